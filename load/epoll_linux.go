@@ -21,6 +21,9 @@ const spinBefore = 120 * time.Microsecond
 type epoll struct {
 	loop *loop
 	fd   int
+	// direct is set when the loop spins for a single worker. Its sockets are then asked directly and not
+	// watched, which saves a system call for each reply and the kernel's work of announcing it.
+	direct bool
 	// timer ends a wait on time: epoll's own time-out counts whole milliseconds.
 	timer int
 	// alarm is when timer goes off.
@@ -35,6 +38,7 @@ type epoll struct {
 
 func newEventLoop(l *loop) (transport, error) {
 	e := &epoll{loop: l, alarm: never, links: map[int32]*link{}, events: make([]unix.EpollEvent, 256), wire: make([]byte, 256<<10), plain: make([]byte, 16<<10)}
+	e.direct = l.run.options.BusyPoll && len(l.workers) == 1
 	var errs [5]error
 	e.fd, errs[0] = unix.EpollCreate1(unix.EPOLL_CLOEXEC)
 	e.timer, errs[1] = unix.TimerfdCreate(unix.CLOCK_MONOTONIC, unix.TFD_CLOEXEC|unix.TFD_NONBLOCK)
@@ -50,6 +54,9 @@ func newEventLoop(l *loop) (transport, error) {
 }
 
 func (e *epoll) watch(op, fd int, events uint32) error {
+	if e.direct {
+		return nil
+	}
 	return unix.EpollCtl(e.fd, op, fd, &unix.EpollEvent{Events: events, Fd: int32(fd)})
 }
 
@@ -111,17 +118,35 @@ func (e *epoll) drain(s *socket) error {
 }
 
 func (e *epoll) wait(until instant) {
+	if e.direct {
+		e.askSockets()
+		return
+	}
 	for _, event := range e.events[:e.poll(until)] {
-		k := e.links[event.Fd]
-		if k != nil && event.Events&unix.EPOLLOUT != 0 {
-			if err := e.drain(k.socket); err != nil {
-				e.loop.lost(k, err)
-			}
-		}
-		if k != nil && !k.closed && event.Events&^unix.EPOLLOUT != 0 {
-			e.read(k)
+		if k := e.links[event.Fd]; k != nil {
+			e.serve(k, event.Events&unix.EPOLLOUT != 0, event.Events&^unix.EPOLLOUT != 0)
 		}
 	}
+}
+
+func (e *epoll) askSockets() {
+	now := e.loop.run.now()
+	e.loop.spin.start(now)
+	for _, k := range e.links {
+		if e.serve(k, k.socket.blocked, true) {
+			e.loop.spin.stop(now)
+		}
+	}
+}
+
+// serve moves a link's bytes, and reports whether any arrived.
+func (e *epoll) serve(k *link, writable, readable bool) bool {
+	if writable {
+		if err := e.drain(k.socket); err != nil {
+			e.loop.lost(k, err)
+		}
+	}
+	return readable && !k.closed && e.read(k)
 }
 
 // poll returns the number of events. It may return none before until.
@@ -149,16 +174,18 @@ func (e *epoll) poll(until instant) int {
 	return max(n, 0)
 }
 
-func (e *epoll) read(k *link) {
+func (e *epoll) read(k *link) bool {
 	n, err := transfer(unix.SYS_RECVFROM, k.socket.fd, e.wire)
 	switch {
 	case err != nil:
 		e.loop.lost(k, err)
+	case n == 0:
 	case k.encrypted():
 		e.decrypt(k, e.wire[:n])
 	default:
 		e.loop.received(k, e.wire[:n])
 	}
+	return n > 0
 }
 
 func (e *epoll) decrypt(k *link, data []byte) {

@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -127,4 +128,19 @@ func TestAQueryAllocatesNothing(t *testing.T) {
 			t.Errorf("%s: %d allocations in 1000 statements; %v", name, after.Mallocs-before.Mallocs, err)
 		}
 	}
+}
+
+// A lone worker's sockets are not watched by epoll, so everything that epoll would announce is tried here.
+func TestBusyPollingMissesNothing(t *testing.T) {
+	large := "large" + strings.Repeat(" ", 8<<20)
+	for _, encrypted := range []bool{false, true} {
+		var sent sightings
+		server := standin.Start(t, standin.Config{TLS: encrypted, Answer: func(q standin.Query) standin.Reply {
+			return standin.Reply{Rows: [][]any{{q.Text}}, Drop: q.Text == "dropped" && sent.note(q) == 1}
+		}})
+		o := Options{Workers: 1, BusyPoll: true, MaxAttempts: 2, Rate: Rate{QPS: 100}}
+		wantCounts(t, mustRun(t, server, poolOf(3, read(large), read("dropped"), write("a", "b")), o), counts{successes: 3, retries: 1})
+	}
+	silent := standin.Start(t, standin.Config{Answer: func(standin.Query) standin.Reply { return standin.Reply{Hang: true} }})
+	wantOnlyError(t, mustRun(t, silent, poolOf(1, read("q")), Options{Workers: 1, BusyPoll: true, QueryTimeout: 10 * time.Millisecond}), CodeTimeout)
 }
