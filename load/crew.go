@@ -22,7 +22,7 @@ type lane interface {
 // open makes the lanes and connects every worker.
 func (r *run) open() error {
 	for id := range r.options.Workers {
-		r.workers = append(r.workers, newWorker(r, id, r.routers))
+		r.workers = append(r.workers, newWorker(r, id))
 	}
 	if r.options.Driver {
 		return r.openDrivers()

@@ -18,7 +18,7 @@ type driverLane struct {
 	*worker
 	// Each worker has a driver of its own, so that it is connected before the clock starts.
 	driver neo4j.DriverWithContext
-	// reads and writes are the same session unless the URI routes.
+	// The two sessions are the same unless the URI routes.
 	readSession, writeSession neo4j.SessionWithContext
 	params                    []map[string]any
 }
@@ -49,7 +49,7 @@ func (d *driverLane) connect(ctx context.Context) error {
 
 func (d *driverLane) work() {
 	r := d.run
-	for now := r.now(); d.take(now); now = d.lastReply {
+	for d.take(r.now()) {
 		if err := d.decodeParams(); err != nil {
 			r.abort(err)
 			return

@@ -99,7 +99,9 @@ func containsAny(text string, parts ...string) bool {
 }
 
 var batchedCommit = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\bIN\s+(\S+\s+)?(CONCURRENT\s+)?TRANSACTIONS\b|\bPERIODIC[\s.]+(COMMIT|ITERATE)\b`)
+	// Only after a subquery is IN TRANSACTIONS no test against a variable of that name.
+	const afterSubquery = `\}(\s|//.*|/\*(?s:.*?)\*/)*`
+	return regexp.MustCompile(`(?i)` + afterSubquery + `IN\s+((?s:.*)\bCONCURRENT\s+)?TRANSACTIONS\b|\bPERIODIC[\s.]+(COMMIT|ITERATE)\b`)
 })
 
 // commitsInParts reports whether a failed entry may have left some of its work behind.

@@ -237,3 +237,30 @@ func TestAServerCannotFillAResultWithErrors(t *testing.T) {
 		t.Errorf("%d groups, the last with %d failures and %d bytes", len(groups), last.Count, len(last.Sample))
 	}
 }
+
+func TestAnyFailureOfAWriteThatCommitsInPartsMayHaveCommitted(t *testing.T) {
+	server := standin.Start(t, standin.Config{Answer: func(standin.Query) standin.Reply {
+		return standin.Reply{Code: "Neo.ClientError.Statement.ArithmeticError"}
+	}})
+	pool := poolOf(1, write("CALL { CREATE () } /* in\nparts */ // as usual\n IN TRANSACTIONS"))
+	wantCounts(t, mustRun(t, server, pool, Options{Workers: 1}), counts{failures: 1, unknown: 1})
+	wantCounts(t, mustRun(t, server, pool, Options{Workers: 1, Rehearse: true}), counts{failures: 1})
+}
+
+func TestAVariableNamedTransactionsDoesNotPreventARetry(t *testing.T) {
+	server := standin.Start(t, standin.Config{Answer: func(standin.Query) standin.Reply { return standin.Reply{Code: deadlock} }})
+	pool := poolOf(1, write("MATCH (a {id: 1})-->(t) WITH collect(t) AS transactions FOREACH (t IN transactions | SET t.seen = true)"))
+	wantCounts(t, mustRun(t, server, pool, Options{Workers: 1, MaxAttempts: 3}), counts{failures: 1, retries: 2})
+}
+
+func TestPercentilesWithoutTheSlowestQueriesHaveACaveat(t *testing.T) {
+	t.Parallel()
+	s := &Summary{Tally: Tally{Successes: 98, Failures: 2}, Errors: []ErrorGroup{{Code: syntaxError, Count: 2}}}
+	if s.warnOfTotals(); len(s.Caveats) > 0 {
+		t.Error(s.Caveats)
+	}
+	s.Errors[0].Code = CodeTimeout
+	if s.warnOfTotals(); !hasCaveat(s, CaveatTimedOut) {
+		t.Error("there is no caveat")
+	}
+}

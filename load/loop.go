@@ -276,7 +276,8 @@ func (l *loop) reconnected(d dialResult) {
 		l.run.abort(d.err)
 		return
 	}
-	l.send(d.worker, l.run.now())
+	d.worker.ready = l.run.now()
+	l.send(d.worker, d.worker.ready)
 }
 
 // hangUp says goodbye on a worker's links and closes them.

@@ -179,7 +179,7 @@ func (m *merger) addCaveats(s *Summary) {
 	}
 	for _, shard := range m.shards {
 		for _, c := range shard.Caveats {
-			if c.Code != CaveatRateNotHeld && c.Code != CaveatUnknownOutcome {
+			if !followsFromTotals(c.Code) {
 				s.warn(c.Code, "Shard %d/%d: %s", shard.Part.Index, shard.Part.Count, c.Message)
 			}
 		}

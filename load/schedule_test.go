@@ -4,11 +4,14 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"pgregory.net/rapid"
 
+	"github.com/benchgraph/benchgraph/bolt"
+	"github.com/benchgraph/benchgraph/database"
 	"github.com/benchgraph/benchgraph/internal/standin"
 	"github.com/benchgraph/benchgraph/latency"
 )
@@ -135,4 +138,30 @@ func TestTheLastSliverJoinsTheIntervalBefore(t *testing.T) {
 			t.Errorf("to %v: %v in %v s", end, got, seconds)
 		}
 	}
+}
+
+func TestASlowReconnectionIsNotBlamedOnTheClient(t *testing.T) {
+	eachTransport(t, func(t *testing.T, o Options) {
+		var server *standin.Server
+		var dropped atomic.Bool
+		server = standin.Start(t, standin.Config{
+			Answer: func(standin.Query) standin.Reply {
+				if dropped.Swap(true) {
+					return standin.Value(1)
+				}
+				return standin.Reply{Delay: 2 * freshFor, Drop: true}
+			},
+			Route: func() bolt.RoutingTable {
+				if dropped.Load() {
+					time.Sleep(time.Second)
+				}
+				return bolt.RoutingTable{TTL: time.Hour, Writers: []string{server.Address}}
+			},
+		})
+		o.Rate = Rate{QPS: 10}
+		s, err := Run(t.Context(), database.Endpoint{URI: "neo4j://" + server.Address}, poolOf(2, read("q")), o, Hooks{})
+		if err != nil || s.OpenLoop.Limit != LimitServer {
+			t.Errorf("%v, %v", err, s.Caveats)
+		}
+	})
 }

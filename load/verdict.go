@@ -12,6 +12,7 @@ const (
 	CaveatClientSaturated caveat.Code = "client-saturated"
 	CaveatRateNotHeld     caveat.Code = "rate-not-held"
 	CaveatUnknownOutcome  caveat.Code = "unknown-outcome"
+	CaveatTimedOut        caveat.Code = "timed-out"
 	CaveatEndedEarly      caveat.Code = "ended-early"
 	CaveatPoolExhausted   caveat.Code = "pool-exhausted"
 	CaveatLateStart       caveat.Code = "late-start"
@@ -106,10 +107,20 @@ func (r Rate) String() string {
 	return fmt.Sprintf("%.10g queries a second", r.QPS)
 }
 
+// followsFromTotals reports whether a caveat is one that warnOfTotals adds.
+func followsFromTotals(code caveat.Code) bool {
+	return code == CaveatUnknownOutcome || code == CaveatTimedOut || code == CaveatRateNotHeld
+}
+
 // warnOfTotals adds the caveats that follow from the summary's own figures.
 func (s *Summary) warnOfTotals() {
 	if s.Unknown > 0 {
 		s.warn(CaveatUnknownOutcome, "%d of the failed writes may have committed. None was sent again.", s.Unknown)
+	}
+	for _, group := range s.Errors {
+		if group.Code == CodeTimeout && s.Successes > 0 {
+			s.warn(CaveatTimedOut, "The latencies leave out the slowest queries: %d of %d timed out.", group.Count, s.Successes+s.Failures)
+		}
 	}
 	o := s.OpenLoop
 	if o == nil || o.Held {

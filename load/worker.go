@@ -24,8 +24,8 @@ type worker struct {
 	entry    querygen.Entry
 	writes   bool
 	attempts int
-	// taken is when the worker took the entry, due when it should start, and sent when it did.
-	taken, due, sent instant
+	// ready is when the worker had both the entry and a connection, due when the entry should start, and sent when it did.
+	ready, due, sent instant
 	// setback is why the last attempt failed, while another is to follow.
 	setback   *failure
 	lastReply instant
@@ -38,8 +38,8 @@ type worker struct {
 	wake instant
 }
 
-func newWorker(r *run, id int, routers map[string]*router) *worker {
-	o := r.options
+func newWorker(r *run, id int) *worker {
+	o, routers := r.options, r.routers
 	// Workers are numbered across the shards, so that together they cover every database and reader.
 	shard, _ := o.Shard.stride()
 	id += int(shard) * o.Workers
@@ -68,7 +68,7 @@ func (w *worker) take(now instant) bool {
 	}
 	w.run.pool.Entry(index, &w.entry)
 	w.writes = w.run.kinds[w.entry.Kind].Writes
-	w.taken, w.due, w.attempts, w.setback = now, due, 0, nil
+	w.ready, w.due, w.attempts, w.setback = now, due, 0, nil
 	return true
 }
 
@@ -114,7 +114,7 @@ func (w *worker) succeed(rows int64, now instant) {
 // fail takes a failed attempt. It says when to try again, or else records the entry as failed.
 func (w *worker) fail(f *failure, now instant) (retryAt instant, retry bool) {
 	w.lastReply, w.setback = now, f
-	if w.writes && f.remedy != noRemedy && commitsInParts(&w.entry) {
+	if w.writes && !w.run.options.Rehearse && commitsInParts(&w.entry) {
 		f.remedy, f.unknown = noRemedy, true
 	}
 	if f.remedy != noRemedy && w.attempts < w.run.options.MaxAttempts {
@@ -137,7 +137,7 @@ func (w *worker) giveUp() {
 func (w *worker) outcome(rows int64, now instant) outcome {
 	o := outcome{kind: w.entry.Kind, retries: w.attempts - 1, rows: rows, due: w.sent, sent: w.sent, end: now}
 	if w.run.source.schedule != nil {
-		o.due, o.overslept = w.due, w.sent-max(w.due, w.taken)
+		o.due, o.overslept = w.due, max(0, w.sent-max(w.due, w.ready))
 	}
 	return o
 }
