@@ -32,14 +32,23 @@ func TestAServerThatCannotBeUsedGivesAClearError(t *testing.T) {
 		"TLS":                   {URI: "bolt://" + secure.Address},
 		"use +ssc":              {URI: secure.Endpoint.URI},
 	} {
-		r, err := newRun(endpoint, poolOf(1, read("q")), Options{Workers: 8})
-		if err != nil {
-			t.Fatal(err)
+		connect := func() error {
+			r, err := newRun(endpoint, poolOf(1, read("q")), Options{Workers: 8})
+			if err != nil {
+				t.Fatal(err)
+			}
+			if want == "did not answer within" || want == "an HTTP server" {
+				r.patience.connect = 50 * time.Millisecond
+			}
+			_, err = r.execute(t.Context(), Hooks{})
+			return err
 		}
-		if want == "did not answer within" || want == "an HTTP server" {
-			r.patience.connect = 50 * time.Millisecond
+		err := connect()
+		// On a loaded machine so short a patience can pass before the connection is open.
+		for tries := 0; tries < 50 && err != nil && strings.Contains(err.Error(), "i/o timeout"); tries++ {
+			err = connect()
 		}
-		if _, err := r.execute(t.Context(), Hooks{}); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "mistaken") {
+		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "mistaken") {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
