@@ -14,6 +14,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/benchgraph/benchgraph/internal/pause"
 )
 
 // DefaultStartTimeout leaves a cluster time to add a node and pull the image.
@@ -94,7 +96,7 @@ func (j *indexedJob) renew(ctx context.Context) error {
 
 // keepAlive lets a renewal fail: several more come before the deadline, which explains itself.
 func (j *indexedJob) keepAlive(ctx context.Context) {
-	for pause(ctx, j.life.lease/6) == nil {
+	for pause.For(ctx, j.life.lease/6) == nil {
 		_ = j.renew(ctx)
 	}
 }
@@ -132,7 +134,7 @@ func (j *indexedJob) awaitPods(ctx context.Context) ([]corev1.Pod, error) {
 			j.progress.Note("Waiting up to %s for pods: %s", timeout, j.obstacle(ctx, list.Items))
 			told = true
 		}
-		if err := pause(ctx, pollInterval); err != nil {
+		if err := pause.For(ctx, pollInterval); err != nil {
 			return nil, err
 		}
 	}
@@ -171,13 +173,4 @@ func (j *indexedJob) lastWarning(ctx context.Context, object string) string {
 	}
 	last := events.Items[len(events.Items)-1]
 	return phrase(last.Reason, last.Message)
-}
-
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
 }

@@ -14,6 +14,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/client-go/tools/remotecommand"
 	"k8s.io/streaming/pkg/httpstream"
+
+	"github.com/benchgraph/benchgraph/internal/pause"
 )
 
 // explainPatience is how long Kubernetes has to notice what became of a pod.
@@ -75,7 +77,7 @@ func (p *podLink) explain() string {
 		if failure := p.job.failure(ctx); strings.HasPrefix(reason, deleted) && failure != "" && !strings.Contains(failure, "BackoffLimitExceeded") {
 			reason += ": " + failure
 		}
-		if reason != "" || pause(ctx, pollInterval) != nil {
+		if reason != "" || pause.For(ctx, pollInterval) != nil {
 			return reason
 		}
 	}

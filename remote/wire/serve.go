@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/benchgraph/benchgraph/internal/fault"
+	"github.com/benchgraph/benchgraph/internal/pause"
 	"github.com/benchgraph/benchgraph/internal/version"
 	"github.com/benchgraph/benchgraph/load"
 )
@@ -105,7 +106,7 @@ func (s *server) obey(ctx context.Context, order Message) error {
 }
 
 func (s *server) pulse(ctx context.Context) {
-	for sleep(ctx, Pulse) == nil {
+	for pause.For(ctx, Pulse) == nil {
 		s.send(Message{Kind: Alive})
 	}
 }
@@ -133,7 +134,7 @@ func (s *server) run(ctx context.Context, j *job, order Message) (*load.Summary,
 			s.send(Message{Kind: Connected})
 			select {
 			case at := <-j.start:
-				return sleep(ctx, time.Until(at))
+				return pause.For(ctx, time.Until(at))
 			case <-ctx.Done():
 				return context.Cause(ctx)
 			}
@@ -144,13 +145,4 @@ func (s *server) run(ctx context.Context, j *job, order Message) (*load.Summary,
 		},
 		Finished: func() { s.send(Message{Kind: Finished}) },
 	})
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
 }
