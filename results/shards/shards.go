@@ -18,8 +18,11 @@ import (
 	"github.com/benchgraph/benchgraph/runners"
 )
 
-// MaxFileBytes bounds the output of one launcher or client.
-const MaxFileBytes = 256 << 20
+// The limits of the output of one launcher or client.
+const (
+	maxFileBytes  = 256 << 20
+	maxFileValues = 4_000_000
+)
 
 // CaveatOwnClocks says that nothing corrected the differences between the shards' clocks.
 const CaveatOwnClocks caveat.Code = "own-clocks"
@@ -48,8 +51,15 @@ func Merge(paths ...string) (*results.Run, error) {
 		if err != nil {
 			return nil, err
 		}
+		// A blank line too many in the clients' input is a batch of nothing.
+		if merged.Successes+merged.Failures == 0 && interruption(merged) == "" {
+			continue
+		}
 		run.Measurements = append(run.Measurements, measurement(i+1, batch[0].Part, merged))
 		run.Finished = merged.Started.Add(time.Duration(merged.Seconds * float64(time.Second))).UTC()
+	}
+	if len(run.Measurements) == 0 {
+		return nil, fault.Input("the shards ran no query")
 	}
 	run.Started = run.Measurements[0].Repetitions[0].Started
 	run.ID = run.Started.Format("20060102-150405-") + "merged"
@@ -99,9 +109,9 @@ func readBatches(paths []string) (batches [][]*load.Summary, err error) {
 
 // read skips what launchers add: lines of standard error, and labels before a line.
 func read(path string) (summaries []*load.Summary, err error) {
-	text, err := textfile.ReadAll(path, MaxFileBytes)
+	text, err := textfile.Limits{Bytes: maxFileBytes, Values: maxFileValues}.ReadAll(path)
 	if err != nil {
-		return nil, fault.Input("%w", err)
+		return nil, err
 	}
 	number := 0
 	for line := range bytes.Lines(text) {
@@ -149,13 +159,17 @@ func measurement(batch int, part *load.Part, s *load.Summary) *results.Measureme
 
 // failure says why a load is no measurement of its pool.
 func failure(s *load.Summary) string {
+	if reason := interruption(s); reason != "" || s.Successes > 0 {
+		return reason
+	}
+	return "no query succeeded"
+}
+
+func interruption(s *load.Summary) string {
 	for _, c := range s.Caveats {
 		if c.Code == load.CaveatEndedEarly {
 			return c.Message
 		}
-	}
-	if s.Successes == 0 {
-		return "no query succeeded"
 	}
 	return ""
 }

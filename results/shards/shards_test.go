@@ -51,10 +51,12 @@ var first, second = load.Shard{Index: 1, Count: 2}, load.Shard{Index: 2, Count: 
 func TestBatchesMergeHoweverTheyWereCollected(t *testing.T) {
 	server := standin.Start(t, standin.Config{})
 	a1, a2, b1, b2 := line(t, server, 11, first), line(t, server, 11, second), line(t, server, 40, first), line(t, server, 40, second)
+	nothing := func(s *load.Summary) { s.Tally, s.Intervals = load.Tally{}, nil }
 	for name, texts := range map[string][]string{
-		"a file each": {a2 + b2, a1 + b1},
-		"labelled":    {"0: " + a1 + "1: boltclient: warning\n\n1: " + a2 + "1: " + b2 + "0: " + b1},
-		"Windows":     {"\uFEFF" + strings.ReplaceAll(a1+b1, "\n", "\r\n"), strings.ReplaceAll(a2+b2, "\n", "\r")},
+		"a file each":  {a2 + b2, a1 + b1},
+		"a blank line": {a1 + b1 + line(t, server, 1, first, nothing), a2 + b2 + line(t, server, 1, second)},
+		"labelled":     {"0: " + a1 + "1: boltclient: warning\n\n1: " + a2 + "1: " + b2 + "0: " + b1},
+		"Windows":      {"\uFEFF" + strings.ReplaceAll(a1+b1, "\n", "\r\n"), strings.ReplaceAll(a2+b2, "\n", "\r")},
 	} {
 		run, err := shards.Merge(files(t, texts...)...)
 		if err != nil {
@@ -79,6 +81,7 @@ func TestRefusals(t *testing.T) {
 		"differ in their pool":     {one, line(t, server, 12, second)},
 		":2: the summary is cut":   {one + two[:len(two)/2]},
 		"not of a shard":           {line(t, server, 10, load.Shard{})},
+		"limit of 4000000 values":  {strings.Repeat(",", 4_000_001)},
 		"holds no summary":         {one, two, "connection refused\n"},
 	} {
 		if _, err := shards.Merge(files(t, texts...)...); fault.ExitCode(err) != fault.ExitInput || !strings.Contains(err.Error(), want) {
