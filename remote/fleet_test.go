@@ -197,7 +197,7 @@ func TestFailuresKeepTheirKindAndTheFleet(t *testing.T) {
 	fails(t, err, fault.ExitRun, "not now")
 	_, err = fleet.Run(t.Context(), numbered(server.Endpoint, 10, 5), load.Hooks{})
 	fails(t, err, fault.ExitInput, "use a multiple, such as 6")
-	broken.Pool.Parts[0].Queries[0].Name = strings.Repeat("x", MaxJobBytes)
+	broken.Pool.Parts[0].Queries[0].Name = strings.Repeat("x", load.MaxJobBytes)
 	_, err = fleet.Run(t.Context(), broken, load.Hooks{})
 	fails(t, err, fault.ExitInput, "takes 33 MiB")
 

@@ -14,9 +14,6 @@ import (
 	"github.com/benchgraph/benchgraph/remote/wire"
 )
 
-// MaxJobBytes bounds the JSON of a job. Only parameter values that are listed, not generated, make one large.
-const MaxJobBytes = 32 << 20
-
 // CaveatUnevenShards says that some clients were done well before others.
 const CaveatUnevenShards caveat.Code = "uneven-shards"
 
@@ -63,9 +60,9 @@ func divide(job load.Job, clients int) ([]load.Job, error) {
 
 func checkSize(job load.Job) error {
 	encoded, err := json.Marshal(job)
-	if len(encoded) > MaxJobBytes {
+	if len(encoded) > load.MaxJobBytes {
 		return fault.Input("the description of this pool takes %d MiB, and a remote client takes at most %d: "+
-			"generate parameter values instead of listing them, or sample fewer", len(encoded)>>20+1, MaxJobBytes>>20)
+			"generate parameter values instead of listing them, or sample fewer", len(encoded)>>20+1, load.MaxJobBytes>>20)
 	}
 	return err
 }

@@ -1,11 +1,10 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"net"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,7 +15,6 @@ import (
 	"github.com/benchgraph/benchgraph/database"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/loadflags"
-	"github.com/benchgraph/benchgraph/internal/textfile"
 	"github.com/benchgraph/benchgraph/load"
 	"github.com/benchgraph/benchgraph/querygen"
 )
@@ -36,7 +34,7 @@ func flags() []cli.Flag {
 	return slices.Concat(loadflags.ConnectionFlags(), loadflags.LoadFlags(), []cli.Flag{
 		&cli.StringFlag{Category: connection, Name: "address", Value: "127.0.0.1", Usage: "the server's `HOST`, in place of --uri"},
 		&cli.UintFlag{Category: connection, Name: "port", Value: 7687, Usage: "the server's `PORT`, in place of --uri"},
-		&cli.BoolFlag{Category: connection, Name: "use-ssl", Usage: "use TLS with --address; as in mgbench, the certificate is checked only against --ca-file"},
+		&cli.BoolFlag{Category: connection, DisableDefaultText: true, Name: "use-ssl", Usage: "use TLS with --address; as in mgbench, the certificate is checked only against --ca-file"},
 		&cli.StringFlag{Category: connection, Name: "password", Usage: "the `PASSWORD`, for mgbench's scripts; other users of this machine can see it"},
 		&cli.StringFlag{Category: connection, Name: "databases", Usage: "spread the workers over the comma-separated `NAMES`"},
 
@@ -46,18 +44,18 @@ func flags() []cli.Flag {
 		&cli.StringFlag{Category: work, Name: "shard", Usage: "as `I/N`, run every Nth query from the Ith, at an Nth of --rate"},
 		&cli.StringFlag{Category: work, Name: "start-at", Usage: "connect, then start at `TIME`: RFC 3339, or seconds since 1970"},
 		&cli.StringFlag{Category: work, Name: "cpus", Usage: "on Linux, run one event loop for each processor of `LIST`, such as 0-3,6, and pin them there"},
-		&cli.BoolFlag{Category: work, Name: "portable", Usage: "use a goroutine for each connection in place of Linux's event loop"},
+		&cli.BoolFlag{Category: work, DisableDefaultText: true, Name: "portable", Usage: "use a goroutine for each connection in place of Linux's event loop"},
 
 		&cli.StringFlag{Category: input, Name: "input", TakesFile: true, Usage: "read queries from `FILE`, one on each line (default: standard input)"},
-		&cli.BoolFlag{Category: input, Name: "queries-json", Usage: `each line is ["statement", {"name": value}], or a list of those for a transaction`},
+		&cli.BoolFlag{Category: input, DisableDefaultText: true, Name: "queries-json", Usage: `each line is ["statement", {"name": value}], or a list of those for a transaction`},
 		&cli.StringFlag{Category: input, Name: "job", TakesFile: true, Usage: "take the server, a generated pool and the options from the JSON in `FILE`"},
 		remoteFlag(input),
 
 		&cli.StringFlag{Category: output, Name: "output", TakesFile: true, Usage: "write the summaries to `FILE` (default: standard output)"},
-		&cli.BoolFlag{Category: output, Name: "validation", Usage: "run the last batch's one query and print its rows"},
+		&cli.BoolFlag{Category: output, DisableDefaultText: true, Name: "validation", Usage: "run the last batch's one query and print its rows"},
 		&cli.StringFlag{Category: output, Name: "hdr-log", TakesFile: true, Usage: "write an HdrHistogram interval log to `FILE`"},
 		&cli.StringFlag{Category: output, Name: "interval", Value: "1s", Usage: "the `TIME` that each point of the time series covers"},
-		&cli.BoolFlag{Category: output, Name: "progress", Usage: "print each interval to standard error"},
+		&cli.BoolFlag{Category: output, DisableDefaultText: true, Name: "progress", Usage: "print each interval to standard error"},
 	})
 }
 
@@ -124,8 +122,6 @@ func options(c *cli.Context) (load.Options, error) {
 	return o, nil
 }
 
-const maxJobSize = 256 << 20
-
 func (cfg *config) takeJob(c *cli.Context) error {
 	allowed := []string{"job", "shard", "start-at", "cpus", "password", "password-file", "output", "hdr-log", "progress"}
 	for _, flag := range c.App.Flags {
@@ -133,15 +129,9 @@ func (cfg *config) takeJob(c *cli.Context) error {
 			return fault.Input("--%s cannot be used with --job, whose file says that", name)
 		}
 	}
-	text, err := textfile.ReadAll(c.String("job"), maxJobSize)
+	job, err := load.ReadJob(c.String("job"))
 	if err != nil {
 		return err
-	}
-	var job load.Job
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&job); err != nil {
-		return fault.Input("%s is not a job: %w", c.String("job"), err)
 	}
 	job.Endpoint.Password = cfg.endpoint.Password
 	cfg.endpoint, cfg.options, cfg.spec = job.Endpoint, job.Options, &job.Pool
@@ -164,7 +154,7 @@ func (cfg *config) takePart(c *cli.Context) (err error) {
 		return nil
 	}
 	text := c.String("start-at")
-	if sinceEpoch, err := time.ParseDuration(text + "s"); err == nil {
+	if sinceEpoch, err := time.ParseDuration(text + "s"); err == nil && strings.Trim(text, "0123456789.") == "" {
 		cfg.options.StartAt = time.Unix(0, 0).Add(sinceEpoch)
 	} else if cfg.options.StartAt, err = time.Parse(time.RFC3339, text); err != nil {
 		return fault.Input("--start-at: %q is neither a time such as 2030-01-02T15:04:05Z nor seconds since 1970", text)
@@ -172,8 +162,11 @@ func (cfg *config) takePart(c *cli.Context) (err error) {
 	return nil
 }
 
-// distinctFiles keeps an output from emptying a file that is to be read.
+// distinctFiles keeps an output from emptying a file that is to be read, or overwriting the other output.
 func distinctFiles(c *cli.Context) error {
+	if log := c.String("hdr-log"); log != "" && log != os.DevNull && filepath.Clean(log) == filepath.Clean(c.String("output")) {
+		return fault.Input("--output and --hdr-log name the same file")
+	}
 	for _, output := range []string{"output", "hdr-log"} {
 		written, err := os.Stat(c.String(output))
 		for _, input := range []string{"input", "job", "password-file", "ca-file"} {

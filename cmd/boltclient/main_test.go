@@ -80,6 +80,25 @@ func TestTheManual(t *testing.T) {
 	runScripts(t, dir)
 }
 
+func TestTheExamplesOfTheHelp(t *testing.T) {
+	quick := strings.NewReplacer("boltclient --uri bolt://localhost:7687", "boltclient --uri $URI", "boltclient", "boltclient --uri $URI", "30s", "50ms")
+	dir, script := t.TempDir(), `exec boltclient --help
+stdout '(?s)EXAMPLES:.*--rate 500.*Connection\n.*Input\n.*Load\n.*Output\n'
+exec boltclient --version
+stdout '^boltclient version \S+$'
+[!exec:sh] stop
+exec sh -e example
+stdout -count=3 '"errors":0,"rows":[1-9]'
+-- queries.txt --
+RETURN 1
+-- example --
+`
+	if err := os.WriteFile(filepath.Join(dir, "help.txtar"), []byte(script+quick.Replace(examples)), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	runScripts(t, dir)
+}
+
 func TestRowsReadAsInMgbench(t *testing.T) {
 	a := bolt.Structure{Tag: 'N', Fields: []any{int64(1), []any{"A", "B"}, map[string]any{"x": int64(1), "s": "t"}}}
 	b := bolt.Structure{Tag: 'N', Fields: []any{int64(2), []any{}, map[string]any{}}}

@@ -15,11 +15,15 @@ import (
 	"github.com/benchgraph/benchgraph/database"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/suggest"
+	"github.com/benchgraph/benchgraph/internal/textfile"
 	"github.com/benchgraph/benchgraph/load"
 )
 
 // PasswordVariable names the environment variable that holds the password.
 const PasswordVariable = "BENCHGRAPH_PASSWORD"
+
+// maxCredentialBytes bounds the file of a password or of certificates.
+const maxCredentialBytes = 4 << 20
 
 // The headings under which help lists the flags.
 const (
@@ -49,7 +53,7 @@ func LoadFlags() []cli.Flag {
 		&cli.StringFlag{Category: category, Name: "query-timeout", Value: "10m", Usage: "give up on a query after `TIME`, on the server too; 0 for no limit"},
 		&cli.StringFlag{Category: category, Name: "max-error-rate", Value: "0", Usage: "tolerate this `SHARE` of failed queries, such as 0.5% or 0.005"},
 		&cli.StringFlag{Category: category, Name: "client", Value: "raw", Usage: "the `CLIENT` that sends the queries: raw, or driver for the official driver"},
-		&cli.BoolFlag{Category: category, Name: "busy-poll", Usage: "spin instead of sleeping while replies are awaited: the lowest latency, for a whole core"},
+		&cli.BoolFlag{Category: category, Name: "busy-poll", DisableDefaultText: true, Usage: "spin instead of sleeping while replies are awaited: the lowest latency, for a whole core"},
 	}
 }
 
@@ -57,14 +61,14 @@ func LoadFlags() []cli.Flag {
 func Endpoint(c *cli.Context) (database.Endpoint, error) {
 	e := database.Endpoint{URI: c.String("uri"), Database: c.String("database"), User: c.String("user"), Password: os.Getenv(PasswordVariable)}
 	if path := c.String("password-file"); path != "" {
-		content, err := os.ReadFile(path)
+		content, err := textfile.ReadAll(path, maxCredentialBytes)
 		if err != nil {
 			return e, fault.Input("--password-file: %w", err)
 		}
-		e.Password = strings.TrimRight(strings.TrimPrefix(string(content), "\uFEFF"), "\r\n")
+		e.Password = strings.TrimRight(string(content), "\r\n")
 	}
 	if path := c.String("ca-file"); path != "" {
-		content, err := os.ReadFile(path)
+		content, err := textfile.ReadAll(path, maxCredentialBytes)
 		if err != nil {
 			return e, fault.Input("--ca-file: %w", err)
 		}

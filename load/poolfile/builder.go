@@ -13,6 +13,8 @@ const (
 	blockSize = 1 << 20
 	// maxRemembered bounds the tables of texts, which gain nothing when every line differs.
 	maxRemembered = 4096
+	// placeSize is what an entry takes in places, with room for that slice to grow.
+	placeSize = 16
 )
 
 // A builder makes a Pool, one statement at a time.
@@ -25,6 +27,8 @@ type builder struct {
 	// entry holds the current entry's statements, and writes says whether any does.
 	entry  []byte
 	writes bool
+	// size is about the memory that the pool and these tables take.
+	size int
 }
 
 type sharedText struct {
@@ -43,7 +47,7 @@ func (b *builder) addStatement(text string, params []byte) {
 		known.writes = b.mayWrite(text)
 	}
 	if !ok && len(b.shared) < maxRemembered {
-		text = strings.Clone(text)
+		text, b.size = strings.Clone(text), b.size+len(text)
 		known.index, ok = uint64(len(b.pool.texts)), true
 		b.shared[text], b.pool.texts = known, append(b.pool.texts, text)
 	}
@@ -71,7 +75,7 @@ func (b *builder) mayWrite(text string) bool {
 	if !known {
 		writes = cypher.Writes(text) || !cypher.Uses(text, "RETURN", "SHOW") || len(cypher.Procedures(text)) > 0
 		if len(b.shapes) < maxRemembered {
-			b.shapes[string(b.shape)] = writes
+			b.shapes[string(b.shape)], b.size = writes, b.size+len(b.shape)
 		}
 	}
 	return writes
@@ -94,7 +98,9 @@ func (b *builder) endEntry() {
 			size = blockSize
 		}
 		p.blocks, last = append(p.blocks, make([]byte, 0, size)), last+1
+		b.size += size
 	}
+	b.size += placeSize
 	p.places = append(p.places, place{uint32(last), uint32(len(p.blocks[last]))})
 	p.blocks[last] = append(append(append(p.blocks[last], byte(index)), b.entry...), endOfEntry)
 	b.entry, b.writes = b.entry[:0], false

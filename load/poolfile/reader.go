@@ -7,21 +7,26 @@ package poolfile
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 
 	"github.com/benchgraph/benchgraph/internal/textfile"
 )
 
+// maxBatch bounds the memory of a batch, which is held whole so that no reading is timed.
+const maxBatch = 1 << 30
+
 // A Reader reads one batch at a time, and nothing beyond it.
 type Reader struct {
 	lines *textfile.Lines
 	json  *transcoder
+	limit int
 }
 
 // NewReader reads UTF-8 text, which has the given name in errors.
 func NewReader(text io.Reader, name string, json bool) *Reader {
-	r := &Reader{lines: textfile.NewLines(text, name)}
+	r := &Reader{lines: textfile.NewLines(text, name), limit: maxBatch}
 	if json {
 		r.json = &transcoder{}
 	}
@@ -39,7 +44,10 @@ func (r *Reader) Next() (pool *Pool, last bool, err error) {
 		if err != nil {
 			return nil, false, err
 		}
-		if more, err = r.add(b, line); err != nil {
+		if more, err = r.add(b, line); err == nil && b.size > r.limit {
+			err = fmt.Errorf("the batch takes more than the limit of %d MiB: cut it into several, or generate the pool with --job", r.limit>>20)
+		}
+		if err != nil {
 			return nil, false, textfile.Errorf(r.lines.Name, r.lines.Number, "%w", err)
 		}
 	}
@@ -56,7 +64,7 @@ func (r *Reader) add(b *builder, line string) (more bool, err error) {
 		return r.json.entry(b, line)
 	case trimmed == "" || trimmed == ";":
 		return false, nil
-	case strings.HasPrefix(trimmed, `["`):
+	case trimmed[0] == '[':
 		return false, errors.New("this line is JSON, not Cypher: add --queries-json")
 	}
 	b.addStatement(strings.TrimRight(line, "\r\n"), nil)

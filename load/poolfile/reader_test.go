@@ -102,6 +102,37 @@ func TestAMalformedLineIsReportedWithItsPlace(t *testing.T) {
 	}
 }
 
+// endless gives lines that differ, for ever.
+type endless struct {
+	format string
+	lines  int
+	rest   []byte
+}
+
+func (e *endless) Read(p []byte) (int, error) {
+	if len(e.rest) == 0 {
+		e.lines++
+		e.rest = fmt.Appendf(nil, e.format+"\n", e.lines)
+	}
+	n := copy(p, e.rest)
+	e.rest = e.rest[n:]
+	return n, nil
+}
+
+func TestABatchHasALimit(t *testing.T) {
+	const limit = 2 << 20
+	long := strings.Repeat("x", 100_000)
+	for format, least := range map[string]int{`["RETURN 1", {"a": %d}]`: placeSize, `["RETURN %d AS ` + long + `"]`: len(long), `["", {"%d": "` + long + `"}]`: len(long)} {
+		input := &endless{format: format}
+		r := NewReader(input, "pool", true)
+		r.limit = limit
+		_, _, err := r.Next()
+		if fault.ExitCode(err) != fault.ExitInput || !strings.Contains(err.Error(), "limit of 2 MiB") || input.lines > limit/least+2 {
+			t.Errorf("%.30s: after %d lines: %v", format, input.lines, err)
+		}
+	}
+}
+
 // FuzzTranscoder checks the transcoder against encoding/json.
 func FuzzTranscoder(f *testing.F) {
 	for _, seed := range []string{
