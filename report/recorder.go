@@ -30,6 +30,9 @@ type Destinations struct {
 	MetricsAddress, MetricsFile, Pushgateway string
 }
 
+// ErrFullDisk ends a run whose next repetition could not be saved.
+var ErrFullDisk = errors.New("the disk of the results is full, but all that was measured is saved")
+
 // A Recorder takes a run to its destinations while it goes on and when it ends.
 type Recorder struct {
 	to      Destinations
@@ -40,6 +43,9 @@ type Recorder struct {
 	dir, path string
 	writer    *results.Writer
 	live      *Exporter
+	reserve   atomicfile.Reserve
+	// full says that the reserve has been spent.
+	full bool
 }
 
 type mgbenchExport struct {
@@ -135,8 +141,11 @@ func (r *Recorder) Check() (err error) {
 
 // Open checks the files and starts serving metrics.
 func (r *Recorder) Open(reporter progress.Reporter) (err error) {
-	if err := r.Check(); err != nil || r.to.MetricsAddress == "" {
+	if err := r.Check(); err != nil {
 		return err
+	}
+	if r.holdRoom(); r.to.MetricsAddress == "" {
+		return nil
 	}
 	if r.live, err = ServeMetrics(r.to.MetricsAddress); err == nil {
 		reporter.Note("Serving metrics at %s", r.live.URL())
@@ -176,7 +185,27 @@ func (r *Recorder) Observe(key results.Key, warmingUp bool, interval load.Interv
 }
 
 // Save replaces the result file and mgbench's with the run so far.
+// On a full disk it uses the room that it held back, and fails so that the run ends while it can be saved.
 func (r *Recorder) Save(run *results.Run) error {
+	err := r.write(run)
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		r.reserve.Release()
+		r.full = true
+		return cmp.Or(r.write(run), ErrFullDisk)
+	}
+	r.holdRoom()
+	return err
+}
+
+// holdRoom keeps enough for a longer result beside the old one, and for the same again when the run has ended.
+func (r *Recorder) holdRoom() {
+	const growth = 4 << 20
+	if !r.full {
+		r.reserve.Hold(cmp.Or(r.dir, filepath.Dir(r.path)), runners.DiskUsage(r.path)+growth)
+	}
+}
+
+func (r *Recorder) write(run *results.Run) error {
 	if r.writer == nil {
 		r.path = cmp.Or(r.path, ResultPath(r.dir, run))
 		r.writer = results.NewWriter(r.path)
@@ -193,6 +222,7 @@ func (r *Recorder) Save(run *results.Run) error {
 
 // Finish writes the reports and final metrics of a run that has ended.
 func (r *Recorder) Finish(ctx context.Context, run *results.Run) error {
+	r.reserve.Release()
 	var errs []error
 	for _, export := range r.exports {
 		// An external server's mode is not known when the exports are planned.
@@ -213,4 +243,7 @@ func (r *Recorder) Finish(ctx context.Context, run *results.Run) error {
 }
 
 // Close stops serving metrics.
-func (r *Recorder) Close() { _ = r.live.Close() }
+func (r *Recorder) Close() {
+	r.reserve.Release()
+	_ = r.live.Close()
+}

@@ -36,14 +36,26 @@ func Check(path string) error {
 	return nil
 }
 
-// CheckDir tries the nearest directory that exists, so that work that never starts leaves nothing.
+// CheckDir finds out that files can be made in dir, once it exists.
 func CheckDir(dir string) error {
-	probe, err := os.CreateTemp(dir, ".benchgraph-*")
+	probe, err := namelessFile(dir)
+	if err != nil {
+		return err
+	}
+	return probe.Close()
+}
+
+// namelessFile uses the nearest directory that exists, so that work that never starts leaves nothing.
+func namelessFile(dir string) (*os.File, error) {
+	file, err := os.CreateTemp(dir, ".benchgraph-*")
 	if parent := filepath.Dir(dir); errors.Is(err, fs.ErrNotExist) && parent != dir {
-		return CheckDir(parent)
+		return namelessFile(parent)
 	}
 	if err != nil {
-		return errors.Unwrap(err)
+		return nil, errors.Unwrap(err)
 	}
-	return errors.Join(probe.Close(), os.Remove(probe.Name()))
+	if err := os.Remove(file.Name()); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return file, nil
 }
