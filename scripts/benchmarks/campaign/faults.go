@@ -3,8 +3,8 @@
 package main
 
 import (
-	"os"
-	"path/filepath"
+	"fmt"
+	"os/exec"
 	"syscall"
 
 	"github.com/shirou/gopsutil/v4/process"
@@ -36,7 +36,11 @@ func killServer(a *attempt) error {
 			_ = child.Kill()
 		}
 	}
-	return nil
+	containers, err := a.docker("ps")
+	for _, id := range containers {
+		_ = exec.Command("docker", "kill", id).Run()
+	}
+	return err
 }
 
 // dropConnections shuts down the TCP sockets of the benchgraph that the campaign started.
@@ -54,21 +58,20 @@ func dropConnections(a *attempt) error {
 	})
 }
 
-const ballast = "ballast"
-
-// fillDisk takes all the room there is.
-func fillDisk(a *attempt) error {
-	file, err := os.Create(filepath.Join(a.disk, ballast))
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	for size, step := int64(0), int64(diskBytes); step >= 4096; {
-		if unix.Fallocate(int(file.Fd()), 0, size, step) == nil {
-			size += step
-		} else {
-			step /= 2
+// fillDisk shrinks the disk to what it holds. The kernel refuses if that has grown in the meantime.
+func fillDisk(a *attempt) (err error) {
+	for range 100 {
+		var disk unix.Statfs_t
+		if err = unix.Statfs(a.disk, &disk); err != nil {
+			return err
+		}
+		if err = resize(a.disk, max(1, int64(disk.Blocks-disk.Bfree))*disk.Bsize); err == nil {
+			break
 		}
 	}
-	return nil
+	return err
+}
+
+func resize(disk string, bytes int64) error {
+	return unix.Mount("", disk, "", unix.MS_REMOUNT, fmt.Sprint("size=", bytes))
 }

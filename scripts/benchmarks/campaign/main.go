@@ -2,7 +2,8 @@
 
 // Campaign breaks many short runs at seeded moments, checks what each left behind, and resumes it.
 //
-//	unshare --mount go run ./scripts/benchmarks/campaign [-runs 200] [-seed 1] [-- SERVER FLAGS]
+//	unshare --mount scripts/bench campaign [-runs 200] [-seed 1] [-- SERVER FLAGS]
+//	scripts/with-docker scripts/bench campaign -docker
 //
 // It needs root, to give each run a small disk of its own. The server is MEMGRAPH_BINARY unless flags name one.
 package main
@@ -13,6 +14,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"time"
 
 	"github.com/benchgraph/benchgraph/scripts/benchmarks/internal/scorecard"
@@ -21,17 +23,34 @@ import (
 func main() {
 	runs := flag.Int("runs", 200, "how many runs to break")
 	seed := flag.Uint64("seed", 1, "what the faults and their moments are drawn from")
+	inDocker := flag.Bool("docker", false, "run MEMGRAPH_BINARY in a local image")
 	flag.Parse()
-	server := flag.Args()
-	if len(server) == 0 {
-		server = []string{"--vendor-binary", os.Getenv("MEMGRAPH_BINARY")}
-	}
-	scorecard.Main(func(card *scorecard.Card, dir, benchgraph string) error {
-		if server[len(server)-1] == "" {
-			return errors.New("set MEMGRAPH_BINARY, or give a server's flags after --")
+	scorecard.Main(func(card *scorecard.Card, dir, benchgraph string) (err error) {
+		t := trial{dir: dir, benchgraph: benchgraph, server: flag.Args(), inDocker: *inDocker}
+		if t.inDocker && os.Getenv("BENCHGRAPH_TEST_DOCKER") != "1" {
+			return errors.New("-docker kills containers, so it needs the private engine of scripts/with-docker")
 		}
-		return campaign(card, trial{dir: dir, benchgraph: benchgraph, server: server}, *runs, rand.New(rand.NewPCG(*seed, 0)))
+		if len(t.server) == 0 {
+			if t.server, err = memgraph(*inDocker); err != nil {
+				return err
+			}
+		}
+		return campaign(card, t, *runs, rand.New(rand.NewPCG(*seed, 0)))
 	})
+}
+
+func memgraph(inDocker bool) (flags []string, err error) {
+	const image = "benchgraph-test/memgraph:campaign"
+	switch binary := os.Getenv("MEMGRAPH_BINARY"); {
+	case binary == "":
+		return nil, errors.New("set MEMGRAPH_BINARY, or give a server's flags after --")
+	case !inDocker:
+		return []string{"--vendor-binary", binary}, nil
+	default:
+		build := exec.Command("docker/local/build", "memgraph", binary, image)
+		build.Stderr = os.Stderr
+		return []string{"--vendor-image", image}, build.Run()
+	}
 }
 
 func campaign(card *scorecard.Card, t trial, runs int, random *rand.Rand) error {
