@@ -1,29 +1,29 @@
 package bench
 
 import (
-	"context"
 	"slices"
+	"sync"
 
 	"github.com/shirou/gopsutil/v4/cpu"
 )
 
 // SplitCPUs divides the processors that this process may use between the server and
 // the client. It returns nothing on a machine that has too few cores to give one up.
-func SplitCPUs(ctx context.Context) (server, client []int) {
-	return splitCores(usableCores(ctx))
+func SplitCPUs() (server, client []int) {
+	return splitCores(usableCores())
 }
 
 // OtherCPUs returns the usable processors that are not taken.
-func OtherCPUs(ctx context.Context, taken []int) []int {
-	others := slices.Concat(usableCores(ctx)...)
+func OtherCPUs(taken []int) []int {
+	others := slices.Concat(usableCores()...)
 	slices.Sort(others)
 	return slices.DeleteFunc(others, func(id int) bool { return slices.Contains(taken, id) })
 }
 
-// usableCores returns the hardware threads of each physical core.
-func usableCores(ctx context.Context) [][]int {
+// usableCores returns the hardware threads of each physical core. A large machine takes long to list them.
+var usableCores = sync.OnceValue(func() [][]int {
 	allowed := allowedCPUs()
-	infos, _ := cpu.InfoWithContext(ctx)
+	infos, _ := cpu.Info()
 	var cores [][]int
 	index := map[[2]string]int{}
 	for _, info := range infos {
@@ -37,7 +37,7 @@ func usableCores(ctx context.Context) [][]int {
 		cores[index[core]] = append(cores[index[core]], int(info.CPU))
 	}
 	return cores
-}
+})
 
 // splitCores gives the client whole cores, because threads of one core slow each other.
 func splitCores(cores [][]int) (server, client []int) {

@@ -12,6 +12,8 @@ type job struct {
 	*Step
 	result   *results.Measurement
 	recorded bool
+	// failed is the measurement that this job replaces in a resumed run.
+	failed *results.Measurement
 	// pool is known once the stage is open. Its count is final once sized is set.
 	pool  querygen.Spec
 	sized bool

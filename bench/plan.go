@@ -26,8 +26,6 @@ type Step struct {
 	// Skip says why the step cannot run, where that is known without a server.
 	Skip string
 
-	// id is unique within a run.
-	id         string
 	selection  *workloads.Selection
 	datasetDir string
 	// query is nil in a realistic mix, and fillers take the classes' shares of any mix.
@@ -36,25 +34,33 @@ type Step struct {
 	mix     querygen.Mix
 }
 
-// AppendSteps adds the benchmark's steps to those of a run, and refuses one that is already there. It starts nothing.
-func (b Benchmark) AppendSteps(steps []*Step) ([]*Step, error) {
-	more, err := b.steps()
+// An Agenda collects the steps of a run. Its zero value is empty.
+type Agenda struct {
+	Steps   []*Step
+	planned map[string]bool
+}
+
+// Add appends a benchmark's steps, and refuses one that is already there. It starts nothing.
+func (a *Agenda) Add(b Benchmark) error {
+	steps, err := b.steps()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	steps = append(steps, more...)
-	if len(steps) > MaxSteps {
-		return nil, fault.Input("the run has more than %d measurements, which is the limit", MaxSteps)
+	if a.Steps = append(a.Steps, steps...); len(a.Steps) > MaxSteps {
+		return fault.Input("the run has more than %d measurements, which is the limit", MaxSteps)
 	}
-	planned := make(map[string]bool, len(steps))
+	if a.planned == nil {
+		a.planned = map[string]bool{}
+	}
 	for _, step := range steps {
-		if planned[step.id] {
-			return nil, fault.Input("%s would be measured twice on %s: remove one, sweep the setting in which they differ, or use --repeat",
+		id := step.Key.Target + " " + step.Key.ID()
+		if a.planned[id] {
+			return fault.Input("%s would be measured twice on %s: remove one, sweep the setting in which they differ, or use --repeat",
 				step.Key.Name(), step.Key.Target)
 		}
-		planned[step.id] = true
+		a.planned[id] = true
 	}
-	return steps, nil
+	return nil
 }
 
 // Keys returns the key of each step.
@@ -126,7 +132,6 @@ func (b Benchmark) groupSteps(template Step, group workloads.Group) ([]*Step, er
 		if query != nil {
 			step.Key.Query = query.Name
 		}
-		step.id = step.Key.Target + " " + step.Key.ID()
 		steps = append(steps, &step)
 	}
 	for _, numbers := range b.Realistic {

@@ -50,6 +50,7 @@ func (st *stage) bindPools(ctx context.Context) error {
 		if err := j.assemble(bindings, st.server.Client().Dialect); err != nil {
 			return err
 		}
+		j.salvage()
 	}
 	return nil
 }

@@ -38,8 +38,10 @@ func (s *Session) resume(old *results.Run) error {
 	}
 	run := *old
 	run.Interrupted, run.Finished = false, time.Time{}
-	// What failed or was skipped is tried again.
-	run.Measurements = slices.DeleteFunc(slices.Clone(old.Measurements), func(m *results.Measurement) bool { return m.Status != results.Done })
+	// What failed or was skipped is tried again. A failure with sound repetitions stays in the file until then.
+	run.Measurements = slices.DeleteFunc(slices.Clone(old.Measurements), func(m *results.Measurement) bool {
+		return m.Status != results.Done && !slices.ContainsFunc(m.Repetitions, isSound)
+	})
 	addCaveats(&run.Caveats, caveat.New("resumed", "The run was interrupted and went on at %s.", s.run.Started.Format(time.DateTime+" MST")))
 	s.run = &run
 	for _, st := range s.stages {
@@ -97,10 +99,29 @@ func (s *Session) resumeJob(j *job) {
 	if s.options.Resume == nil {
 		return
 	}
-	m := earlier(s.run, j)
-	if m == nil {
+	switch m := earlier(s.run, j); {
+	case m == nil:
+	case m.Status == results.Done:
+		j.adopt(m)
+	default:
+		j.failed = m
+	}
+}
+
+func isSound(r results.Repetition) bool { return r.Error == "" }
+
+// salvage gives a job the repetitions from before its failure, unless the failure was mended by changing the work.
+func (j *job) salvage() {
+	m := j.failed
+	if m == nil || !j.pending() || m.Pool != j.result.Pool || m.Data != j.result.Data || !j.measuresLike(m) {
 		return
 	}
+	m.Status, m.Reason = results.Done, ""
+	m.Repetitions = slices.DeleteFunc(m.Repetitions, func(r results.Repetition) bool { return !isSound(r) })
+	j.adopt(m)
+}
+
+func (j *job) adopt(m *results.Measurement) {
 	j.result, j.recorded = m, true
 	for _, check := range m.Checks {
 		// The thresholds are those of this command line. A search's objective only looks like one.

@@ -127,7 +127,7 @@ func (s *Session) record(j *job) {
 	j.summarise()
 	if !j.recorded {
 		j.recorded = true
-		s.run.Measurements = append(s.run.Measurements, j.result)
+		s.run.Measurements = append(slices.DeleteFunc(s.run.Measurements, func(m *results.Measurement) bool { return m == j.failed }), j.result)
 	}
 }
 

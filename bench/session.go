@@ -28,6 +28,8 @@ type Options struct {
 	LoadCounts, SaveCounts bool
 	// CountsFrom are earlier runs whose counts this one takes over.
 	CountsFrom []*results.Run
+	// Sweeper, if set, gives the program that cleans up after this process, should it be killed outright.
+	Sweeper func(containers bool) []string
 	// Resume is an interrupted run of the same steps to go on with.
 	Resume   *results.Run
 	Progress progress.Reporter
@@ -50,6 +52,7 @@ type Session struct {
 	commits      map[string]results.Git
 	turns        int
 	releaseCache func() error
+	sweeper      *runners.Watchdog
 	// launchers are keyed by the digest of their config. crew is nil while the load comes from this process.
 	launchers map[string]*remote.Launcher
 	crew      *crew
@@ -74,7 +77,10 @@ func Open(ctx context.Context, steps []*Step, options Options) (*Session, error)
 	if s.releaseCache, err = runners.HoldCache(ctx, options.CacheDir); err != nil {
 		return nil, err
 	}
-	err = s.openStages(ctx, steps)
+	err = s.postSweeper(steps)
+	if err == nil {
+		err = s.openStages(ctx, steps)
+	}
 	if err == nil {
 		err = s.openLaunchers(ctx, steps)
 	}
@@ -88,6 +94,14 @@ func Open(ctx context.Context, steps []*Step, options Options) (*Session, error)
 		return nil, errors.Join(err, s.Close())
 	}
 	return s, nil
+}
+
+func (s *Session) postSweeper(steps []*Step) (err error) {
+	if s.options.Sweeper != nil {
+		containers := slices.ContainsFunc(steps, func(step *Step) bool { return step.Target.Config.Place == runners.Docker })
+		s.sweeper, err = runners.AfterKill(s.options.Sweeper(containers)...)
+	}
+	return err
 }
 
 func newRun(ctx context.Context, options Options) *results.Run {
@@ -168,6 +182,9 @@ func (s *Session) Close() error {
 	errs := []error{s.stopLive()}
 	for _, runner := range s.runners {
 		errs = append(errs, runner.Close())
+	}
+	if s.sweeper != nil {
+		s.sweeper.Dismiss()
 	}
 	return errors.Join(append(errs, s.releaseCache())...)
 }

@@ -31,15 +31,16 @@ func onStandIn(t *testing.T, method Method) (*results.Run, standin.Counts) {
 		t.Fatal(err)
 	}
 	method.Load, method.LowerBound, method.Restart, method.Repeat = load.Options{Workers: 4}, 30, Each, 1
-	steps, err := Benchmark{
+	var agenda Agenda
+	err = agenda.Add(Benchmark{
 		Target:  Target{Name: "stand-in", Config: runners.Config{Place: runners.External, Endpoint: server.Endpoint, NoImport: true}},
 		Catalog: catalog, Selectors: []string{"demo/default/test/get_node_by_id"},
 		Method: method,
-	}.AppendSteps(nil)
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	run, err := Run(t.Context(), steps, Options{CacheDir: t.TempDir(), Progress: progress.Discard{}})
+	run, err := Run(t.Context(), agenda.Steps, Options{CacheDir: t.TempDir(), Progress: progress.Discard{}})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -14,7 +14,7 @@ import (
 // Dump writes the plan as a file that says the same without the command line.
 // Every setting is there with its description; those left at their defaults are comments.
 func (p *Plan) Dump(w io.Writer, schema Schema) error {
-	d := dumper{schema: schema}
+	d := dumper{schema: schema, unexpanded: p.unexpanded}
 	d.line("# Run this plan with: benchgraph run --plan FILE")
 	d.line("# A setting comes from the benchmark entry, else the target entry, else the command line, else these defaults.")
 	d.line("# A number can be a list or {from: 1, to: 9, step: 2}; any value can be $VARIABLE.")
@@ -36,9 +36,9 @@ func (p *Plan) Dump(w io.Writer, schema Schema) error {
 	}
 	d.line("\nbenchmarks:")
 	for _, b := range p.Benchmarks {
-		d.line("  - select: %s", list(b.Selectors))
+		d.line("  - select: %s", list(b.Selectors, quote))
 		if len(b.Targets) > 0 {
-			d.line("    targets: %s", list(b.Targets))
+			d.line("    targets: %s", list(b.Targets, quote))
 		}
 		d.entry(b.Settings)
 	}
@@ -47,8 +47,9 @@ func (p *Plan) Dump(w io.Writer, schema Schema) error {
 }
 
 type dumper struct {
-	schema Schema
-	text   strings.Builder
+	schema     Schema
+	unexpanded map[string]string
+	text       strings.Builder
 }
 
 func (d *dumper) line(format string, args ...any) {
@@ -70,28 +71,30 @@ func (d *dumper) setting(indent string, flag cli.Flag, settings Settings) bool {
 		case flagName != nameOf(flag):
 			continue
 		case key == "":
-			d.line("%s%s: %s", indent, name, d.value(flag, settings[name]))
+			d.line("%s%s: %s", indent, name, d.value(flag, name, settings[name]))
 		default:
 			if !written {
 				d.line("%s%s:", indent, flagName)
 			}
-			d.line("%s  %s: %s", indent, quote(key), d.value(flag, settings[name]))
+			d.line("%s  %s: %s", indent, quote(key), d.value(flag, name, settings[name]))
 		}
 		written = true
 	}
 	return written
 }
 
-func (d *dumper) value(flag cli.Flag, value Value) string {
-	texts := slices.Clone(value.Texts)
-	for i, text := range texts {
+func (d *dumper) value(flag cli.Flag, name string, value Value) string {
+	spell := func(text string) string {
+		if written, ok := d.unexpanded[text]; ok && d.schema.IsSecret != nil && d.schema.IsSecret(name, text) {
+			return strconv.Quote(written)
+		}
 		// The plan may be saved in any directory.
-		texts[i] = d.schema.anchor(flag, text, ".")
+		return quote(d.schema.anchor(flag, text, "."))
 	}
-	if len(texts) == 1 && !d.schema.repeats(flag) {
-		return quote(texts[0])
+	if len(value.Texts) == 1 && !d.schema.repeats(flag) {
+		return spell(value.Texts[0])
 	}
-	return list(texts)
+	return list(value.Texts, spell)
 }
 
 func shownDefault(flag cli.Flag) string {
@@ -101,10 +104,10 @@ func shownDefault(flag cli.Flag) string {
 	return defaultText(flag)
 }
 
-func list(texts []string) string {
+func list(texts []string, spell func(string) string) string {
 	quoted := make([]string, len(texts))
 	for i, text := range texts {
-		quoted[i] = quote(text)
+		quoted[i] = spell(text)
 	}
 	return "[" + strings.Join(quoted, ", ") + "]"
 }

@@ -19,6 +19,8 @@ type Plan struct {
 	CommandLine Settings
 	Targets     []Target
 	Benchmarks  []Benchmark
+	// unexpanded has, for each text that variables made, what the file said.
+	unexpanded map[string]string
 }
 
 // A Target is a server under test.

@@ -41,7 +41,14 @@ func Read(path string, schema Schema) (*Plan, error) {
 	if len(documents) != 1 {
 		return nil, fault.Input("%s holds %d YAML documents, and a plan is one", path, len(documents))
 	}
-	root, err := documents[0].Substitute(expandVariables)
+	unexpanded := map[string]string{}
+	root, err := documents[0].Substitute(func(scalar *yamlfile.Node) (*yamlfile.Node, error) {
+		expanded, err := expandVariables(scalar)
+		if expanded.Text != scalar.Text {
+			unexpanded[expanded.Text] = scalar.Text
+		}
+		return expanded, err
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +63,7 @@ func Read(path string, schema Schema) (*Plan, error) {
 		return nil, root.Errorf("the plan has no benchmarks")
 	}
 	r := reader{schema: schema, dir: filepath.Dir(path)}
-	p := &Plan{Defaults: r.settings(doc.Defaults, schema.all())}
+	p := &Plan{Defaults: r.settings(doc.Defaults, schema.all()), unexpanded: unexpanded}
 	var names []string
 	for _, node := range doc.Targets {
 		target := r.target(node, names)

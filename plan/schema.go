@@ -21,6 +21,8 @@ type Schema struct {
 	Pairs []string
 	// IsName, if set, says that the value of a flag that takes a path can also be a name.
 	IsName func(flag, text string) bool
+	// IsSecret, if set, says that a setting's value holds a secret.
+	IsSecret func(name, text string) bool
 }
 
 func (s Schema) all() []cli.Flag { return slices.Concat(s.Run, s.Target, s.Benchmark) }

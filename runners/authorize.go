@@ -69,3 +69,19 @@ func (s *Server) logIn(ctx context.Context, endpoint database.Endpoint) error {
 	s.client, s.Endpoint = client, endpoint
 	return nil
 }
+
+// memgraphGrants allow everything, label by label, so that every access is checked and none is refused.
+func memgraphGrants(version, user string, databases []string) []string {
+	grants := []string{"ALL PRIVILEGES", "CREATE_DELETE ON LABELS *", "CREATE_DELETE ON EDGE_TYPES *"}
+	if atLeast(version, "3.7") {
+		const all = "CREATE, READ, UPDATE, DELETE"
+		grants = []string{"ALL PRIVILEGES", all + " ON NODES CONTAINING LABELS *", all + " ON EDGES OF TYPE *"}
+	}
+	if len(databases) > 0 {
+		grants = append(grants, "DATABASE *")
+	}
+	for i, grant := range grants {
+		grants[i] = "GRANT " + grant + " TO " + user
+	}
+	return grants
+}

@@ -4,16 +4,12 @@ import (
 	"cmp"
 	"maps"
 	"os/exec"
-	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/benchgraph/benchgraph/database"
-	"github.com/benchgraph/benchgraph/internal/download"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/suggest"
 	"github.com/benchgraph/benchgraph/progress"
@@ -52,18 +48,7 @@ type Config struct {
 	Progress progress.Reporter
 }
 
-// portSetting fixes the Bolt port of any vendor, as it does in mgbench.
-const portSetting = "bolt-port"
-
-var releasePattern = regexp.MustCompile(`^\d+\.\d+\.\d+(-[0-9A-Za-z.-]+)?$`)
-
-// Validate finds the mistakes that can be found without starting anything.
-func (c Config) Validate() error {
-	_, err := c.Resolve()
-	return err
-}
-
-// Resolve fills in the place and the vendor, and checks the whole.
+// Resolve fills in the place and the vendor, and finds the mistakes that show without starting anything.
 // The vendor of an external server stays empty unless it was given.
 func (c Config) Resolve() (Config, error) {
 	c.Place = c.impliedPlace()
@@ -218,76 +203,4 @@ func (c Config) checkPlace() error {
 		}
 	}
 	return nil
-}
-
-// fixedPort returns the port that the user asked for, or zero.
-func (c Config) fixedPort() (int, error) {
-	for key, value := range c.Settings {
-		if dashed(key) != portSetting {
-			continue
-		}
-		port, err := strconv.ParseUint(value, 10, 16)
-		if err != nil || port == 0 {
-			return 0, fault.Input("--vendor-specific %s=%s: want a port from 1 to 65535", key, value)
-		}
-		return int(port), nil
-	}
-	return 0, nil
-}
-
-// serverSettings returns the settings that go to the server as they are.
-func (c Config) serverSettings() map[string]string {
-	settings := map[string]string{}
-	for key, value := range c.Settings {
-		if dashed(key) != portSetting {
-			settings[key] = value
-		}
-	}
-	return settings
-}
-
-var pathSetting = regexp.MustCompile(`-(directory|file|path)$|^server\.directories\.`)
-
-// anchorPaths makes paths absolute, because a server works in a directory of its own.
-func anchorPaths(settings map[string]string) {
-	for key, value := range settings {
-		if value == "" || !pathSetting.MatchString(dashed(key)) {
-			continue
-		}
-		paths := strings.Split(value, ",")
-		for i, path := range paths {
-			paths[i], _ = filepath.Abs(path)
-		}
-		settings[key] = strings.Join(paths, ",")
-	}
-}
-
-func dashed(key string) string {
-	return strings.ReplaceAll(strings.TrimLeft(key, "-"), "_", "-")
-}
-
-var secretSetting = regexp.MustCompile(`(?i)password|secret|token|licen[sc]e.?key|access.?key`)
-
-// HideSecrets returns settings as they may be stored and shown.
-func HideSecrets(settings map[string]string) map[string]string {
-	shown := maps.Clone(settings)
-	for key, value := range shown {
-		shown[key] = download.RedactedIn(value)
-		// A value may be flags for the JVM.
-		if secretSetting.MatchString(key) || (strings.Contains(value, "=") && secretSetting.MatchString(value)) {
-			shown[key] = "(hidden)"
-		}
-	}
-	return shown
-}
-
-var digits = regexp.MustCompile(`\d+`)
-
-// atLeast compares release numbers, including calendar ones such as 2026.08.1, which semver refuses.
-func atLeast(version, minimum string) bool {
-	return slices.CompareFunc(digits.FindAllString(version, 3), digits.FindAllString(minimum, 3), func(a, b string) int {
-		x, _ := strconv.Atoi(a)
-		y, _ := strconv.Atoi(b)
-		return cmp.Compare(x, y)
-	}) >= 0
 }

@@ -76,6 +76,15 @@ func (e *Engine) open(ctx context.Context, cacheDir string) (err error) {
 	return nil
 }
 
+// RemoveLeftoverContainers removes the containers and networks of killed runs, and then their folders.
+func RemoveLeftoverContainers(ctx context.Context, cacheDir string) error {
+	engine, err := OpenEngine(ctx, cacheDir)
+	if err != nil {
+		return err
+	}
+	return errors.Join(engine.Close(), RemoveLeftovers(cacheDir))
+}
+
 // Labels mark a container or network as this connection's. They are not for images, whose labels containers inherit.
 func (e *Engine) Labels() map[string]string {
 	return map[string]string{hostLabel: e.host, workspaceLabel: e.workspace.dir}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"syscall"
 	"testing"
+
+	"github.com/benchgraph/benchgraph/database"
 )
 
 // Crash kills the server behind the runner's back.
@@ -43,3 +45,30 @@ var FindListener = findListener
 
 // KeptSnapshots is how many snapshots of a dataset stay in the cache.
 const KeptSnapshots = keptSnapshots
+
+// Counts counts the graph as it is now, in all of the databases together.
+func (s *Server) Counts(ctx context.Context) (total database.Counts, err error) {
+	for _, client := range s.clients() {
+		counts, err := client.Counts(ctx)
+		if err != nil {
+			return total, err
+		}
+		total.Nodes += counts.Nodes
+		total.Edges += counts.Edges
+	}
+	return total, nil
+}
+
+// Died is closed when the server's process ends. For an external server it is nil.
+func (s *Server) Died() <-chan struct{} {
+	if s.process == nil {
+		return nil
+	}
+	return s.process.ended()
+}
+
+// Validate finds the mistakes that can be found without starting anything.
+func (c Config) Validate() error {
+	_, err := c.Resolve()
+	return err
+}

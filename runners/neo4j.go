@@ -71,17 +71,6 @@ func resolveNeo4j(c Config) (Config, error) {
 	return c, nil
 }
 
-func reservedSetting(key string) error {
-	return fault.Input("--vendor-specific %s: benchgraph sets this itself, to keep the server private and its data restorable", key)
-}
-
-func checkVersion(c Config, found string) error {
-	if c.Version != "" && (!atLeast(found, c.Version) || !atLeast(c.Version, found)) {
-		return fault.Input("--vendor-version is %s, but the server is %s %s", c.Version, c.Vendor, found)
-	}
-	return nil
-}
-
 func neo4jBytes(size string) (int64, bool) {
 	bytes, err := units.RAMInBytes(size)
 	return bytes, err == nil && bytes > 0

@@ -1,14 +1,16 @@
 package runners
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"time"
 
-	"github.com/shirou/gopsutil/v4/cpu"
 	"github.com/shirou/gopsutil/v4/mem"
 )
 
@@ -31,16 +33,14 @@ func (s *site) measureHost(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.ram, s.processors = int64(memory.Total), len(s.CPUs)
-	if s.processors == 0 {
-		s.processors, err = cpu.CountsWithContext(ctx, true)
-	}
-	return err
+	// A child inherits the processors that taskset or a container left to this process.
+	s.ram, s.processors = int64(memory.Total), cmp.Or(len(s.CPUs), runtime.NumCPU())
+	return nil
 }
 
 // ask runs a command that only prints something, such as a version.
 func (s *site) ask(ctx context.Context, c command) (string, error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, time.Minute, fmt.Errorf("no answer within a minute"))
+	ctx, cancel := context.WithTimeoutCause(ctx, time.Minute, errors.New("no answer within a minute"))
 	defer cancel()
 	c.home = s.workspace.dir
 	return runToEnd(ctx, s.place, c)

@@ -10,7 +10,7 @@ import (
 	psprocess "github.com/shirou/gopsutil/v4/process"
 )
 
-// startOn has no processors to honour here: Validate refuses them.
+// startOn has no processors to honour here: Resolve refuses them.
 func startOn(_ []int, cmd *exec.Cmd) error { return cmd.Start() }
 
 // A processGauge reads one process of this machine.

@@ -23,7 +23,7 @@ func TestFlagReferenceIsCurrent(t *testing.T) {
 	page.WriteString("# Flags\n\nFlags may stand before or after the operands, with `-` or `_` between their words, and be cut to a unique prefix.\n" +
 		"[client.md](client.md) has those of `boltclient`.\n")
 	listed := map[string]bool{}
-	for _, command := range commands() {
+	for _, command := range newApp().VisibleCommands() {
 		fmt.Fprintf(&page, "\n## %s\n\n`benchgraph %s`: %s.\n", command.Name, strings.TrimSpace(command.Name+" "+command.ArgsUsage), command.Usage)
 		writeFlags(&page, command, listed)
 		if command.Name == "validate" {

@@ -121,7 +121,7 @@ func duelSteps(c *cli.Context) ([]*bench.Step, error) {
 	for _, side := range []compare.Contender{compare.Base, compare.Head} {
 		p.Targets = append(p.Targets, plan.Target{Name: side.String(), Settings: sideSettings(c.String(side.String()))})
 	}
-	steps, err := stepsOf(c.Context, p)
+	steps, err := stepsOf(p)
 	for _, step := range steps {
 		if name := step.Key.Target; name != compare.Base.String() && name != compare.Head.String() {
 			return nil, fault.Input("a duel has one server on each side, so it cannot sweep %s", name[len("base"):])
@@ -162,6 +162,7 @@ func takeTurns(c *cli.Context, steps []*bench.Step, options bench.Options, verdi
 	if err != nil {
 		return nil, err
 	}
+	outliveReaders()
 	display := terminal.New(c.App.ErrWriter)
 	defer display.Close()
 	options.Progress = display

@@ -33,6 +33,7 @@ func commands() []*cli.Command {
 		cacheCommand(),
 		completionCommand(),
 		clientCommand(),
+		sweepCommand(),
 	}
 }
 
@@ -57,6 +58,10 @@ func execute(args []string) int {
 	}
 	return fault.ExitCode(err)
 }
+
+// outliveReaders makes a write to a closed pipe an error. It would otherwise end a run
+// before its reports are written, as when Ctrl-C also ends a `| tee`.
+func outliveReaders() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
 
 func newApp() *cli.App {
 	app := &cli.App{

@@ -14,12 +14,16 @@ import (
 	"github.com/benchgraph/benchgraph/results"
 )
 
-// runIn runs a program in dir, which is also its home, so that it finds nobody's kubeconfig or cache.
-func runIn(t *testing.T, dir string, words ...string) string {
-	t.Helper()
+// commandIn is a program in dir, which is also its home, so that it finds nobody's kubeconfig or cache.
+func commandIn(t *testing.T, dir string, words ...string) *exec.Cmd {
 	cmd := exec.CommandContext(t.Context(), words[0], words[1:]...)
 	cmd.Dir, cmd.Env = dir, append(os.Environ(), "HOME="+dir, "KUBECONFIG=", "BENCHGRAPH_CACHE_DIR="+filepath.Join(dir, "cache"))
-	output, err := cmd.CombinedOutput()
+	return cmd
+}
+
+func runIn(t *testing.T, dir string, words ...string) string {
+	t.Helper()
+	output, err := commandIn(t, dir, words...).CombinedOutput()
 	if err != nil {
 		t.Fatalf("%s: %v\n%s", words, err, output)
 	}

@@ -41,7 +41,7 @@ func run(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	steps, err := stepsOf(c.Context, p)
+	steps, err := stepsOf(p)
 	if err != nil {
 		return err
 	}
@@ -76,6 +76,7 @@ func run(c *cli.Context) error {
 }
 
 func measure(c *cli.Context, steps []*bench.Step, options bench.Options, out *report.Recorder) error {
+	outliveReaders()
 	display := terminal.New(c.App.ErrWriter)
 	options.Progress, options.Save, options.Interval = display, out.Save, out.Observe
 	result, err := func() (*results.Run, error) {
@@ -91,7 +92,7 @@ func measure(c *cli.Context, steps []*bench.Step, options bench.Options, out *re
 	}
 	// Ctrl-C ends the measuring, not the reporting.
 	failure := errors.Join(report.OfRun(result).Text(c.App.Writer), out.Finish(context.WithoutCancel(c.Context), result))
-	if errors.Is(err, bench.ErrInterrupted) {
+	if errors.Is(err, bench.ErrInterrupted) || errors.Is(err, report.ErrFullDisk) {
 		err = fmt.Errorf("%w; to go on, add --resume %s", err, out.Path())
 	} else if err == nil {
 		fmt.Fprintln(c.App.ErrWriter, "Saved", out.Path())

@@ -100,6 +100,7 @@ func (t trial) disturb(text string, act func(benchgraph *os.Process, server *pro
 		t.Fatal(err)
 	}
 	var server *process.Process
+	var home string
 	for lines := bufio.NewScanner(stderr); lines.Scan(); {
 		if output.WriteString(lines.Text() + "\n"); server != nil || !strings.Contains(lines.Text(), text) {
 			continue
@@ -113,7 +114,11 @@ func (t trial) disturb(text string, act func(benchgraph *os.Process, server *pro
 			_ = cmd.Process.Kill()
 			t.Fatalf("benchgraph has the children %v: %v", children, err)
 		}
-		if server = children[0]; act(cmd.Process, server) != nil {
+		server = children[0]
+		if home, err = server.Cwd(); err != nil {
+			t.Error(err)
+		}
+		if act(cmd.Process, server) != nil {
 			t.Error("the signal was not sent")
 		}
 	}
@@ -121,13 +126,23 @@ func (t trial) disturb(text string, act func(benchgraph *os.Process, server *pro
 	if server == nil {
 		t.Fatalf("no line had %q:\n%s", text, &output)
 	}
-	for deadline := time.Now().Add(time.Minute); alive(server); time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			_ = server.Kill()
-			t.Fatal("the server outlived benchgraph")
-		}
+	if !soon(func() bool { return !alive(server) }) {
+		_ = server.Kill()
+		t.Fatal("the server outlived benchgraph")
+	}
+	if !soon(func() bool { _, err := os.Stat(filepath.Dir(home)); return err != nil }) {
+		t.Errorf("%s outlived benchgraph", filepath.Dir(home))
 	}
 	return cmd.ProcessState.ExitCode(), output.String()
+}
+
+func soon(holds func() bool) bool {
+	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			return false
+		}
+	}
+	return true
 }
 
 func alive(p *process.Process) bool {

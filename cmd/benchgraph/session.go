@@ -26,6 +26,7 @@ func sessionOptions(c, settings *cli.Context) (o bench.Options, err error) {
 			return o, err
 		}
 	}
+	o.Sweeper = sweeper(o.CacheDir)
 	if path := settings.String("counts-from"); path != "" {
 		o.CountsFrom, err = results.ReadAllMetrics(path)
 	}
@@ -50,6 +51,11 @@ func withoutSecrets(command []string) []string {
 		shown[i] = download.RedactedIn(word)
 	}
 	return shown
+}
+
+func isSecret(name, text string) bool {
+	return runners.HideSecrets(map[string]string{name: text})[name] != text && name != "password-file" ||
+		name == "pushgateway" && strings.Contains(text, "@")
 }
 
 func hideSettings(items ...string) string {

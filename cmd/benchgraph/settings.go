@@ -23,8 +23,9 @@ func schema() plan.Schema {
 			"var", "rate", "warm-up", "query-timeout", "storage-mode", "memory-limit", "client",
 			"single-threaded-runtime-sec", "time-depended-execution",
 		},
-		Pairs:  []string{"var", "vendor-specific"},
-		IsName: isName,
+		Pairs:    []string{"var", "vendor-specific"},
+		IsName:   isName,
+		IsSecret: isSecret,
 	}
 }
 

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"strings"
@@ -56,26 +55,26 @@ func showcase(c *cli.Context) *plan.Plan {
 }
 
 // stepsOf expands a plan into its measurements. Every mistake that needs no server to see is found here.
-func stepsOf(ctx context.Context, p *plan.Plan) ([]*bench.Step, error) {
+func stepsOf(p *plan.Plan) ([]*bench.Step, error) {
 	combinations, err := p.Combinations(schema())
 	if err != nil {
 		return nil, err
 	}
 	catalogs := catalogs{}
-	var steps []*bench.Step
+	var agenda bench.Agenda
 	for _, combination := range combinations {
-		b, err := benchmarkOf(ctx, combination, catalogs)
+		b, err := benchmarkOf(combination, catalogs)
 		if err == nil {
-			steps, err = b.AppendSteps(steps)
+			err = agenda.Add(b)
 		}
 		if err != nil {
 			return nil, combination.Blame(err)
 		}
 	}
-	return steps, nil
+	return agenda.Steps, nil
 }
 
-func benchmarkOf(ctx context.Context, combination plan.Combination, catalogs catalogs) (b bench.Benchmark, err error) {
+func benchmarkOf(combination plan.Combination, catalogs catalogs) (b bench.Benchmark, err error) {
 	c := combination.Flags
 	b = bench.Benchmark{
 		Selectors: combination.Selectors, Variables: pairs(c, "var"), DatasetDir: c.String("dataset-dir"),
@@ -92,7 +91,7 @@ func benchmarkOf(ctx context.Context, combination plan.Combination, catalogs cat
 	if b.Realistic, b.Mixed, err = mixesOf(c); err != nil {
 		return b, err
 	}
-	if b.Target, b.Method.Load.CPUs, err = targetOf(ctx, combination); err != nil {
+	if b.Target, b.Method.Load.CPUs, err = targetOf(combination); err != nil {
 		return b, err
 	}
 	if err := placeLoad(c, &b); err != nil {

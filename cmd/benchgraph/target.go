@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"maps"
 	"net"
 	"slices"
@@ -20,7 +19,7 @@ import (
 )
 
 // targetOf reads the server's flags. It also returns the client's processors, which depend on the server's.
-func targetOf(ctx context.Context, combination plan.Combination) (target bench.Target, clientCPUs []int, err error) {
+func targetOf(combination plan.Combination) (target bench.Target, clientCPUs []int, err error) {
 	c := combination.Flags
 	config, err := serverConfig(c)
 	if err != nil {
@@ -32,7 +31,7 @@ func targetOf(ctx context.Context, combination plan.Combination) (target bench.T
 	if err := completeEndpoint(c, &config); err != nil {
 		return target, nil, err
 	}
-	if config.CPUs, clientCPUs, err = processors(ctx, c, config.Place); err != nil {
+	if config.CPUs, clientCPUs, err = processors(c, config.Place); err != nil {
 		return target, nil, err
 	}
 	if config, err = config.Resolve(); err != nil {
@@ -117,7 +116,7 @@ func completeEndpoint(c *cli.Context, config *runners.Config) error {
 }
 
 // processors gives the server and the client disjoint sets, unless the user says otherwise.
-func processors(ctx context.Context, c *cli.Context, place runners.Place) (server, client []int, err error) {
+func processors(c *cli.Context, place runners.Place) (server, client []int, err error) {
 	if server, err = cpuList(c, "server-cpus"); err != nil {
 		return nil, nil, err
 	}
@@ -127,11 +126,11 @@ func processors(ctx context.Context, c *cli.Context, place runners.Place) (serve
 	switch {
 	case place == runners.External:
 	case !c.IsSet("server-cpus") && !c.IsSet("client-cpus"):
-		server, client = bench.SplitCPUs(ctx)
+		server, client = bench.SplitCPUs()
 	case !c.IsSet("client-cpus") && server != nil:
-		client = bench.OtherCPUs(ctx, server)
+		client = bench.OtherCPUs(server)
 	case !c.IsSet("server-cpus") && client != nil:
-		server = bench.OtherCPUs(ctx, client)
+		server = bench.OtherCPUs(client)
 	}
 	return server, client, nil
 }

@@ -105,7 +105,7 @@ func validationOf(c *cli.Context) (v bench.Validation, err error) {
 	}
 	for i, side := range sides {
 		p.Targets = []plan.Target{{Settings: side}}
-		steps, err := stepsOf(c.Context, p)
+		steps, err := stepsOf(p)
 		if err != nil && i > 0 {
 			err = fmt.Errorf("the second target: %w", err)
 		}

@@ -1,0 +1,80 @@
+package runners
+
+import (
+	"maps"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/benchgraph/benchgraph/internal/download"
+	"github.com/benchgraph/benchgraph/internal/fault"
+)
+
+// portSetting fixes the Bolt port of any vendor, as it does in mgbench.
+const portSetting = "bolt-port"
+
+// fixedPort returns the port that the user asked for, or zero.
+func (c Config) fixedPort() (int, error) {
+	for key, value := range c.Settings {
+		if dashed(key) != portSetting {
+			continue
+		}
+		port, err := strconv.ParseUint(value, 10, 16)
+		if err != nil || port == 0 {
+			return 0, fault.Input("--vendor-specific %s=%s: want a port from 1 to 65535", key, value)
+		}
+		return int(port), nil
+	}
+	return 0, nil
+}
+
+// serverSettings returns the settings that go to the server as they are.
+func (c Config) serverSettings() map[string]string {
+	settings := map[string]string{}
+	for key, value := range c.Settings {
+		if dashed(key) != portSetting {
+			settings[key] = value
+		}
+	}
+	return settings
+}
+
+var pathSetting = regexp.MustCompile(`-(directory|file|path)$|^server\.directories\.`)
+
+// anchorPaths makes paths absolute, because a server works in a directory of its own.
+func anchorPaths(settings map[string]string) {
+	for key, value := range settings {
+		if value == "" || !pathSetting.MatchString(dashed(key)) {
+			continue
+		}
+		paths := strings.Split(value, ",")
+		for i, path := range paths {
+			paths[i], _ = filepath.Abs(path)
+		}
+		settings[key] = strings.Join(paths, ",")
+	}
+}
+
+func dashed(key string) string {
+	return strings.ReplaceAll(strings.TrimLeft(key, "-"), "_", "-")
+}
+
+var secretSetting = regexp.MustCompile(`(?i)password|secret|token|licen[sc]e.?key|access.?key`)
+
+// HideSecrets returns settings as they may be stored and shown.
+func HideSecrets(settings map[string]string) map[string]string {
+	shown := maps.Clone(settings)
+	for key, value := range shown {
+		shown[key] = download.RedactedIn(value)
+		// A value may be flags for the JVM.
+		if secretSetting.MatchString(key) || (strings.Contains(value, "=") && secretSetting.MatchString(value)) {
+			shown[key] = "(hidden)"
+		}
+	}
+	return shown
+}
+
+func reservedSetting(key string) error {
+	return fault.Input("--vendor-specific %s: benchgraph sets this itself, to keep the server private and its data restorable", key)
+}
