@@ -76,12 +76,7 @@ func outerTerms(text string) []term {
 		var plain []string
 		for depth := 0; !c.done() && (depth > 0 || plain == nil); {
 			next := c.next()
-			switch {
-			case next.isAny("(", "[", "{"):
-				depth++
-			case next.isAny(")", "]", "}"):
-				depth--
-			}
+			depth += next.nesting()
 			plain, t.end = append(plain, unquote(next.text)), next.end()
 		}
 		t.plain = strings.Join(plain, " ")

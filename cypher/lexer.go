@@ -45,6 +45,17 @@ func (t token) isAny(texts ...string) bool { return slices.ContainsFunc(texts, t
 
 func (t token) isName() bool { return t.kind == tokenWord || t.kind == tokenQuoted }
 
+// nesting is 1 for a bracket that opens, -1 for one that closes, and otherwise 0.
+func (t token) nesting() int {
+	switch t.text {
+	case "(", "[", "{":
+		return 1
+	case ")", "]", "}":
+		return -1
+	}
+	return 0
+}
+
 // unquote returns the name that an identifier stands for.
 func unquote(text string) string {
 	if len(text) < 2 || text[0] != '`' {

@@ -1,5 +1,7 @@
 package cypher
 
+import "unicode/utf8"
+
 // The layout of a script is judged on this many lines or bytes.
 const (
 	sampleLines = 2000
@@ -40,12 +42,9 @@ func onePerLine(sample []string) bool {
 func closed(line string) bool {
 	depth, last := 0, token{}
 	for c := newCursor(line); !c.done(); {
-		switch last = c.next(); {
-		case last.isAny("(", "[", "{"):
-			depth++
-		case last.isAny(")", "]", "}"):
-			depth--
-		case last.is(";"), last.kind == tokenSymbol && len(last.text) > 1 && last.text[0] < 0x80:
+		last = c.next()
+		depth += last.nesting()
+		if unclosed := last.kind == tokenSymbol && len(last.text) > 1 && last.text[0] < utf8.RuneSelf; unclosed || last.is(";") {
 			return false
 		}
 	}

@@ -19,9 +19,9 @@ func Check(text string) error {
 	var open []byte
 	for !c.done() {
 		switch t := c.next(); {
-		case t.isAny("(", "[", "{"):
+		case t.nesting() > 0:
 			open = append(open, ")]}"[strings.IndexByte("([{", t.text[0])])
-		case !t.isAny(")", "]", "}"):
+		case t.nesting() == 0:
 		case len(open) == 0 || open[len(open)-1] != t.text[0]:
 			return fmt.Errorf("the %s in %q closes nothing", t.text, strings.ToValidUTF8(text[max(0, t.offset-30):t.end()], ""))
 		default:

@@ -2,6 +2,7 @@ package cypher
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 
@@ -24,9 +25,15 @@ type Statement struct {
 // maxComments is how many lines of comment a statement keeps.
 const maxComments = 100
 
+// maxNesting bounds the brackets that are open at once. Servers parse them by recursion.
+const maxNesting = 200
+
+// ErrTooDeep says that a statement is nested past the limit.
+var ErrTooDeep = fmt.Errorf("the brackets of the Cypher are nested deeper than the limit of %d", maxNesting)
+
 // A Splitter cuts a script into statements as it reads. Statements end at a semicolon outside
 // strings, names and comments; in a file without semicolons where every line is a statement, at
-// the end of the line. A statement may be textfile.MaxLine bytes long.
+// the end of the line. A statement may be textfile.MaxLine bytes long and maxNesting deep.
 type Splitter struct {
 	lines   *textfile.Lines
 	next    func() (string, error)
@@ -85,7 +92,7 @@ func (s *Splitter) Next() (Statement, error) {
 			return Statement{}, s.tooLong()
 		}
 		if ended && s.solid > 0 {
-			return s.take(), nil
+			return s.take()
 		}
 	}
 }
@@ -203,11 +210,27 @@ func (s *Splitter) comment(n int) {
 	}
 }
 
-func (s *Splitter) take() Statement {
+func (s *Splitter) take() (Statement, error) {
 	statement := s.current
 	statement.Text = string(s.text[:s.solid])
 	s.current, s.text, s.solid = Statement{}, s.text[:0], 0
-	return statement
+	if at := tooDeepAt(statement.Text); at >= 0 {
+		return Statement{}, textfile.Errorf(s.lines.Name, statement.Line+strings.Count(statement.Text[:at], "\n"), "%w", ErrTooDeep)
+	}
+	return statement, nil
+}
+
+// tooDeepAt returns the offset of the first bracket past maxNesting, or -1.
+func tooDeepAt(text string) int {
+	if len(text) <= maxNesting || strings.Count(text, "(")+strings.Count(text, "[")+strings.Count(text, "{") <= maxNesting {
+		return -1
+	}
+	for c, depth := newCursor(text), 0; !c.done(); c.next() {
+		if depth = max(0, depth+c.token.nesting()); depth > maxNesting {
+			return c.token.offset
+		}
+	}
+	return -1
 }
 
 func (s *Splitter) finish(err error) (Statement, error) {
@@ -219,7 +242,7 @@ func (s *Splitter) finish(err error) (Statement, error) {
 	case s.open != 0:
 		return Statement{}, textfile.Errorf(s.lines.Name, s.current.Line, "a quote (%c) in this statement is never closed; the last one opens on line %d", s.open, s.opened)
 	case s.solid > 0:
-		return s.take(), nil
+		return s.take()
 	}
 	return Statement{}, io.EOF
 }

@@ -74,10 +74,20 @@ func TestSplitRefuses(t *testing.T) {
 		"RETURN 1;\n\n/* a":                "f:3: the comment",
 		"RETURN 1;\nRETURN 'caf\xe9';":     "f:2: this is not UTF-8",
 		"RETURN 1;\nRETURN\n" + strings.Repeat(strings.Repeat("1", 1<<16)+"\n", textfile.MaxLine>>16): "f:2: the statement is longer",
+		"RETURN 1;\nRETURN\n" + strings.Repeat("[", 1e5) + strings.Repeat("]", 1e5):                   "f:3: the brackets of the Cypher are nested deeper than the limit of 200",
+		":param p => " + strings.Repeat(")", 99) + strings.Repeat("([{", 67):                          "f:1: the brackets",
 	} {
 		if _, err := Split(script, "f"); fault.ExitCode(err) != fault.ExitInput || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.40q: got %v, want %q", script, err, want)
 		}
+	}
+}
+
+func TestOnlyOpenBracketsCountAsNesting(t *testing.T) {
+	many := strings.Repeat("(", 1000)
+	deepest := strings.Repeat("[", maxNesting) + "'" + many + "', `" + many + "` /* " + many + " */" + strings.Repeat("]", maxNesting)
+	if _, err := Split("RETURN "+deepest+", "+deepest, "f"); err != nil {
+		t.Error(err)
 	}
 }
 

@@ -132,7 +132,9 @@ func (s *Script) UnmarshalYAML(decode func(any) error) error {
 	for _, text := range texts {
 		// The semicolons keep the splitter from taking each line for a statement.
 		statements, err := cypher.Split(";;\n"+text, "")
-		if err != nil {
+		if errors.Is(err, cypher.ErrTooDeep) {
+			return cypher.ErrTooDeep
+		} else if err != nil {
 			return errors.New("a quote or a comment in the Cypher is never closed")
 		}
 		for _, statement := range statements {
