@@ -184,15 +184,6 @@ func (s *Server) pause(d time.Duration) {
 	}
 }
 
-// DropConnections closes the open connections and goes on listening.
-func (s *Server) DropConnections() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for conn := range s.conns {
-		_ = conn.Close()
-	}
-}
-
 // Close stops the server as a crash would. It may be called twice, but not from the script.
 func (s *Server) Close() {
 	_ = s.listener.Close()
