@@ -244,7 +244,9 @@ func (l *loading) changes(c *cursor, verb string) {
 			continue
 		}
 		if c.accept(".") {
-			ch.key = c.name()
+			if ch.key = c.name(); ch.key == "" {
+				c.fail()
+			}
 		} else if c.accept("+") {
 			ch.operator = "+="
 		}

@@ -41,8 +41,8 @@ func TestLookupsOfAnyStatement(t *testing.T) {
 }
 
 func TestSubstitute(t *testing.T) {
-	got, err := Substitute("RETURN $a * 2, '$a', $b", map[string]string{"a": "1 + 2", "b": "[1]"}, 100)
-	if want := "RETURN (1 + 2) * 2, '$a', [1]"; got != want || err != nil {
+	got, err := Substitute("RETURN $a * 2, '$a', $b", map[string]string{"a": "$c", "b": "[1]"}, 100)
+	if want := "RETURN $c * 2, '$a', [1]"; got != want || err != nil {
 		t.Errorf("got %s, %v; want %s", got, err, want)
 	}
 }

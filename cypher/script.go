@@ -40,14 +40,15 @@ func StartsWith(text string, tokens ...string) bool {
 	return c.accept(tokens...)
 }
 
-// UsesIDs reports whether a statement reads internal ids, which depend on the order of creation.
-func UsesIDs(text string) bool {
-	for t := range keywords(text) {
-		if t.isAny("id", "elementId") && lex(text, t.end()).is("(") {
+// SeesOrder reports whether a statement can tell in which order things were created:
+// it reads internal ids, numbers or lists its rows, or takes only some of them.
+func SeesOrder(text string) bool {
+	for c := newCursor(text); !c.done(); {
+		if c.next().isAny("id", "elementId", "counter", "collect") && c.token.is("(") {
 			return true
 		}
 	}
-	return false
+	return Uses(text, "SKIP", "LIMIT")
 }
 
 // Lookups returns the labelled nodes that a statement matches or merges by a map of properties,
@@ -91,7 +92,7 @@ func ParseParam(command string) (name, value string, err error) {
 	return name, command[c.token.offset:], nil
 }
 
-// Substitute replaces the parameters of a statement with the given expressions.
+// Substitute replaces the parameters of a statement with the given literals or other parameters.
 func Substitute(text string, values map[string]string, limit int) (string, error) {
 	var b strings.Builder
 	copied := 0
@@ -104,9 +105,6 @@ func Substitute(text string, values map[string]string, limit int) (string, error
 		if !given {
 			return "", fmt.Errorf("the parameter %s has no value", t.text)
 		}
-		if v := newCursor(value); !v.wholeLiteral() {
-			value = "(" + value + ")"
-		}
 		b.WriteString(text[copied:t.offset] + value)
 		if copied = t.end(); b.Len() > limit {
 			return "", fmt.Errorf("with its parameters the statement is longer than %d bytes", limit)
@@ -115,7 +113,9 @@ func Substitute(text string, values map[string]string, limit int) (string, error
 	return b.String() + text[copied:], nil
 }
 
-func (c *cursor) wholeLiteral() bool {
+// IsLiteral reports whether an expression is a value written out, with nothing to compute.
+func IsLiteral(expression string) bool {
+	c := newCursor(expression)
 	c.literal("", 0)
 	return c.done() && !c.failed
 }

@@ -55,6 +55,8 @@ const maxTemplates = 4096
 type Extractor struct {
 	// Scaffold is a label to give every created node and every lookup that has none.
 	Scaffold string
+	// Alone gives every statement a transaction of its own, in its place in the script.
+	Alone bool
 
 	statement loading
 	templates map[string]*Template
@@ -128,8 +130,8 @@ func (x *Extractor) row(l *loading) (Row, bool) {
 		}
 	}
 	end := len(x.text)
-	if l.rekeys() {
-		// This depends on the keys of maps, which the text does not show.
+	if x.Alone || l.rekeys() {
+		// The text shows neither: rekeying depends on the keys of maps.
 		x.text = append(x.text, '!')
 	}
 	t := x.templates[string(x.text)]
@@ -139,6 +141,9 @@ func (x *Extractor) row(l *loading) (Row, bool) {
 		}
 		text := string(x.text)
 		t = l.template(text[:matchEnd], text[matchEnd:end])
+		if x.Alone {
+			t.Effect, t.Alone = Ordered, true
+		}
 		x.templates[text] = t
 	}
 	// The spare place is for the number that a batch gives the row.

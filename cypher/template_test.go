@@ -33,7 +33,7 @@ func TestExtract(t *testing.T) {
 		"CREATE ({at: datetime()})": "", "CREATE ({n: rand()})": "", "CREATE ({n: $p})": "", `CREATE ({s: '\q'})`: "", `CREATE ({s: '\ud83d'})`: "",
 		"CREATE (a {n: 1}), (b {n: a.n})": "", "CREATE (a)-[:E]-(b)": "", "CREATE (a), (a:B)": "", "CREATE (a) RETURN b": "",
 		"MATCH (a)-->(b) CREATE (b)-[:E]->(a)": "", "MATCH (a), (b) WHERE a.id = 1 OR b.id = 2 CREATE (a)-[:E]->(b)": "",
-		"MATCH (n {id: 1}) DELETE n": "", "MATCH (n {id: 1}) RETURN n": "", "CREATE INDEX ON :A(id)": "",
+		"CREATE (n) SET n.`` = {a: 1}": "", "MATCH (n {id: 1}) DELETE n": "", "MATCH (n {id: 1}) RETURN n": "", "CREATE INDEX ON :A(id)": "",
 		"UNWIND range(1, 3) AS i CREATE ({i: i})": "", "UNWIND [1] AS i MERGE (:A {id: i})": "",
 		"CREATE ({l: " + strings.Repeat("[", 1e5) + strings.Repeat("]", 1e5) + "})": "",
 	} {

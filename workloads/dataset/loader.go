@@ -31,6 +31,8 @@ type loader struct {
 	waiting spool
 	// changed says that nodes may have appeared since the waiting edges were last tried.
 	changed bool
+	// parameters has the values that the server computed for a script.
+	parameters map[string]any
 }
 
 func newLoader(ctx context.Context, client *database.Client, options Options, task progress.Task) (*loader, error) {
@@ -38,7 +40,7 @@ func newLoader(ctx context.Context, client *database.Client, options Options, ta
 	if err != nil {
 		return nil, err
 	}
-	l := &loader{workers: options.Workers, runKeys: map[uint64]bool{}}
+	l := &loader{workers: options.Workers, runKeys: map[uint64]bool{}, parameters: map[string]any{}}
 	l.ctx, l.cancel = context.WithCancel(ctx)
 	l.sender = sender{client: client, task: task, rollsBack: mode != "IN_MEMORY_ANALYTICAL", exact: true, unmatched: missingNodes}
 	if l.onDisk = mode == "ON_DISK_TRANSACTIONAL"; l.onDisk {
@@ -152,21 +154,29 @@ func (l *loader) drain() error {
 }
 
 // verbatim runs a statement as it is, after all that stands before it and every edge that can be made by now.
-func (l *loader) verbatim(text string, at place) error {
-	if err := l.drain(); err != nil {
-		return err
+func (l *loader) verbatim(text string, at place) (rows [][]any, err error) {
+	if err = l.drain(); err == nil && l.changed {
+		err = l.retry()
 	}
-	if l.changed {
-		if err := l.retry(); err != nil {
-			return err
-		}
+	if err != nil {
+		return nil, err
 	}
-	l.changed = cypher.Uses(text, "CREATE", "MERGE", "SET", "CALL")
-	if _, err := l.client.Run(l.ctx, text, nil); err != nil {
-		return located(at.String(), err)
+	l.changed = cypher.Uses(text, "CREATE", "INSERT", "MERGE", "SET", "CALL")
+	result, err := l.client.Run(l.ctx, text, l.parameters)
+	if err != nil {
+		return nil, located(at.String(), err)
 	}
 	l.task.Add(1)
-	return nil
+	return result.Rows, nil
+}
+
+// evaluate gives the statements that follow a parameter.
+func (l *loader) evaluate(name, expression string, at place) error {
+	rows, err := l.verbatim("RETURN ("+expression+")", at)
+	for _, row := range rows {
+		l.parameters[name] = row[0]
+	}
+	return err
 }
 
 // retry sends the waiting edges again. Those that still lack a node go to l.unmatched.

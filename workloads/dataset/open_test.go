@@ -93,6 +93,20 @@ func TestVerifyKnowsWhatScriptsCanCreate(t *testing.T) {
 	wantError(t, open(t, Spec{Counts: &Counts{}}).Verify(database.Counts{Nodes: 1}), "must have 0 nodes")
 }
 
+func TestScriptsThatSeeTheOrderOfCreation(t *testing.T) {
+	for text, want := range map[string]bool{
+		"MATCH (n) CREATE (:Log {of: id(n)})": true,
+		"MATCH (n) RETURN id(n) LIMIT 25":     false,
+		"MATCH (n) WITH n SKIP 1 DELETE n":    true,
+		"MATCH (n) SET n.limit = n.id + 1":    false,
+		"MATCH (n:`UNIQUE IMPORT LABEL`)  WITH n LIMIT 20000 REMOVE n:`UNIQUE IMPORT LABEL` REMOVE n.`UNIQUE IMPORT ID`": false,
+	} {
+		if got := open(t, script(t, text)).survey.InOrder; got != want {
+			t.Errorf("%s: got %v", text, got)
+		}
+	}
+}
+
 func TestFingerprintCoversContentAndSchemaOnly(t *testing.T) {
 	one := open(t, script(t, "CREATE ()")).Fingerprint()
 	renamed := specOf(t, "data: {cypher: other/name.txt}", files{"other/name.txt": "CREATE ()"})

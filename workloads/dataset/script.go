@@ -16,18 +16,23 @@ import (
 // scaffoldLabel marks all nodes during the import of a script that looks them up without a label.
 const scaffoldLabel = "benchgraph_import"
 
+// errExit ends a script before the end of its file.
+var errExit = errors.New("exit")
+
 // A scriptVisitor receives the statements of scripts in their order.
 type scriptVisitor struct {
 	row    func(cypher.Row, place) error
 	schema func(cypher.SchemaChange)
 	// verbatim gets a statement that must run as it is.
 	verbatim func(string, place) error
+	// evaluate gets a parameter whose value the server must compute, once.
+	evaluate func(name, expression string, at place) error
 }
 
 type scriptReader struct {
 	scriptVisitor
 	extractor cypher.Extractor
-	// parameters has the expressions of cypher-shell's :param.
+	// parameters has the literals of cypher-shell's :param. One that is evaluated stands for itself.
 	parameters map[string]string
 }
 
@@ -71,7 +76,9 @@ func (r *scriptReader) file(ctx context.Context, path string) (statements int, e
 		if s.Command {
 			read = r.command
 		}
-		if err := read(s.Text, place{source: path, line: s.Line}); err != nil {
+		if err := read(s.Text, place{source: path, line: s.Line}); errors.Is(err, errExit) {
+			return statements, nil
+		} else if err != nil {
 			return 0, err
 		}
 	}
@@ -81,18 +88,32 @@ func (r *scriptReader) file(ctx context.Context, path string) (statements int, e
 // command follows a line for cypher-shell. Transactions need no bounds: an import that fails is thrown away whole.
 func (r *scriptReader) command(text string, at place) error {
 	switch name := strings.ToLower(strings.Fields(text)[0]); name {
-	case ":begin", ":commit", ":schema", ":use", ":exit", ":quit":
+	case ":begin", ":commit", ":schema", ":use":
 		return nil
+	case ":exit", ":quit":
+		return errExit
 	case ":param", ":params":
-		name, value, err := cypher.ParseParam(text)
-		if err != nil {
-			return at.errorf("%w", err)
-		}
-		r.parameters[name] = value
-		return nil
+		return r.parameter(text, at)
 	default:
-		return at.errorf("the command %.40s cannot be imported; only :begin, :commit, :use and :param can", name)
+		return at.errorf("the command %.40s cannot be imported; only :begin, :commit, :use, :param and :exit can", name)
 	}
+}
+
+func (r *scriptReader) parameter(command string, at place) error {
+	name, expression, err := cypher.ParseParam(command)
+	if err == nil {
+		expression, err = cypher.Substitute(expression, r.parameters, textfile.MaxLine)
+	}
+	if err != nil {
+		return at.errorf("%w", err)
+	}
+	if cypher.IsLiteral(expression) {
+		r.parameters[name] = expression
+		return nil
+	}
+	// Written into each statement, randomUUID() would be another value each time.
+	r.parameters[name] = "$" + cypher.Quote(name)
+	return r.evaluate(name, expression, at)
 }
 
 func (r *scriptReader) statement(text string, at place) (err error) {
@@ -127,7 +148,17 @@ func (r *scriptReader) other(text string, at place) error {
 		cypher.StartsWith(text, "CALL", "db", ".", "awaitIndex") {
 		return nil
 	}
+	// A trigger runs for each transaction, so from here on a batch would change what it does.
+	r.extractor.Alone = r.extractor.Alone || createsTrigger(text)
 	return r.verbatim(text, at)
+}
+
+func createsTrigger(text string) bool { return cypher.StartsWith(text, "CREATE", "TRIGGER") }
+
+// removesImportLabel reports whether a statement is one with which an APOC export removes
+// its scaffolding. It takes a share of the nodes, but others follow until none is left.
+func removesImportLabel(text string) bool {
+	return strings.Contains(text, "REMOVE n:`UNIQUE IMPORT LABEL`")
 }
 
 // endsDump reports whether a statement is the one with which a Memgraph dump removes its scaffolding.
@@ -145,8 +176,9 @@ func (d *Dataset) importScripts(ctx context.Context, l *loader) error {
 	l.beginScripts(d.survey.InOrder)
 	neo4j := l.client.Dialect == database.Neo4j
 	err := d.readScripts(ctx, scriptVisitor{
-		row:    l.add,
-		schema: func(cypher.SchemaChange) {},
+		row:      l.add,
+		schema:   func(cypher.SchemaChange) {},
+		evaluate: l.evaluate,
 		verbatim: func(text string, at place) error {
 			switch {
 			case neo4j && memgraphOnly(text):
@@ -155,7 +187,8 @@ func (d *Dataset) importScripts(ctx context.Context, l *loader) error {
 			case neo4j && endsDump(text):
 				text = removal(database.Neo4j, "__mg_vertex__", ", n.__mg_id__")
 			}
-			return l.verbatim(text, at)
+			_, err := l.verbatim(text, at)
+			return err
 		},
 	})
 	if err == nil {

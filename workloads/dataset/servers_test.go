@@ -21,6 +21,8 @@ func TestOnMemgraph(t *testing.T) {
 	client := testbed.Connect(t, testbed.Memgraph(t))
 	onServer(t, client, 15, 90)
 	t.Run("own dump", func(t *testing.T) { reloadsOwnDump(t, client) })
+	t.Run("order", func(t *testing.T) { keepsTheOrderWhereItShows(t, client) })
+	t.Run("triggers", func(t *testing.T) { triggersSeeEachStatement(t, client) })
 	t.Run("analytical mode", func(t *testing.T) { importsAnalytically(t, client) })
 }
 
@@ -29,6 +31,7 @@ func onServer(t *testing.T, client *database.Client, randomScripts uint64, lengt
 	t.Run("tables", func(t *testing.T) { importsTables(t, client) })
 	t.Run("dumps", func(t *testing.T) { importsDumpsOfBothVendors(t, client) })
 	t.Run("edges first", func(t *testing.T) { edgesWaitForTheirNodes(t, client) })
+	t.Run("parameters", func(t *testing.T) { evaluatesParametersOnce(t, client) })
 	t.Run("no labels", func(t *testing.T) { indexesLookupsWithoutLabels(t, client) })
 	t.Run("failures", func(t *testing.T) { namesTheFailingLine(t, client) })
 	t.Run("search indexes", func(t *testing.T) { createsSearchIndexes(t, client) })
@@ -123,6 +126,40 @@ func edgesWaitForTheirNodes(t *testing.T, client *database.Client) {
 		}
 	}
 	wantSame(t, edges, []string{"(1)-[E early=true]->(2)", "(2)-[F]->(3)", "(3)-[H]->(4)", "(4)-[G]->(1)"})
+}
+
+// threeNodes has two templates, whose batches do not keep the order of the statements.
+const threeNodes = "CREATE (:A {n: 1}); CREATE (:A {n: 2, x: 0}); CREATE (:A {n: 3});\n"
+
+func keepsTheOrderWhereItShows(t *testing.T, client *database.Client) {
+	for _, last := range []string{"MATCH (a:A) WITH collect(a.n) AS l CREATE (:L {l: l});", "MATCH (a:A) WITH a LIMIT 2 SET a.early = true;"} {
+		must(t, client.Wipe(t.Context(), nil))
+		for statement := range strings.SplitSeq(strings.TrimSuffix(threeNodes+last, ";"), ";") {
+			run(t, client, statement)
+		}
+		want := graph(t, client)
+		load(t, client, script(t, threeNodes+last))
+		wantSame(t, graph(t, client), want)
+	}
+}
+
+func evaluatesParametersOnce(t *testing.T, client *database.Client) {
+	load(t, client, script(t, `:param one => 1
+:param two => $one + 1
+:param key => randomUUID()
+CREATE (:A {key: $key, n: $two});
+MATCH (a:A {key: $key}) SET a.key = null, a.found = $one;
+:exit
+CREATE (:Never);`))
+	wantSame(t, graph(t, client), []string{"(:A found=1 n=2)"})
+}
+
+func triggersSeeEachStatement(t *testing.T, client *database.Client) {
+	load(t, client, script(t, "CREATE TRIGGER log ON () CREATE BEFORE COMMIT EXECUTE CREATE (:Log {size: size(createdVertices)});"+
+		threeNodes+"UNWIND [4, 5] AS n CREATE (:A {n: n}); DROP TRIGGER log;"))
+	if got := fmt.Sprint(run(t, client, "MATCH (l:Log) RETURN l.size ORDER BY l.size")); got != "[[1] [1] [1] [2]]" {
+		t.Errorf("the trigger saw transactions of %s nodes", got)
+	}
 }
 
 func indexesLookupsWithoutLabels(t *testing.T, client *database.Client) {

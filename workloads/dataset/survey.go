@@ -49,7 +49,7 @@ func (d *Dataset) loadSurvey(ctx context.Context) error {
 	if err := s.tables(ctx, d); err != nil {
 		return err
 	}
-	if err := d.readScripts(ctx, scriptVisitor{row: s.row, schema: s.schema, verbatim: s.verbatim}); err != nil {
+	if err := d.readScripts(ctx, scriptVisitor{row: s.row, schema: s.schema, verbatim: s.verbatim, evaluate: s.evaluate}); err != nil {
 		return err
 	}
 	if err := d.finder.store.checkUnchanged(); err != nil {
@@ -147,14 +147,20 @@ func (s *surveyor) verbatim(text string, _ place) error {
 	}
 	s.opaque = true
 	s.noteLookups(cypher.Lookups(text))
-	// A trigger runs for each transaction, and a procedure can do anything.
-	trigger := cypher.StartsWith(text, "CREATE", "TRIGGER")
-	s.Uncertain = s.Uncertain || trigger || cypher.Uses(text, "DELETE", "DROP") || len(cypher.Procedures(text)) > 0
-	s.InOrder = s.InOrder || cypher.UsesIDs(text)
+	// A trigger or a procedure can do anything.
+	trigger, calls := createsTrigger(text), len(cypher.Procedures(text)) > 0
+	s.Uncertain = s.Uncertain || trigger || calls || cypher.Uses(text, "DELETE", "DROP")
+	if (calls || cypher.Writes(text)) && !trigger && !removesImportLabel(text) {
+		s.InOrder = s.InOrder || cypher.SeesOrder(text)
+	}
 	if cypher.Uses(text, "CREATE", "MERGE", "INSERT") {
 		s.MoreNodes, s.MoreEdges = true, true
 	}
 	return nil
+}
+
+func (s *surveyor) evaluate(_, expression string, at place) error {
+	return s.verbatim("RETURN "+expression, at)
 }
 
 func (s *surveyor) conclude(d *Dataset) survey {
