@@ -1,5 +1,7 @@
 package cypher
 
+import "slices"
+
 // A loading is a statement that only puts literal data into the graph:
 //
 //	[UNWIND list AS item] {MATCH node {, node} [WHERE v.p = value {AND ...}]}
@@ -12,7 +14,17 @@ type loading struct {
 	entities []entity
 	clauses  []clause
 	named    map[string]int
+	// body is the length of the text after the UNWIND.
+	body int
+
+	// parsed says that the statement was read whole. Its text is that of the slots, and then tail.
+	parsed bool
+	slots  []slot
+	tail   string
 }
+
+// maxConditions bounds the properties that a WHERE may give one node.
+const maxConditions = 100
 
 // The verbs of clauses, as templates write them.
 const (
@@ -60,11 +72,12 @@ type change struct {
 // parse reads a statement into l, and reports whether it has the form of a loading.
 func (l *loading) parse(text string) bool {
 	clear(l.named)
-	*l = loading{entities: l.entities[:0], clauses: l.clauses[:0], named: l.named}
+	*l = loading{entities: l.entities[:0], clauses: l.clauses[:0], named: l.named, slots: l.slots[:0], tail: text}
 	c := newCursor(text)
 	if c.accept("UNWIND") {
 		l.unwind(&c)
 	}
+	l.body = len(text) - c.token.offset
 	for c.accept("MATCH") {
 		l.paths(&c, verbMatch)
 		if c.accept("WHERE") {
@@ -75,7 +88,8 @@ func (l *loading) parse(text string) bool {
 	for !c.done() {
 		l.write(&c)
 	}
-	return !c.failed && len(l.clauses) > matches
+	l.parsed = !c.failed && len(l.clauses) > matches
+	return l.parsed
 }
 
 func (l *loading) unwind(c *cursor) {
@@ -190,7 +204,7 @@ func (l *loading) introduce(c *cursor, e entity) int {
 		c.sequence("}", func() {
 			key := c.name()
 			c.expect(":")
-			e.properties = append(e.properties, property{key, c.literal(l.item, 0)})
+			e.properties = append(e.properties, property{key, l.value(c, slot{owner: len(l.entities), index: len(e.properties)})})
 		})
 	}
 	l.entities = append(l.entities, e)
@@ -215,22 +229,16 @@ func (l *loading) conditions(c *cursor) {
 		c.expect(".")
 		key := c.name()
 		c.expect("=")
-		p := property{key, c.literal(l.item, 0)}
-		if e := &l.entities[index]; e.has(key) {
+		e := &l.entities[index]
+		if e.has(key) || len(e.properties) >= maxConditions {
 			c.fail()
-		} else {
-			e.properties = append(e.properties, p)
 		}
+		e.properties = append(e.properties, property{key, l.value(c, slot{owner: index, index: len(e.properties)})})
 	}
 }
 
 func (e entity) has(key string) bool {
-	for _, p := range e.properties {
-		if p.key == key {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(e.properties, func(p property) bool { return p.key == key })
 }
 
 func (l *loading) changes(c *cursor, verb string) {
@@ -251,7 +259,7 @@ func (l *loading) changes(c *cursor, verb string) {
 			ch.operator = "+="
 		}
 		c.expect("=")
-		ch.value = c.literal(l.item, 0)
+		ch.value = l.value(c, slot{inChange: true, owner: len(l.clauses), index: len(changes)})
 		changes = append(changes, ch)
 	}
 	l.clauses = append(l.clauses, clause{verb: verb, changes: changes})

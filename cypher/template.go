@@ -50,6 +50,9 @@ type Row struct {
 // maxTemplates bounds the memory of an Extractor. Past it, equal templates may be different values.
 const maxTemplates = 4096
 
+// maxWork bounds the time and memory that the rows of one statement take. Past it, the statement runs as it is.
+const maxWork = 1 << 25
+
 // An Extractor turns statements that only load literal data into rows of templates.
 // Statements that differ only in literals, variable names and layout get the same template.
 type Extractor struct {
@@ -71,7 +74,7 @@ func (x *Extractor) Extract(text string) ([]Row, bool) {
 		x.templates, x.statement.named = map[string]*Template{}, map[string]int{}
 	}
 	l := &x.statement
-	if !l.parse(text) {
+	if !l.refill(text) && !l.parse(text) || l.work() > maxWork {
 		return nil, false
 	}
 	if l.item == "" {
@@ -90,6 +93,15 @@ func (x *Extractor) Extract(text string) ([]Row, bool) {
 		}
 	}
 	return rows, true
+}
+
+// work is the bytes of statement to go through: once for each item, and once for each change.
+func (l *loading) work() int {
+	times := len(l.items)
+	for _, c := range l.clauses {
+		times += len(c.changes)
+	}
+	return times * l.body
 }
 
 // at returns the statement for one item of its UNWIND.
@@ -194,7 +206,7 @@ func (x *Extractor) appendVariable(entity int) {
 }
 
 func (x *Extractor) appendName(prefix, name string) {
-	if !strings.ContainsAny(name, "`\\") {
+	if strings.IndexByte(name, '`') < 0 && strings.IndexByte(name, '\\') < 0 {
 		x.append(prefix, "`", name, "`")
 	} else {
 		x.append(prefix, Quote(name))

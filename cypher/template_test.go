@@ -35,7 +35,9 @@ func TestExtract(t *testing.T) {
 		"MATCH (a)-->(b) CREATE (b)-[:E]->(a)": "", "MATCH (a), (b) WHERE a.id = 1 OR b.id = 2 CREATE (a)-[:E]->(b)": "",
 		"CREATE (n) SET n.`` = {a: 1}": "", "MATCH (n {id: 1}) DELETE n": "", "MATCH (n {id: 1}) RETURN n": "", "CREATE INDEX ON :A(id)": "",
 		"UNWIND range(1, 3) AS i CREATE ({i: i})": "", "UNWIND [1] AS i MERGE (:A {id: i})": "",
-		"CREATE ({l: " + strings.Repeat("[", 1e5) + strings.Repeat("]", 1e5) + "})": "",
+		"UNWIND [0" + strings.Repeat(",0", 1e4) + "] AS i CREATE ({l: [i" + strings.Repeat(",i", 1e4) + "]})": "",
+		"MATCH (n {id: 1}) SET n:A" + strings.Repeat(", n:A", 1e4):                                            "",
+		"CREATE ({l: " + strings.Repeat("[", 1e5) + strings.Repeat("]", 1e5) + "})":                           "",
 	} {
 		var got string
 		if rows, ok := new(Extractor).Extract(text); ok {
@@ -69,6 +71,32 @@ func TestLikeStatementsShareATemplate(t *testing.T) {
 	if node := extractOne(t, x, "CREATE (n:U) SET n += {id: 2}"); !strings.Contains(fmt.Sprint(node.Keys), fmt.Sprint(a.Keys[1])) {
 		t.Errorf("the node's keys %v lack %v, by which the edge finds it", node.Keys, a.Keys[1])
 	}
+}
+
+// An extractor that has seen other statements must give what a new one gives.
+func TestEarlierStatementsChangeNothing(t *testing.T) {
+	forms := rapid.SampledFrom([]string{
+		"CREATE (:A {a: #, b:#})-[:E {c: # }]->()", "CREATE (:A {a: #, b:#})", "CREATE ()", "CREATE (:A {a: #",
+		"MATCH (a:A {k: #}), (b:B) WHERE b.id = # AND a.id =# CREATE (a)-[:E]->(b)",
+		"MERGE (a:A {id: #}) ON CREATE SET a:L, a.x = # SET a += #", "UNWIND [#] AS i CREATE ({i: i, j: #})",
+	})
+	values := rapid.SampledFrom([]string{"1", "-2.5", " 'x' ", "'})'", "null", "[1, date('2020-01-01')]", "{id: 1}", "{x: 1}", "1 + 1", "i", "", "1, z: 2", "1 // c\n"})
+	rapid.Check(t, func(t *rapid.T) {
+		used, form := new(Extractor), ""
+		for i := range 20 {
+			if i%4 == 0 {
+				form = forms.Draw(t, "form")
+			}
+			text := form
+			for strings.Contains(text, "#") {
+				text = strings.Replace(text, "#", values.Draw(t, "value"), 1)
+			}
+			got, gotOK := used.Extract(text)
+			if want, ok := new(Extractor).Extract(text); gotOK != ok || ok && !reflect.DeepEqual(got, want) {
+				t.Fatalf("%s: got %+v, want %+v", text, got, want)
+			}
+		}
+	})
 }
 
 func write(value any) string {
