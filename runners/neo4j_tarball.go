@@ -35,5 +35,5 @@ func unpackNeo4j(ctx context.Context, work, version string, reporter progress.Re
 		return "", err
 	}
 	unpacked := filepath.Join(work, "unpacked")
-	return filepath.Join(unpacked, name), download.Unpack(tarball, unpacked)
+	return filepath.Join(unpacked, name), download.Unpack(ctx, tarball, unpacked)
 }

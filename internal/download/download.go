@@ -75,10 +75,11 @@ func fetch(ctx context.Context, address, checksum, dest string, report progress.
 	}
 	task := report.Begin("download "+Name(address), max(response.ContentLength, 0), progress.Bytes)
 	defer task.End()
-	return save(io.TeeReader(response.Body, counter(func(n int) {
+	return save(watch(response.Body, func(n int) error {
 		watchdog.Reset(patience)
 		task.Add(int64(n))
-	})), checksum, dest)
+		return nil
+	}), checksum, dest)
 }
 
 func get(ctx context.Context, address string) (*http.Response, error) {
@@ -113,9 +114,14 @@ func save(body io.Reader, checksum, dest string) error {
 	return file.CloseAtomicallyReplace()
 }
 
-type counter func(n int)
+// watch tells each the length of every read from r. An error of each fails that read.
+func watch(r io.Reader, each func(n int) error) io.Reader { return io.TeeReader(r, watcher(each)) }
 
-func (c counter) Write(p []byte) (int, error) {
-	c(len(p))
+type watcher func(n int) error
+
+func (w watcher) Write(p []byte) (int, error) {
+	if err := w(len(p)); err != nil {
+		return 0, err
+	}
 	return len(p), nil
 }

@@ -1,38 +1,91 @@
 package download
 
 import (
-	"archive/tar"
-	"archive/zip"
+	"context"
 	"errors"
 	"fmt"
+	"hash/maphash"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/textfile"
 )
 
-// maxEntries bounds the files and folders of an archive.
-const maxEntries = 1_000_000
+const (
+	// maxEntries bounds the files, links and folders of an archive.
+	maxEntries = 1_000_000
+	// maxName is the longest path that Linux takes.
+	maxName = 4096
+)
 
-// IsArchive reports whether name ends like an archive that Unpack reads.
-func IsArchive(name string) bool {
-	return slices.ContainsFunc([]string{".zip", ".tar", ".tar.gz", ".tgz", ".tar.zst"}, func(ending string) bool {
-		return strings.HasSuffix(strings.ToLower(name), ending)
-	})
-}
+var errTooManyEntries = fmt.Errorf("it has more than %d entries", maxEntries)
 
 // Unpack extracts a zip, tar, tar.gz or tar.zst archive into dir, which must be absent or empty.
-// It refuses entries that lead outside dir, and leaves links and devices out.
-func Unpack(archive, dir string) error {
+// Before it writes anything, it refuses an archive that is past a limit or has an entry that
+// leads outside dir. It leaves links and devices out, so no later entry can follow one.
+func Unpack(ctx context.Context, archive, dir string) error {
 	info, err := os.Stat(archive)
 	if err != nil {
 		return fault.Input("%w", err)
 	}
+	check := &inspection{room: textfile.MaxInflated(info.Size()), seed: maphash.MakeSeed(), folders: map[uint64]bool{}}
+	if err = walk(ctx, archive, info.Size(), check.add); err == nil {
+		err = extract(ctx, archive, info.Size(), dir)
+	}
+	if err == nil || ctx.Err() != nil {
+		return ctx.Err()
+	}
+	// A full disk is not the archive's fault.
+	if failed, ok := errors.AsType[*fs.PathError](err); ok && failed.Op == "write" {
+		return fmt.Errorf("unpack %s: %w", archive, err)
+	}
+	return fault.Input("unpack %s: %w", archive, err)
+}
+
+// An inspection holds the headers of an archive against the limits. The readers
+// of both formats fail on content that is longer than its header says.
+type inspection struct {
+	room    int64
+	entries int
+	// folders has a hash of each folder so far. One name can ask for thousands.
+	folders map[uint64]bool
+	seed    maphash.Seed
+}
+
+func (c *inspection) add(e entry) error {
+	switch {
+	case len(e.name) > maxName:
+		return fmt.Errorf("the name of the entry %.60q is longer than %d bytes", e.name, maxName)
+	case !filepath.IsLocal(e.name):
+		return fmt.Errorf("the entry %q leads outside the archive", e.name)
+	case e.size < 0 || e.size > c.room:
+		return textfile.ErrInflated
+	}
+	c.room -= e.size
+	path := filepath.Clean(e.name)
+	if e.mode.IsDir() {
+		// So that the entry counts once, and not again as the folder of a later one.
+		c.folders[maphash.String(c.seed, path)] = true
+	}
+	for c.entries++; strings.Contains(path, "/"); c.entries++ {
+		path = path[:strings.LastIndexByte(path, '/')]
+		hash := maphash.String(c.seed, path)
+		if c.folders[hash] {
+			break
+		}
+		c.folders[hash] = true
+	}
+	if c.entries > maxEntries {
+		return errTooManyEntries
+	}
+	return nil
+}
+
+func extract(ctx context.Context, archive string, size int64, dir string) error {
 	if err := os.MkdirAll(filepath.Dir(dir), 0o755); err != nil {
 		return err
 	}
@@ -41,13 +94,14 @@ func Unpack(archive, dir string) error {
 		return err
 	}
 	defer os.RemoveAll(partial)
-	u := &unpacker{dir: partial, room: textfile.MaxInflated(info.Size())}
-	read := u.tar
-	if strings.EqualFold(filepath.Ext(archive), ".zip") {
-		read = u.zip
+	// The root holds even if the archive has changed since its inspection.
+	root, err := os.OpenRoot(partial)
+	if err != nil {
+		return err
 	}
-	if err := read(archive); err != nil {
-		return fault.Input("unpack %s: %w", archive, err)
+	defer root.Close()
+	if err := walk(ctx, archive, size, func(e entry) error { return write(ctx, root, e) }); err != nil {
+		return err
 	}
 	if err := os.Chmod(partial, 0o755); err != nil {
 		return err
@@ -56,80 +110,26 @@ func Unpack(archive, dir string) error {
 	return os.Rename(partial, dir)
 }
 
-type unpacker struct {
-	dir     string
-	room    int64
-	entries int
-}
-
-func (u *unpacker) tar(archive string) error {
-	file, err := textfile.Inflate(archive)
-	if err != nil {
-		return err
+func write(ctx context.Context, root *os.Root, e entry) error {
+	path := filepath.Clean(e.name)
+	if e.mode.IsDir() {
+		return root.MkdirAll(path, 0o755)
 	}
-	defer file.Close()
-	entries := tar.NewReader(file)
-	for {
-		entry, err := entries.Next()
-		if errors.Is(err, io.EOF) {
-			// The compression's checksum comes after the last entry.
-			_, err = io.Copy(io.Discard, io.LimitReader(file, textfile.FreeGrowth))
-			return err
-		}
-		if err != nil {
-			return err
-		}
-		if entry.Typeflag != tar.TypeReg && entry.Typeflag != tar.TypeDir {
-			continue
-		}
-		if err := u.write(entry.Name, entry.FileInfo().Mode(), entries); err != nil {
-			return err
-		}
-	}
-}
-
-func (u *unpacker) zip(archive string) error {
-	entries, err := zip.OpenReader(archive)
-	if err != nil {
-		return err
-	}
-	defer entries.Close()
-	for _, entry := range entries.File {
-		content, err := entry.Open()
-		if err != nil {
-			return err
-		}
-		if err := errors.Join(u.write(entry.Name, entry.Mode(), content), content.Close()); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (u *unpacker) write(name string, mode fs.FileMode, content io.Reader) error {
-	if u.entries++; u.entries > maxEntries {
-		return fmt.Errorf("more than %d entries", maxEntries)
-	}
-	if !filepath.IsLocal(name) {
-		return fmt.Errorf("the entry %q leads outside the archive", name)
-	}
-	path := filepath.Join(u.dir, name)
-	if mode.IsDir() {
-		return os.MkdirAll(path, 0o755)
-	}
-	if !mode.IsRegular() {
+	if !e.mode.IsRegular() {
 		return nil
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+	if err := root.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o644|mode&0o111)
+	content, err := e.open()
 	if err != nil {
 		return err
 	}
-	n, err := io.Copy(file, io.LimitReader(content, u.room+1))
-	if u.room -= n; u.room < 0 {
-		err = fmt.Errorf("it grows to more than %d times its size", textfile.MaxGrowth)
+	defer content.Close()
+	file, err := root.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o644|e.mode&0o111)
+	if err != nil {
+		return err
 	}
+	_, err = io.Copy(file, watch(content, func(int) error { return ctx.Err() }))
 	return errors.Join(err, file.Close())
 }

@@ -8,13 +8,10 @@ import (
 )
 
 // MaxInflated returns how long a compressed file or an archive of this size may become.
-func MaxInflated(size int64) int64 { return size*MaxGrowth + FreeGrowth }
+func MaxInflated(size int64) int64 { return size*200 + 64<<20 }
 
-// The terms of MaxInflated.
-const (
-	MaxGrowth  = 200
-	FreeGrowth = 64 << 20
-)
+// ErrInflated says that something is longer than MaxInflated.
+const ErrInflated = LimitError("it grows to more than 200 times its size")
 
 // Limits bound a text that its reader keeps in memory.
 type Limits struct {
@@ -80,7 +77,7 @@ func (t *meteredText) Read(p []byte) (n int, err error) {
 		return 0, err
 	}
 	if t.inflated > 0 && t.meter.bytes > t.inflated {
-		return 0, LimitError(fmt.Sprintf("it grows to more than %d times its size", MaxGrowth))
+		return 0, ErrInflated
 	}
 	return n, err
 }

@@ -210,7 +210,7 @@ func (s *store) unpack(ctx context.Context, archive File) (string, error) {
 			defer os.Remove(archive.Path)
 		}
 		defer s.report.Begin("unpack "+filepath.Base(archive.Path), 0, progress.Bytes).End()
-		return download.Unpack(archive.Path, dir)
+		return download.Unpack(ctx, archive.Path, dir)
 	})
 }
 
