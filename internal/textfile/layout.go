@@ -13,7 +13,8 @@ type guess struct {
 	// header is nil if the file has none; start and end are its first and last lines.
 	header     []string
 	start, end int
-	padded     bool
+	// titled says that other rows stand above the header.
+	padded, titled bool
 	// named says that the header has the wanted names; fitting counts the rows of its width.
 	named          bool
 	fitting, width int
@@ -59,7 +60,7 @@ func (l Layout) try(head []string, separator string) guess {
 	at := l.headerRow(rows)
 	if at >= 0 {
 		row := rows[at]
-		g.header, g.start, g.end = row.cells, row.start, row.end
+		g.header, g.start, g.end, g.titled = row.cells, row.start, row.end, at > 0
 		g.width, g.named = used(row.cells), l.Header != nil || l.findsNames(ParseHeader(row.cells))
 		g.padded = slices.ContainsFunc(row.cells, func(c string) bool { return strings.Trim(c, " ") != c })
 		if g.padded {

@@ -39,6 +39,8 @@ type Table struct {
 	reader *cellReader
 	// header is the header as written, to notice it again in joined files.
 	header []string
+	// doubtful says that only its width tells the header from the rows above it, and that no row has followed yet.
+	doubtful bool
 }
 
 // OpenTable opens a delimited file and reads up to its first row of data.
@@ -75,7 +77,7 @@ func ReadTable(r io.Reader, name string, layout Layout) (*Table, error) {
 			best = g
 		}
 	}
-	t := &Table{Columns: ParseHeader(best.header), header: best.header}
+	t := &Table{Columns: ParseHeader(best.header), header: best.header, doubtful: best.titled && !best.named}
 	t.reader = &cellReader{name: name, separator: best.separator, noQuotes: layout.NoQuotes, padded: best.padded,
 		line: best.end, start: best.start, next: Replay(head[best.end:], lines.Next)}
 	if layout.Header != nil {
@@ -124,11 +126,14 @@ func (t *Table) Next() ([]string, error) {
 	for {
 		cells, err := t.reader.row()
 		switch {
+		case errors.Is(err, io.EOF) && t.doubtful:
+			return nil, t.Errorf("the row has more cells separated by %q than those above it; put a cell that holds the separator in quotes", t.reader.separator)
 		case err != nil:
 			return nil, err
 		case len(cells) < len(t.Columns) || used(cells) > len(t.Columns):
 			return nil, t.Errorf("the row has %d cells separated by %q, but there are %d columns", len(cells), t.reader.separator, len(t.Columns))
 		case len(t.header) < 2 || !slices.Equal(cells, t.header):
+			t.doubtful = false
 			return cells[:len(t.Columns)], nil
 		}
 	}
@@ -142,6 +147,9 @@ func (t *Table) Value(column int, as Type, listSeparator string) (any, error) {
 	}
 	return value, nil
 }
+
+// Header returns the cells of the header as the file has them.
+func (t *Table) Header() []string { return t.header }
 
 // Line returns the line on which the last row began.
 func (t *Table) Line() int { return max(t.reader.start, 1) }

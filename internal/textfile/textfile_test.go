@@ -130,6 +130,14 @@ func TestTableMistakes(t *testing.T) {
 	}
 }
 
+func TestWideLastRowIsNotTakenForTheHeader(t *testing.T) {
+	for _, text := range []string{"name,city\nAnn,Oslo\nBo,Paris, TX\n", "name\nAnn\nSmith, Bo\n"} {
+		if got, err := readAll(text, Layout{}); !strings.Contains(fmt.Sprint(err), "f:3: the row has more cells") {
+			t.Errorf("%q: got %q, %v", text, got, err)
+		}
+	}
+}
+
 func TestColumnsAreFound(t *testing.T) {
 	columns := ParseHeader([]string{"Person.id", "Person.id", "First Name:string", ":LABEL", "a", "A", "x#1"})
 	for name, want := range map[string]int{"person.id#2": 1, "#1": 0, "first_name": 2, ":label": 3, "a": 4, "A": 5, "x#1": 6} {

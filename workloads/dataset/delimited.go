@@ -9,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/benchgraph/benchgraph/cypher"
 	"github.com/benchgraph/benchgraph/internal/textfile"
 )
 
@@ -261,9 +262,12 @@ func (r *tableReader) edgesFromFiles(e Edges, _ string) error {
 	kinds := shapes{vary: func(s *shape, text string) { s.edgeType = cmp.Or(e.Type, text) }}
 	return r.eachSheet(rows, []string{e.From.Column, e.To.Column, e.TypeColumn}, func(s *sheet) error {
 		types := s.take(e.TypeColumn, ":TYPE")
-		columns, ok := e.findEnds(s)
+		columns, byName, ok := e.findEnds(s)
 		if !ok {
 			return s.Errorf("cannot tell which two columns hold the ids of the nodes; name them, as in from: {label: %s, column: NAME}", e.From.Label)
+		}
+		if !byName && e.Header == nil && r.headerIsEdge(s, ends, columns) {
+			return s.Errorf("this row holds the ids of two nodes, but the first row must name the columns; add one, or give header: [from, to]")
 		}
 		for i, column := range columns {
 			s.declared[column] = nil
@@ -286,11 +290,17 @@ func (r *tableReader) edgesFromFiles(e Edges, _ string) error {
 	})
 }
 
+// headerIsEdge notices a file without a header whose ids are words, which would lose its first edge.
+func (r *tableReader) headerIsEdge(s *sheet, ends [2]endpoint, columns [2]int) bool {
+	isNode := func(end int) bool { return r.ids.has(cypher.Key(ends[end].label, s.Header()[columns[end]])) }
+	return isNode(0) && isNode(1)
+}
+
 // typedHeader returns the Spec's header with the types of the ids, which Rows.layout does not know.
 func (r *tableReader) typedHeader(e Edges) []string {
 	header := slices.Clone(e.Header)
 	named := &sheet{Table: &textfile.Table{Columns: textfile.ParseHeader(header)}, taken: map[int]bool{}}
-	if columns, ok := e.findEnds(named); ok {
+	if columns, _, ok := e.findEnds(named); ok {
 		for i, end := range []End{e.From, e.To} {
 			if c := named.Columns[columns[i]]; c.Type == "" && c.Role == "" && e.Columns[c.Name].Type == "" {
 				header[columns[i]] += ":" + string(cmp.Or(r.idTypes[end.Label], textfile.String))
@@ -301,15 +311,16 @@ func (r *tableReader) typedHeader(e Edges) []string {
 }
 
 // findEnds takes the columns that the Spec names, or else a usual pair, or else the first two.
-func (e Edges) findEnds(s *sheet) (columns [2]int, ok bool) {
+func (e Edges) findEnds(s *sheet) (columns [2]int, byName, ok bool) {
 	pairs := [][2]string{{":START_ID", ":END_ID"}, {"from", "to"}, {"source", "target"}, {"src", "dst"}, {"#1", "#2"}}
 	for _, pair := range pairs {
-		from, fromErr := s.Columns.Index(cmp.Or(e.From.Column, pair[0]))
+		name := cmp.Or(e.From.Column, pair[0])
+		from, fromErr := s.Columns.Index(name)
 		to, toErr := s.Columns.Index(cmp.Or(e.To.Column, pair[1]))
 		if fromErr == nil && toErr == nil && from != to && !s.taken[from] && !s.taken[to] {
 			s.taken[from], s.taken[to] = true, true
-			return [2]int{from, to}, true
+			return [2]int{from, to}, name[0] != '#', true
 		}
 	}
-	return columns, false
+	return columns, false, false
 }

@@ -58,6 +58,7 @@ func TestOpenFindsMistakesInFiles(t *testing.T) {
 		{tables, files{"n.csv": "id,a,a\n1,2,3\n"}, "n.csv:1: column 3 has no name or that of another"},
 		{tables, files{"n.csv": "id\n1\n", "e.csv": "a,b\n1,1\n1,2\n"}, "e.csv:3: the edge has no end: no N node has the id 2"},
 		{tables, files{"n.csv": "id\n1\n", "e.csv": "1,1\n"}, "e.csv:1: this row holds data"},
+		{strings.Replace(tables, "int", "string", 1), files{"n.csv": "id\nann\nbo\n", "e.csv": "ann,bo\nbo,ann\n"}, "e.csv:1: this row holds the ids of two nodes"},
 		{tables, files{"n.csv": ""}, "n.csv: the file is empty"},
 		{tables + "\ncounts: {nodes: 1, edges: 2}", files{"n.csv": "id\n1\n", "e.csv": "a,b\n1,1\n"}, "but its sources hold 1 nodes and 1 edges"},
 		{"data: {nodes: {labels: N, count: 2, properties: {id: {sequence: 0}}}, edges: {type: E, count: 3, from: {label: N, id: 0}, to: {label: N, id: {sequence: 0}}}}",
@@ -74,6 +75,12 @@ func TestOpenFindsMistakesInFiles(t *testing.T) {
 		_, err := Open(t.Context(), specOf(t, c.spec, c.files), Options{CacheDir: t.TempDir()})
 		wantInputError(t, err, c.want)
 	}
+}
+
+func TestNodesMayBeCalledLikeColumns(t *testing.T) {
+	d := open(t, specOf(t, "data: {nodes: {labels: W, files: n.csv}, edges: {type: E, from: W, to: W, files: e.csv}}",
+		files{"n.csv": "id\nfrom\nto\n", "e.csv": "from,to\nto,from\n"}))
+	wantSame(t, records(t, d)[2:], []string{`W "to" -E-> W "from"`})
 }
 
 func TestVerifyKnowsWhatScriptsCanCreate(t *testing.T) {

@@ -102,11 +102,18 @@ type tableReader struct {
 	visit  func(record) error
 	// idTypes has the type of the ids of each label, as its nodes showed it.
 	idTypes map[string]textfile.Type
+	// ids has the nodes so far during a survey, and is otherwise empty.
+	ids *idSet
 }
 
 func (d *Dataset) readTables(ctx context.Context, visit func(record) error) error {
+	return d.readTablesKnowing(ctx, &idSet{}, visit)
+}
+
+// readTablesKnowing is readTables for a visitor that adds the nodes to ids.
+func (d *Dataset) readTablesKnowing(ctx context.Context, ids *idSet, visit func(record) error) error {
 	count := 0
-	r := &tableReader{ctx: ctx, data: d.spec.Data, finder: d.finder, idTypes: map[string]textfile.Type{}}
+	r := &tableReader{ctx: ctx, data: d.spec.Data, finder: d.finder, idTypes: map[string]textfile.Type{}, ids: ids}
 	r.visit = func(rec record) error {
 		if count++; count%1024 == 0 && ctx.Err() != nil {
 			return ctx.Err()

@@ -83,7 +83,7 @@ func (s *surveyor) tables(ctx context.Context, d *Dataset) error {
 		s.Counts, s.Rows = database.Counts{Nodes: data.Social.Users, Edges: data.Social.Friendships}, data.Social.Users+data.Social.Friendships
 		return err
 	}
-	return d.readTables(ctx, s.record)
+	return d.readTablesKnowing(ctx, &s.ids, s.record)
 }
 
 func (s *surveyor) record(r record) error {
