@@ -2,7 +2,9 @@ package results_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -38,6 +40,40 @@ func TestRoundTrip(t *testing.T) {
 
 func TestVersion1OpensForEver(t *testing.T) { wantRun(t, golden, goldenRun()) }
 
+// The first release wrote this file on Memgraph 3.12, with two mixes, a fixed rate, a search for the highest
+// rate, thresholds, a failure and a skipped query. Only the server's path was edited. It may never change.
+const realRun = "testdata/version1-memgraph.json"
+
+func TestARealRunOfVersion1LosesNothing(t *testing.T) {
+	run, err := results.Read(realRun)
+	must(t, err)
+	var want, got any
+	must(t, json.Unmarshal([]byte(contentOf(t, realRun)), &want))
+	must(t, json.Unmarshal([]byte(contentOf(t, saved(t, run))), &got))
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("read and written again (-want +got):\n%s", diff)
+	}
+	for _, m := range run.Measurements {
+		stored := m.Metrics
+		m.Summarise()
+		if diff := cmp.Diff(stored, m.Metrics, cmpopts.EquateApprox(1e-9, 0)); diff != "" {
+			t.Errorf("%s from its repetitions (-stored +derived):\n%s", m.Name(), diff)
+		}
+	}
+}
+
+func TestTheDocumentedJQFilter(t *testing.T) {
+	if _, err := exec.LookPath("jq"); err != nil {
+		t.Skip("jq is not installed")
+	}
+	_, rest, _ := strings.Cut(contentOf(t, "../docs/results.md"), "$ jq -r '")
+	filter, _, _ := strings.Cut(rest, "'")
+	out, err := exec.CommandContext(t.Context(), "jq", "-r", filter, golden).Output()
+	if err != nil || !strings.HasPrefix(string(out), "read\t3000\t0.005") {
+		t.Errorf("got %q, %v", out, err)
+	}
+}
+
 func TestFilesAsToolsSaveThem(t *testing.T) {
 	text := contentOf(t, golden)
 	var members map[string]json.RawMessage
@@ -50,7 +86,9 @@ func TestFilesAsToolsSaveThem(t *testing.T) {
 	}
 	for name, content := range map[string]string{
 		"sorted": string(sorted), "bom": "\ufeff" + text, "crlf": strings.ReplaceAll(text, "\n", "\r\n"), "utf16": string(wide),
-		"later-field": strings.Replace(text, `"tool"`, `"novel":[1],"tool"`, 1),
+		"reversed":     fmt.Sprintf(`{"repetitions":%s,"samples":%s,"run":%s,"version":1,"format":%s}`, members["repetitions"], members["samples"], members["run"], members["format"]),
+		"later-member": strings.Replace(text, `"samples"`, `"novel":{"a":[1]},"samples"`, 1),
+		"later-field":  strings.Replace(text, `"tool"`, `"novel":[1],"tool"`, 1),
 	} {
 		wantRun(t, fileWith(t, t.TempDir(), name, content), goldenRun())
 	}
@@ -78,6 +116,7 @@ func TestReadAllMeansStopsBeforeSamples(t *testing.T) {
 }
 
 func TestBadFiles(t *testing.T) {
+	const ours = `{"format":"benchgraph-results","version":1,`
 	text := contentOf(t, golden)
 	for _, c := range []struct{ content, want string }{
 		{strings.Replace(text, `"version":1`, `"version":2`, 1), "a newer benchgraph wrote this file: it has format version 2"},
@@ -94,7 +133,13 @@ func TestBadFiles(t *testing.T) {
 		{`{"name":"package"}`, "not a result file"},
 		{"[1, 2]", "not a result file"},
 		{`{"a":` + strings.Repeat("[", 100_000), "not a result file"},
-		{`{"format":"benchgraph-results","version":1,"run":{"measurements":[` + strings.Repeat("{},", 1_000_000), "more than the limit of 100000 values"},
+		{`{"format":"benchgraph-results","version":1,"run":{"measurements":[` + strings.Repeat("{},      ", 100_000), "objects are so empty"},
+		{ours + `"repetitions":[[` + strings.Repeat(`{"load":{}},`, 100_000), "objects are so empty"},
+		{ours + `"samples":[` + strings.Repeat(`{"qps":[]},`, 100_000), "objects are so empty"},
+		{ours + `"samples":[{"qps":[` + strings.Repeat("0,", 1_000_000), "more than the limit of 100000 values"},
+		{ours + `"samples":[` + strings.Repeat(" ", 130<<20), "one value or space is longer than the limit"},
+		{ours + `"novel":` + strings.Repeat("[", 100_000), "exceeded max depth"},
+		{`{"__run_configuration__":{},"d":[` + strings.Repeat("1234567890,", 600_000), "more than the limit of 500000 values"},
 		{`{"a":"` + strings.Repeat("a", 65<<20), "not a result file of benchgraph or mgbench: longer than the limit"},
 		{`{"__run_configuration__":{},"d":{"v":{"g":{"q":{"without_fine_grained_authorization":{"count":3}}}}}}`, "d/v/g/q has no throughput"},
 	} {

@@ -82,6 +82,9 @@ func (r *Run) addMgbenchVariant(config mgbenchConfig, d Dataset, groups members)
 		return fmt.Errorf("%s: %w", d.Key().Path(), err)
 	}
 	r.Datasets = append(r.Datasets, d)
+	if len(r.Datasets) > maxMgbenchMeasurements {
+		return fmt.Errorf("more than the limit of %d datasets", maxMgbenchMeasurements)
+	}
 	for _, group := range slices.Sorted(maps.Keys(groups)) {
 		key := d.Key()
 		key.Group, key.WarmUp = group, config.Condition
@@ -98,6 +101,9 @@ func (r *Run) addMgbenchVariant(config mgbenchConfig, d Dataset, groups members)
 				}
 				if leaf.Throughput == nil {
 					return fmt.Errorf("%s has no throughput", key.Name())
+				}
+				if len(r.Measurements) == maxMgbenchMeasurements {
+					return fmt.Errorf("more than the limit of %d measurements", maxMgbenchMeasurements)
 				}
 				key.Authorized, key.Workers = authorization == mgbenchAuthKey, cmp.Or(leaf.Workers, config.Workers)
 				r.Measurements = append(r.Measurements, leaf.measurement(key, config, d.LoadedRAM))

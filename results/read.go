@@ -26,15 +26,6 @@ const (
 	toRepetitions
 )
 
-// The limits of a file. All but its samples and repetitions must lie within maxHeadBytes, which spares
-// reading a large file that is no result. A value takes some 25 bytes in the files that tools write.
-const (
-	maxHeadBytes  = 64 << 20
-	maxFileBytes  = 2 << 30
-	freeValues    = 100_000
-	bytesPerValue = 8
-)
-
 // Read opens a result file, benchgraph's or mgbench's.
 func Read(path string) (*Run, error) { return read(path, toRepetitions) }
 
@@ -42,13 +33,12 @@ func Read(path string) (*Run, error) { return read(path, toRepetitions) }
 func ReadMetrics(path string) (*Run, error) { return read(path, toSamples) }
 
 func read(path string, wanted depth) (*Run, error) {
-	meter := &textfile.Meter{Limits: textfile.Limits{Bytes: maxHeadBytes, Values: freeValues, BytesPerValue: bytesPerValue}}
-	file, err := meter.Open(path)
+	text, err := openBounded(path)
 	if err != nil {
 		return nil, fault.Input("%w", err)
 	}
-	defer file.Close()
-	run, err := decode(file, wanted, &meter.Limits)
+	defer text.Close()
+	run, err := decode(text, wanted)
 	if err != nil {
 		return nil, fault.Input("%s%s: %w", path, lineOf(path, err), err)
 	}
@@ -59,36 +49,38 @@ func read(path string, wanted depth) (*Run, error) {
 // A document collects the top-level members of a file, which a tool such as jq may have reordered.
 type document struct {
 	wanted      depth
-	limits      *textfile.Limits
+	text        *boundedText
 	format      string
 	version     int
 	run         *Run
 	samples     []map[Metric][]float64
 	repetitions [][]Repetition
-	// others holds mgbench's members, and ours that came before the version that says how to read them.
-	others map[string]jsontext.Value
+	// others holds the members of a file that may be mgbench's.
+	others members
 }
 
-func decode(r io.Reader, wanted depth, limits *textfile.Limits) (*Run, error) {
-	doc := document{wanted: wanted, limits: limits, others: map[string]jsontext.Value{}}
-	err := doc.scan(jsontext.NewDecoder(r, lenient()))
-	_, isMgbench := doc.others[mgbenchConfigKey]
+func decode(text *boundedText, wanted depth) (*Run, error) {
+	doc := document{wanted: wanted, text: text, others: members{}}
+	err := doc.scan(text.decoder)
 	switch {
-	case doc.format != Format && !isMgbench && err != nil:
+	case doc.format != Format && !doc.isMgbench() && err != nil:
 		return nil, fmt.Errorf("%w: %w", ErrNotResults, explain(err))
-	case doc.format != Format && !isMgbench:
+	case doc.format != Format && !doc.isMgbench():
 		return nil, ErrNotResults
 	case err != nil:
 		return nil, explain(err)
-	case isMgbench:
+	case doc.isMgbench():
 		return decodeMgbench(doc.others, wanted == toRepetitions)
 	}
 	return doc.finish()
 }
 
-// lenient spares the decoder two checks that cost time and protect nothing here.
-func lenient() json.Options {
-	return json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+func (doc *document) isMgbench() bool { return doc.others[mgbenchConfigKey] != nil }
+
+// hasEnough says that the rest of the file is not wanted.
+func (doc *document) hasEnough() bool {
+	return doc.format == Format && doc.version == Version && doc.run != nil &&
+		(doc.wanted == toMeans || doc.wanted == toSamples && doc.samples != nil)
 }
 
 func (doc *document) scan(d *jsontext.Decoder) error {
@@ -96,7 +88,7 @@ func (doc *document) scan(d *jsontext.Decoder) error {
 		return err
 	}
 	for d.PeekKind() != '}' {
-		if doc.run != nil && (doc.wanted == toMeans || doc.wanted == toSamples && doc.samples != nil) {
+		if doc.hasEnough() {
 			return nil
 		}
 		name, err := d.ReadToken()
@@ -117,24 +109,27 @@ func (doc *document) scan(d *jsontext.Decoder) error {
 }
 
 func (doc *document) member(d *jsontext.Decoder, name string) error {
-	if doc.format == Format && (name == "samples" || name == "repetitions") {
-		doc.limits.Bytes = maxFileBytes
+	if doc.format == Format {
+		doc.text.allow(name)
 	}
-	readable := doc.format == Format && doc.version == Version
+	// A version that comes after the members is taken on trust until then.
+	readable := doc.version <= Version && !doc.isMgbench()
 	switch {
 	case name == "format" && d.PeekKind() == '"':
 		return json.UnmarshalDecode(d, &doc.format)
 	case name == "version" && d.PeekKind() == '0':
 		return json.UnmarshalDecode(d, &doc.version)
 	case name == "run" && readable:
-		return json.UnmarshalDecode(d, &doc.run)
+		return json.UnmarshalDecode(d, &doc.run, doc.text.weighed())
 	case name == "samples" && readable:
-		return json.UnmarshalDecode(d, &doc.samples)
+		return json.UnmarshalDecode(d, &doc.samples, doc.text.weighed())
 	case name == "repetitions" && readable:
-		return json.UnmarshalDecode(d, &doc.repetitions)
+		return json.UnmarshalDecode(d, &doc.repetitions, doc.text.weighed())
+	case doc.format == Format:
+		return d.SkipValue()
 	}
 	value, err := d.ReadValue()
-	doc.others[name] = value.Clone()
+	doc.others[name] = append(jsontext.Value{}, value...)
 	return err
 }
 
@@ -144,11 +139,7 @@ func (doc *document) finish() (*Run, error) {
 		return nil, fmt.Errorf("a newer benchgraph wrote this file: it has format version %d and this one reads up to %d; upgrade benchgraph", doc.version, Version)
 	case doc.version < 1:
 		return nil, errors.New("the file has no format version")
-	}
-	if err := errors.Join(doc.late("run", &doc.run), doc.late("samples", &doc.samples), doc.late("repetitions", &doc.repetitions)); err != nil {
-		return nil, err
-	}
-	if doc.run == nil {
+	case doc.run == nil:
 		return nil, errors.New("the file holds no run")
 	}
 	return doc.run, doc.attach(doc.run.Measurements)
@@ -174,13 +165,6 @@ func (doc *document) attach(measurements []*Measurement) error {
 		if doc.wanted == toRepetitions && len(doc.repetitions[i]) > 0 {
 			m.Repetitions = doc.repetitions[i]
 		}
-	}
-	return nil
-}
-
-func (doc *document) late(name string, into any) error {
-	if value, ok := doc.others[name]; ok {
-		return explain(json.Unmarshal(value, into, lenient()))
 	}
 	return nil
 }
@@ -223,6 +207,15 @@ func lineOf(path string, err error) string {
 		return ""
 	}
 	defer file.Close()
-	before, _ := io.ReadAll(io.LimitReader(file, position.offset))
-	return fmt.Sprintf(":%d", 1+bytes.Count(before, []byte{'\n'}))
+	var breaks lineBreaks
+	_, _ = io.CopyN(&breaks, file, position.offset) // the line of what could be read is the best there is
+	return fmt.Sprintf(":%d", 1+breaks)
+}
+
+// lineBreaks counts those that are written to it.
+type lineBreaks int
+
+func (n *lineBreaks) Write(p []byte) (int, error) {
+	*n += lineBreaks(bytes.Count(p, []byte{'\n'}))
+	return len(p), nil
 }
