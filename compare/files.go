@@ -18,6 +18,9 @@ type fileEffect struct {
 
 // measureFileEffect takes each side's values by file. It returns nil unless a side has several files and a file has repetitions.
 func measureFileEffect(sides ...[][]float64) *fileEffect {
+	if !slices.ContainsFunc(sides, func(files [][]float64) bool { return len(files) > 1 }) {
+		return nil
+	}
 	var f fileEffect
 	for _, files := range sides {
 		all := slices.Concat(files...)
@@ -34,7 +37,7 @@ func measureFileEffect(sides ...[][]float64) *fileEffect {
 		}
 		f.betweenDF += float64(len(files) - 1)
 	}
-	if f.betweenDF == 0 || f.withinDF == 0 || f.between+f.within == 0 {
+	if f.withinDF == 0 || f.between+f.within == 0 {
 		return nil
 	}
 	f.between, f.within, f.size = f.between/f.betweenDF, f.within/f.withinDF, f.size/f.betweenDF

@@ -35,7 +35,7 @@ func (e estimate) stepError() float64 { return e.step / 2 * math.Sqrt(e.scale) }
 // p is the two-sided p-value of the difference.
 func (e estimate) p() float64 {
 	t := e.difference / e.standardError()
-	p := mathext.RegIncBeta(e.df/2, 0.5, e.df/(e.df+t*t))
+	p := studentTail(t, e.df)
 	if e.step > 0 {
 		p = max(p, math.Erfc(math.Abs(e.difference)/e.stepError()/math.Sqrt2))
 	}
@@ -44,8 +44,7 @@ func (e estimate) p() float64 {
 
 // halfWidth is half of the interval that misses the true difference with chance alpha.
 func (e estimate) halfWidth(alpha float64) float64 {
-	x := mathext.InvRegIncBeta(e.df/2, 0.5, alpha)
-	return max(math.Sqrt(e.df*(1-x)/x)*e.standardError(), normalQuantile(alpha)*e.stepError())
+	return max(studentQuantile(alpha, e.df)*e.standardError(), normalQuantile(alpha)*e.stepError())
 }
 
 // sharperThan says which of two estimates of one difference is better at telling it, or the least of interest, from none.
@@ -66,6 +65,22 @@ func (e estimate) runsFor(alpha, width float64) float64 {
 
 // normalQuantile returns the z that a standard normal value exceeds in size with chance alpha.
 func normalQuantile(alpha float64) float64 { return -mathext.NormalQuantile(alpha / 2) }
+
+// studentTail is the chance that Student's t exceeds t in size.
+func studentTail(t, df float64) float64 { return mathext.RegIncBeta(df/2, 0.5, df/(df+t*t)) }
+
+// studentQuantile inverts studentTail by Newton's method, since gonum's inverse bisects and would take a third
+// of a comparison's time. The tail is convex, so the steps rise steadily from a start that is too low.
+func studentQuantile(alpha, df float64) float64 {
+	z, peak := normalQuantile(alpha), 2*math.Exp(-mathext.Lbeta(df/2, 0.5))/math.Sqrt(df)
+	t := z + (z*z*z+z)/(4*df) // Fisher's expansion to its first term
+	for {
+		step := (studentTail(t, df) - alpha) / (peak * math.Pow(1+t*t/df, -(df+1)/2))
+		if t += step; !(step > 1e-6*t) { // the error that is left is the square of this
+			return t
+		}
+	}
+}
 
 // unpaired estimates the difference between two independent samples, each of two values or more.
 // It takes the more cautious of Student's and Welch's variance, and Welch's degrees of freedom.
@@ -142,7 +157,7 @@ func holm(p []float64) []float64 {
 // stepOf returns the size of the steps in logarithms that are mostly ties, as RAM often is, and otherwise zero.
 func stepOf(logs []float64) float64 {
 	const largest = 0.1 // a wider gap is taken for a change, not for a step
-	distinct := slices.Compact(slices.Sorted(slices.Values(logs)))
+	distinct := slices.Compact(inAscendingOrder(logs))
 	if len(distinct) < 2 || 2*len(distinct) > len(logs)+1 {
 		return 0
 	}
@@ -161,7 +176,7 @@ func pullInOutliers(logs []float64) int {
 	if most == 0 {
 		return 0
 	}
-	sorted := slices.Sorted(slices.Values(logs))
+	sorted := inAscendingOrder(logs)
 	centre := sorted[len(sorted)/2]
 	rest, kept := sorted, sorted
 	for range most { // on to the end, since one outlier hides behind another
@@ -187,7 +202,7 @@ func rankP(a, b []float64) float64 {
 	if len(a) > len(b) {
 		a, b = b, a
 	}
-	sorted := slices.Sorted(slices.Values(b))
+	sorted := inAscendingOrder(b)
 	var u float64
 	for _, v := range a {
 		below, _ := slices.BinarySearch(sorted, v)
@@ -213,6 +228,13 @@ func rankP(a, b []float64) float64 {
 func meanAndVariance(values []float64) (mean, variance float64) {
 	spread := results.NewSpread(values)
 	return spread.Mean, square(spread.Deviation)
+}
+
+// inAscendingOrder allocates once, where slices.Sorted grows its result.
+func inAscendingOrder(values []float64) []float64 {
+	values = slices.Clone(values)
+	slices.Sort(values)
+	return values
 }
 
 // median reorders values.

@@ -6,12 +6,24 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
+	"gonum.org/v1/gonum/mathext"
 )
 
 func TestHolm(t *testing.T) {
 	got := holm([]float64{0.04, 0.01, 0.5, 0.012})
 	if diff := cmp.Diff([]float64{0.08, 0.04, 0.5, 0.04}, got, cmpopts.EquateApprox(1e-12, 0)); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestStudentQuantileAgreesWithGonum(t *testing.T) {
+	for _, alpha := range []float64{0.05, 0.01} {
+		for df := 1.0; df < 1e5; df *= 1.3 {
+			x := mathext.InvRegIncBeta(df/2, 0.5, alpha)
+			if got, want := studentQuantile(alpha, df), math.Sqrt(df*(1-x)/x); math.Abs(got/want-1) > 1e-9 {
+				t.Errorf("at %v with %v degrees of freedom: got %v, want %v", alpha, df, got, want)
+			}
+		}
 	}
 }
 
