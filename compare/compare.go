@@ -2,7 +2,6 @@ package compare
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -42,6 +41,7 @@ func compareRuns(base, head []*results.Run, options Options, how design) (*Compa
 	if err := checkOverlap(pairs, byTarget); err != nil {
 		return nil, nil, err
 	}
+	options.Gate = withHighestRate(options.Gate, pairs)
 	c := &Comparison{
 		Base: newSide(base), Head: newSide(head), Options: options, Confidence: how.confidence,
 		Differences: append(differences(base, head), countDifference(pairs)...),
@@ -57,6 +57,15 @@ func compareRuns(base, head []*results.Run, options Options, how design) (*Compa
 		c.Rows[i].Name = name
 	}
 	return c, pairs, c.checkGate()
+}
+
+// withHighestRate gates what a search found wherever throughput is gated, which there is only that of its last step.
+func withHighestRate(gate []results.Metric, pairs []pair) []results.Metric {
+	at := slices.Index(gate, results.QPS)
+	if at < 0 || slices.Contains(gate, results.MaxRate) || !slices.ContainsFunc(pairs, func(p pair) bool { return p.base.isSearch() }) {
+		return gate
+	}
+	return slices.Insert(slices.Clone(gate), at+1, results.MaxRate)
 }
 
 // isIdleImport is true for a dataset that one side lacks, or that neither imported.
@@ -136,6 +145,8 @@ func (p pair) row() Row {
 		row.State, row.Reason = New, base.absence("base")
 	case !head.measured():
 		row.State, row.Reason = Skipped, cmp.Or(head.absence("head"), base.absence("base"))
+	case base.failure != "":
+		row.Caveats = append(row.Caveats, caveat.New(BaseFailed, "A run of the base is left out, because it failed: %s", base.failure))
 	}
 	return row
 }
@@ -160,6 +171,7 @@ func (p pair) addDeltas(row *Row, options Options, how design) (figures []*figur
 	if p.head != nil && row.State != Failed {
 		head = p.head.values
 	}
+	row.Deltas = slices.Grow(row.Deltas, max(len(base), len(head)))
 	for _, metric := range results.Metrics() {
 		if base[metric] != nil || head[metric] != nil {
 			row.Deltas = append(row.Deltas, Delta{Metric: metric, Gated: slices.Contains(options.Gate, metric)})
@@ -172,9 +184,9 @@ func (p pair) addDeltas(row *Row, options Options, how design) (figures []*figur
 		case row.State != Compared:
 		case d.Verdict == Missing:
 			p.explainMissing(d)
-		case p.measuredUnlike(d.Metric, options.Threshold):
+		case p.unlike(d.Metric, options.Threshold) != "":
 			d.Verdict = NotJudged
-			d.addNote(fmt.Sprintf("it grows with the number of queries, which was %s and %s", count(p.base.work()), count(p.head.work())))
+			d.addNote(p.unlike(d.Metric, options.Threshold))
 		case f != nil:
 			figures = append(figures, f)
 		}
@@ -195,17 +207,4 @@ func (p pair) explainMissing(d *Delta) {
 	}
 	d.addNote("not measured in the " + side)
 	d.Fails = d.Gated && lacking == p.head
-}
-
-func (p pair) measuredUnlike(metric results.Metric, threshold float64) bool {
-	grows := func(m origin) bool { return growsWithWork(m.Measurement, metric) }
-	return (slices.ContainsFunc(p.base.done, grows) || slices.ContainsFunc(p.head.done, grows)) &&
-		unlikeWork(p.base.work(), p.head.work(), threshold)
-}
-
-func count(n float64) string {
-	if n < 100 {
-		return fmt.Sprintf("%.0f", n)
-	}
-	return results.FormatNumber(n)
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
@@ -174,6 +175,49 @@ func TestAGatedMetricThatASideLacksIsNeverSilent(t *testing.T) {
 	} {
 		must(t, c.Err())
 		wantCaveat(t, c.Caveats, compare.GateIncomplete, want)
+	}
+}
+
+func TestAWrongAnswerFailsTheGateHoweverFast(t *testing.T) {
+	fast := func() *results.Measurement { return query("q", samples{results.QPS: around(2000, 10)}) }
+	c := compared(t, side(query("q", nil)), side(with(fast(), missing("rows of q: 1"))))
+	wantError(t, c.Err(), fault.ExitGate, "1 failed")
+	if want := "it missed the expectation rows of q: 1 (otherwise)"; c.Rows[0].Reason != want {
+		t.Errorf("got %q, want %q", c.Rows[0].Reason, want)
+	}
+	must(t, compared(t, side(query("q", nil)), side(with(fast(), missing("p99<1ms")))).Err())
+}
+
+func TestLostRunsAreNeverSilent(t *testing.T) {
+	failed := with(query("q", nil), func(m *results.Measurement) { m.Status, m.Reason = results.Failed, "it crashed" })
+	killed := side(query("q", nil))
+	killed[0].Started = time.Unix(1, 0)
+	c := compared(t, slices.Concat(side(query("q", nil)), side(failed)), killed)
+	wantCaveat(t, c.Rows[0].Caveats, compare.BaseFailed, "it crashed")
+	wantCaveat(t, c.Caveats, compare.Unfinished, "did not finish")
+}
+
+func TestSearchesAreJudgedByTheRateThatHeld(t *testing.T) {
+	better := compared(t, side(search("q", 1000), query("other", nil)), side(search("q", 2000), query("other", nil)))
+	if d := better.Rows[0].Delta(results.P99); !better.Passed() || d.Verdict != compare.NotJudged {
+		t.Errorf("the p99 at twice the rate: %s %+v", better.Headline(), d)
+	}
+	if len(better.Caveats) != 1 {
+		t.Errorf("got %v, want only the caveat on p99", better.Caveats)
+	}
+	wantCaveat(t, better.Caveats, compare.GateIncomplete, "highest rate, which was 1,000/s and 2,000/s")
+
+	// The last step of a search that fails may still be faster than a rate that holds.
+	none := with(search("q", 1000), func(m *results.Measurement) {
+		m.Capacity.MaxRate, m.Metrics[results.MaxRate] = 0, results.NewSpread(make([]float64, 10))
+	})
+	wantError(t, compared(t, side(search("q", 1000)), side(none)).Err(), fault.ExitGate, "1 slower")
+	must(t, compared(t, side(none), side(search("q", 500))).Err())
+
+	lax := with(search("q", 1000), func(m *results.Measurement) { m.Capacity.Objective = []string{"p99<50ms"} })
+	for want, head := range map[string]*results.Measurement{"and to the highest rate with p99<50ms": lax, "and without a search": query("q", nil)} {
+		_, err := compare.Compare(side(search("q", 1000)), side(head), compare.DefaultOptions())
+		wantError(t, err, fault.ExitInput, want)
 	}
 }
 

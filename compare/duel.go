@@ -109,7 +109,7 @@ func (d *duel) round(ctx context.Context) (err error) {
 }
 
 func (d *duel) lastRoundFailed() bool {
-	failed := func(m *results.Measurement) bool { return m.Status == results.Failed }
+	failed := func(m *results.Measurement) bool { return failureOf(m) != "" }
 	return slices.ContainsFunc(d.runs[Base][d.rounds-1].Measurements, failed) || slices.ContainsFunc(d.runs[Head][d.rounds-1].Measurements, failed)
 }
 
@@ -166,7 +166,8 @@ func (d *duel) finish(whyStopped string) (*Comparison, error) {
 		c.Caveats = append(c.Caveats, caveat.New(Undecided, "%s stayed undecided after %s: %s.", phrase.Counted(n, "measurement"), phrase.Counted(d.rounds, "round"), whyStopped))
 	}
 	c.sumUp()
-	c.Caveats = slices.DeleteFunc(c.Caveats, func(c caveat.Caveat) bool { return c.Code == SingleSample })
+	// A duel has said why it stopped, and each of its runs is a turn within a longer one.
+	c.Caveats = slices.DeleteFunc(c.Caveats, func(c caveat.Caveat) bool { return c.Code == SingleSample || c.Code == Unfinished })
 	return c, nil
 }
 

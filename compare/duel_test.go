@@ -134,3 +134,21 @@ func TestDuelRefusesUnlikePoolsAfterOneRound(t *testing.T) {
 		t.Errorf("it took %d turns", turns)
 	}
 }
+
+func TestAWrongAnswerEndsADuel(t *testing.T) {
+	rounds := 0
+	c, err := compare.Duel(t.Context(), func(_ context.Context, s compare.Contender, _ []string) (*results.Run, error) {
+		m := query("q", samples{results.QPS: {1000}, results.Mean: {1}, results.P99: {1}, results.PeakRAM: {1}})
+		if s == compare.Head {
+			if rounds++; rounds == 2 {
+				missing("rows of q: 1")(m)
+			}
+		}
+		return side(m)[0], nil
+	}, compare.DefaultOptions())
+	must(t, err)
+	wantError(t, c.Err(), fault.ExitGate, "1 failed")
+	if c.Rounds != 2 {
+		t.Errorf("it took %d rounds", c.Rounds)
+	}
+}

@@ -56,6 +56,17 @@ func with(m *results.Measurement, change func(*results.Measurement)) *results.Me
 	return m
 }
 
+// search returns a search for the highest rate that found about that rate, with figures to match.
+func search(name string, rate float64) *results.Measurement {
+	m := query(name, samples{results.QPS: around(rate, 10), results.MaxRate: around(rate, 10), results.P99: around(rate/1e6, 10)})
+	m.Capacity = &results.Capacity{Objective: []string{"p99<5ms"}, MaxRate: rate}
+	return m
+}
+
+func missing(condition string) func(*results.Measurement) {
+	return func(m *results.Measurement) { m.Checks = []results.Check{{Condition: condition, Found: "otherwise"}} }
+}
+
 // side returns one run of the measurements.
 func side(measurements ...*results.Measurement) []*results.Run {
 	run := &results.Run{Host: results.Host{OS: "linux", CPU: "Some CPU", Cores: 8, RAM: 32 << 30}, Measurements: measurements}

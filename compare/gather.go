@@ -2,8 +2,8 @@ package compare
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/benchgraph/benchgraph/caveat"
@@ -67,19 +67,34 @@ func gather(runs []*results.Run, exclude []string) []*item {
 
 func (it *item) add(m origin) {
 	it.caveats = addCaveats(it.caveats, m.Caveats)
-	switch m.Status {
-	case results.Skipped:
-		it.skip = cmp.Or(it.skip, m.Reason, "no reason was given")
-	case results.Done:
+	switch failure := failureOf(m.Measurement); {
+	case failure != "":
+		it.failure = cmp.Or(it.failure, failure)
+	case m.Status == results.Skipped:
+		it.skip = cmp.Or(it.skip, m.Reason, noReason)
+	default:
 		it.done = append(it.done, m)
 		for metric, spread := range m.Metrics {
 			if values := usable(spread.Values); len(values) > 0 {
 				it.values[metric] = append(it.values[metric], values)
 			}
 		}
-	default:
-		it.failure = cmp.Or(it.failure, m.Reason, "no reason was given")
 	}
+}
+
+const noReason = "no reason was given"
+
+// failureOf says why a measurement's figures do not count, or nothing. A wrong answer is a failure, however fast.
+func failureOf(m *results.Measurement) string {
+	if m.Status != results.Done && m.Status != results.Skipped {
+		return cmp.Or(m.Reason, noReason)
+	}
+	for _, check := range m.Checks {
+		if !check.Passed && m.IsExpectation(check) {
+			return fmt.Sprintf("it missed the expectation %s (%s)", check.Condition, check.Found)
+		}
+	}
+	return ""
 }
 
 // addImport counts an import once, though every run on its cached snapshot repeats its time.
@@ -99,32 +114,6 @@ func usable(values []float64) []float64 {
 		return slices.DeleteFunc(slices.Clone(values), unusable)
 	}
 	return values
-}
-
-// work is the mean number of queries in a repetition.
-func (it *item) work() float64 {
-	var sum float64
-	for _, m := range it.done {
-		sum += workOf(m.Measurement)
-	}
-	return sum / float64(max(len(it.done), 1))
-}
-
-func workOf(m *results.Measurement) float64 {
-	if m.Settings.TimeLimit > 0 {
-		return math.Round(m.Metrics[results.QPS].Mean * m.Settings.TimeLimit)
-	}
-	return float64(m.Count)
-}
-
-// growsWithWork says whether running more queries raises the metric by itself.
-func growsWithWork(m *results.Measurement, metric results.Metric) bool {
-	return metric == results.PeakRAM && m.Writes || metric == results.Duration && m.Settings.TimeLimit == 0
-}
-
-// unlikeWork says whether two amounts of work are so far apart that they alone could pass the threshold.
-func unlikeWork(a, b, threshold float64) bool {
-	return min(a, b) > 0 && max(a, b) > min(a, b)*(1+threshold)
 }
 
 // addCaveats keeps the first caveat of each kind: those of repeated runs differ only in their figures.

@@ -26,12 +26,17 @@ type History struct {
 type Machine struct {
 	Label string
 	Host  results.Host
-	// Runs are in the order of their commits, then of their start.
+	// Runs are in the order of their commits, then of their start. They have no figures,
+	// and only as many measurements as show their settings.
 	Runs   []*results.Run
 	Series []Series
+
+	// failures counts the failed measurements, and lastFailure describes one of the last run.
+	failures    int
+	lastFailure string
 }
 
-// A Series is one metric of one measurement. A new pool or new data starts another series.
+// A Series is one metric of one measurement. A new pool, new data or a new objective starts another series.
 type Series struct {
 	Key results.Key
 	// Name is the same for the series of one measurement, and otherwise unique within the machine.
@@ -77,21 +82,39 @@ func DefaultHistoryOptions() HistoryOptions {
 	return HistoryOptions{Threshold: DefaultOptions().Threshold}
 }
 
-// NewHistory orders runs, keeps unlike machines apart and finds the change points of every series.
-// It needs only the mean and deviation of the runs' Metrics.
-func NewHistory(runs []*results.Run, options HistoryOptions) (*History, error) {
-	if err := checkThreshold(options.Threshold); err != nil {
+// ReadHistory orders the runs in result files and directories, keeps unlike machines
+// apart and finds the change points of every series.
+func ReadHistory(paths []string, options HistoryOptions) (*History, error) {
+	digester, err := newDigester(options)
+	if err != nil {
 		return nil, err
 	}
-	if len(options.Metrics) == 0 {
-		options.Metrics = []results.Metric{
-			results.QPS, results.MaxRate, results.P50, results.P99, results.PeakRAM, results.CPU, results.Startup, results.ImportTime,
-		}
+	digests, err := results.ReadAllMeans(paths, digester.digest)
+	if err != nil {
+		return nil, err
 	}
-	h := &History{Options: options, Machines: machinesOf(inOrder(runs))}
+	return historyOf(digests, digester.options)
+}
+
+// NewHistory is ReadHistory for runs that are in memory.
+func NewHistory(runs []*results.Run, options HistoryOptions) (*History, error) {
+	digester, err := newDigester(options)
+	if err != nil {
+		return nil, err
+	}
+	digests := make([]*digest, len(runs))
+	for i, run := range runs {
+		digests[i] = digester.digest(run)
+	}
+	return historyOf(digests, digester.options)
+}
+
+func historyOf(digests []*digest, options HistoryOptions) (*History, error) {
+	groups := byMachine(inOrder(digests))
+	h := &History{Options: options, Machines: make([]Machine, len(groups))}
 	var tracks []*track
-	for i := range h.Machines {
-		tracks = append(tracks, h.Machines[i].collect(options.Metrics)...)
+	for i, group := range groups {
+		tracks = append(tracks, h.Machines[i].collect(group, options.Metrics)...)
 	}
 	if len(tracks) == 0 {
 		return nil, fault.Input("no successful measurement in these results has %s", labels(options.Metrics, " or "))
@@ -103,28 +126,30 @@ func NewHistory(runs []*results.Run, options HistoryOptions) (*History, error) {
 
 // inOrder sorts by commit and then by start. Commit times order commits even in a shallow clone, where
 // every depth is 1; depth parts those of one second. Runs without either keep the order of their files.
-func inOrder(runs []*results.Run) []*results.Run {
+func inOrder(digests []*digest) []*digest {
 	when := func(r *results.Run) time.Time {
 		if r.Git.Time.IsZero() {
 			return r.Started
 		}
 		return r.Git.Time
 	}
-	return slices.SortedStableFunc(slices.Values(runs), func(a, b *results.Run) int {
+	slices.SortStableFunc(digests, func(x, y *digest) int {
+		a, b := x.run, y.run
 		return cmp.Or(when(a).Compare(when(b)), cmp.Compare(a.Git.Depth, b.Git.Depth), a.Started.Compare(b.Started))
 	})
+	return digests
 }
 
-func machinesOf(runs []*results.Run) (machines []Machine) {
-	for _, run := range runs {
-		i := slices.IndexFunc(machines, func(m Machine) bool { return sameHardware(m.Host, run.Host) })
+func byMachine(digests []*digest) (groups [][]*digest) {
+	for _, d := range digests {
+		i := slices.IndexFunc(groups, func(group []*digest) bool { return sameHardware(group[0].run.Host, d.run.Host) })
 		if i < 0 {
-			i, machines = len(machines), append(machines, Machine{Label: machineLabel(run.Host), Host: run.Host})
+			i, groups = len(groups), append(groups, nil)
 		}
-		machines[i].Runs = append(machines[i].Runs, run)
+		groups[i] = append(groups[i], d)
 	}
-	slices.SortStableFunc(machines, func(a, b Machine) int { return cmp.Compare(len(b.Runs), len(a.Runs)) })
-	return machines
+	slices.SortStableFunc(groups, func(a, b []*digest) int { return cmp.Compare(len(b), len(a)) })
+	return groups
 }
 
 func machineLabel(h results.Host) string {
@@ -134,95 +159,6 @@ func machineLabel(h results.Host) string {
 	}
 	parts = append(parts, machineRAM(h), h.Arch)
 	return strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), ", ")
-}
-
-// A track is a Series with what the search needs beside it.
-type track struct {
-	*Series
-	machine *Machine
-	// work has the number of queries behind each point, for a metric that grows with it.
-	work []float64
-}
-
-// A subject is one measurement on one graph and pool. It has a place for the track of each metric.
-type subject struct {
-	key    results.Key
-	tracks []track
-}
-
-// collect fills the machine's Series and returns their tracks.
-func (m *Machine) collect(metrics []results.Metric) []*track {
-	var subjects []*subject
-	index := map[[4]string]*subject{}
-	subjectOf := func(key results.Key, data, pool string) *subject {
-		id := [4]string{key.Target, key.ID(), data, pool}
-		s := index[id]
-		if s == nil {
-			s = &subject{key: key, tracks: make([]track, len(metrics))}
-			for i, metric := range metrics {
-				s.tracks[i] = track{Series: &Series{Key: key, Metric: metric}, machine: m}
-			}
-			index[id], subjects = s, append(subjects, s)
-		}
-		return s
-	}
-	for i, run := range m.Runs {
-		for _, measurement := range run.Measurements {
-			if measurement.Status == results.Done {
-				subjectOf(measurement.Key, measurement.Data, measurement.Pool).add(i, measurement)
-			}
-		}
-		for _, d := range run.Datasets {
-			subjectOf(d.Key(), d.Fingerprint, "").addImport(i, d)
-		}
-	}
-	return m.keep(subjects)
-}
-
-func (s *subject) add(run int, m *results.Measurement) {
-	for i := range s.tracks {
-		t := &s.tracks[i]
-		if spread, ok := m.Metrics[t.Metric]; ok && isUsable(spread.Mean) {
-			t.Points = append(t.Points, Point{Run: run, Value: spread.Mean, Deviation: spread.Deviation})
-			if growsWithWork(m, t.Metric) {
-				t.work = append(t.work, workOf(m))
-			}
-		}
-	}
-}
-
-// addImport counts an import once, though every run on its cached snapshot repeats its time.
-func (s *subject) addImport(run int, d results.Dataset) {
-	for _, t := range s.tracks {
-		if t.Metric == results.ImportTime && d.Seconds > 0 && isUsable(d.Seconds) &&
-			!slices.ContainsFunc(t.Points, func(p Point) bool { return p.Value == d.Seconds }) {
-			t.Points = append(t.Points, Point{Run: run, Value: d.Seconds})
-		}
-	}
-}
-
-// keep names the tracks that have points and makes them the machine's Series.
-func (m *Machine) keep(subjects []*subject) (tracks []*track) {
-	keys := make([]results.Key, len(subjects))
-	for i, s := range subjects {
-		keys[i] = s.key
-	}
-	uses := map[string]int{}
-	for i, name := range results.Names(keys) {
-		if uses[name]++; uses[name] > 1 {
-			name += fmt.Sprintf(" (pool or data %d)", uses[name])
-		}
-		for j := range subjects[i].tracks {
-			if t := &subjects[i].tracks[j]; len(t.Points) > 0 {
-				t.Name = name
-				tracks, m.Series = append(tracks, t), append(m.Series, *t.Series)
-			}
-		}
-	}
-	for i, t := range tracks {
-		t.Series = &m.Series[i]
-	}
-	return tracks
 }
 
 // findChanges searches all tracks with one allowance of false alarms for the whole history.
@@ -256,6 +192,7 @@ func findChanges(tracks []*track, threshold float64) map[results.Metric]int {
 			change.Differences = between[runs]
 			t.Changes = append(t.Changes, change)
 		}
+		courses[i] = course{} // frees what the search built
 	}
 	return shortest
 }
@@ -295,14 +232,10 @@ func historyCaveats(h *History) (caveats []caveat.Caveat) {
 			caveats = append(caveats, caveat.New(ShortHistory, "A change point needs at least %d runs before it and %[1]d after, and there are %d in all on %s.",
 				shortestEver, len(m.Runs), m.Label))
 		}
+		failed += m.failures
 		for _, run := range m.Runs {
 			if run.Started.IsZero() && run.Git.Time.IsZero() {
 				undated++
-			}
-			for _, measurement := range run.Measurements {
-				if measurement.Status == results.Failed {
-					failed++
-				}
 			}
 		}
 	}
@@ -367,11 +300,15 @@ func (h *History) Headline() string {
 }
 
 // RecentErr returns the error of a failed gate, which has exit code 1, if the present level of
-// some series is a step for the worse that began within the last so many runs of the newest machine.
+// some series is a step for the worse that began within the last so many runs of the newest machine,
+// or if a measurement failed in the last of them. Zero runs is no gate.
 func (h *History) RecentErr(runs int) error {
 	newest := slices.MaxFunc(h.Machines, func(a, b Machine) int {
 		return a.Runs[len(a.Runs)-1].Started.Compare(b.Runs[len(b.Runs)-1].Started)
 	})
+	if runs > 0 && newest.lastFailure != "" {
+		return fault.Gate("a measurement failed in the latest result: %s", newest.lastFailure)
+	}
 	var found []string
 	for _, s := range newest.Series {
 		if len(s.Changes) == 0 {

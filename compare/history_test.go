@@ -95,10 +95,12 @@ func TestHistoryNamesCommitsSizeAndCause(t *testing.T) {
 
 func TestHistoryKeepsUnlikeThingsApart(t *testing.T) {
 	for name, change := range map[string]func(*results.Run){
-		"machine": func(r *results.Run) { r.Host.CPU = "another CPU" },
-		"pool":    func(r *results.Run) { r.Measurements[0].Pool = "another" },
-		"workers": func(r *results.Run) { r.Measurements[0].Workers = 1 },
-		"failure": func(r *results.Run) { r.Measurements[0].Status = results.Failed },
+		"machine":      func(r *results.Run) { r.Host.CPU = "another CPU" },
+		"pool":         func(r *results.Run) { r.Measurements[0].Pool = "another" },
+		"workers":      func(r *results.Run) { r.Measurements[0].Workers = 1 },
+		"objective":    func(r *results.Run) { r.Measurements[0].Capacity = &results.Capacity{Objective: []string{"p99<5ms"}} },
+		"wrong answer": func(r *results.Run) { missing("rows of q00: 1")(r.Measurements[0]) },
+		"failure":      func(r *results.Run) { r.Measurements[0].Status = results.Failed },
 	} {
 		t.Run(name, func(t *testing.T) {
 			runs := nights(40, during(25, 40, 0.5))
@@ -132,10 +134,26 @@ func TestHistoryDoesNotMistakeCountsAndCachesForChanges(t *testing.T) {
 	wantChanges(t, historyOf(t, runs), "q01 ram slower at 20")
 }
 
+func TestAFailureInTheLatestResultFailsTheHistorysGate(t *testing.T) {
+	runs := nights(10, during(0, 0, 0))
+	runs[8].Measurements[1].Status, runs[8].Measurements[1].Reason = results.Failed, "it crashed"
+	must(t, historyOf(t, runs).RecentErr(10))
+	h := historyOf(t, runs[:9])
+	wantError(t, h.RecentErr(10), fault.ExitGate, "q01: it crashed")
+	must(t, h.RecentErr(0))
+}
+
+func TestLatencyThatRisesWithTheHighestRateIsNoRegression(t *testing.T) {
+	var runs []*results.Run
+	for night, wobble := range around(1, 20) {
+		runs = append(runs, side(search("q", wobble*float64(1000*(1+night/10))))...)
+	}
+	wantChanges(t, historyOf(t, runs), "q qps faster at 10", "q max-rate faster at 10")
+}
+
 func TestHistoryCaveats(t *testing.T) {
-	runs, err := results.ReadAllMeans("../results/testdata/mgbench-3.12.json")
+	h, err := compare.ReadHistory([]string{"../results/testdata/mgbench-3.12.json"}, compare.DefaultHistoryOptions())
 	must(t, err)
-	h := historyOf(t, runs)
 	wantCaveat(t, h.Caveats, compare.ShortHistory, "at least 3 runs before it and 3 after, and there are 1 in all on Linux")
 	wantCaveat(t, h.Caveats, compare.Undated, "file names")
 	everyTenth := nights(60, func(night int) float64 { return during(5, 6, 0.3)(night % 10) })

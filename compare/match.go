@@ -103,7 +103,7 @@ func checkLoad(b *item, counterparts []*item) error {
 	return fault.Input("cannot compare different pools: one side has %q and the other %q", base.Name(), head.Name())
 }
 
-// checkFingerprints refuses samples, on one side or across both, that are not of the same data and pool.
+// checkFingerprints refuses samples, on one side or across both, that are not of the same data, pool and objective.
 func (p pair) checkFingerprints() error {
 	var all []origin
 	for _, it := range []*item{p.base, p.head} {
@@ -121,6 +121,9 @@ func (p pair) checkFingerprints() error {
 		}
 		return fault.Input("cannot compare different pools: %s ran pool %s%s and pool %s%s; %s", a.Name(), a.Pool, a.where(), b.Pool, b.where(), cause)
 	}
+	if a, b, ok := firstUnlike(all, origin.search); ok {
+		return fault.Input("cannot compare different searches: %s ran %s%s and %s%s", a.Name(), a.search(), a.where(), b.search(), b.where())
+	}
 	return nil
 }
 
@@ -136,6 +139,13 @@ func firstUnlike(all []origin, fingerprint func(origin) string) (a, b origin, fo
 		}
 	}
 	return a, b, false
+}
+
+func (m origin) search() string {
+	if m.Capacity == nil {
+		return "without a search"
+	}
+	return "to the highest rate with " + objectiveOf(m.Measurement)
 }
 
 func (m origin) where() string {

@@ -14,6 +14,7 @@ const (
 	SingleSample   caveat.Code = "single-sample"
 	OneFile        caveat.Code = "one-file-a-side"
 	GateIncomplete caveat.Code = "gate-incomplete"
+	BaseFailed     caveat.Code = "base-failed"
 	MixedSide      caveat.Code = "mixed-side"
 	Unfinished     caveat.Code = "unfinished-run"
 	Undecided      caveat.Code = "duel-undecided"
@@ -65,12 +66,15 @@ func gateCaveats(rows []Row, metric results.Metric) (caveats []caveat.Caveat) {
 	var unjudged []Row
 	for _, r := range rows {
 		applies := r.State == Compared && (r.Key.Mode == "") == (metric == results.ImportTime)
+		if metric == results.MaxRate && r.Delta(metric) == nil {
+			continue // only a search has one
+		}
 		if d := r.Delta(metric); applies && (d == nil || d.Verdict == NotJudged || d.Verdict == Missing && !d.Fails) {
 			unjudged = append(unjudged, r)
 		}
 	}
 	if len(unjudged) == 0 {
-		if !slices.ContainsFunc(rows, func(r Row) bool { return r.Delta(metric) != nil }) && metric == results.ImportTime {
+		if !slices.ContainsFunc(rows, func(r Row) bool { return r.Delta(metric) != nil }) && (metric == results.ImportTime || metric == results.MaxRate) {
 			return []caveat.Caveat{caveat.New(GateIncomplete, "The gate did not cover %s: neither side has it.", metric.Label())}
 		}
 		return nil
@@ -91,8 +95,8 @@ func sideCaveats(sides ...Side) (caveats []caveat.Caveat) {
 			for _, target := range run.Targets {
 				caveats = addCaveats(caveats, target.Caveats)
 			}
-			if run.Interrupted {
-				caveats = addCaveats(caveats, []caveat.Caveat{caveat.New(Unfinished, "Run %s of %s was interrupted.", run.ID, side.Label)})
+			if run.Unfinished() {
+				caveats = addCaveats(caveats, []caveat.Caveat{caveat.New(Unfinished, "Run %s of %s did not finish.", run.ID, side.Label)})
 			}
 		}
 	}

@@ -18,70 +18,80 @@ import (
 // ReadAll opens result files, and those in and below directories, in the order of their names.
 // It passes over a directory's other files, but not over a damaged result. A run that is
 // there twice, as a copy or as its own mgbench export, is returned once.
-func ReadAll(paths ...string) ([]*Run, error) { return readAll(paths, toRepetitions) }
+func ReadAll(paths ...string) ([]*Run, error) { return readAll(paths, toRepetitions, whole) }
 
 // ReadAllMetrics is ReadAll without the repetitions. It is all that a comparison needs.
-func ReadAllMetrics(paths ...string) ([]*Run, error) { return readAll(paths, toSamples) }
+func ReadAllMetrics(paths ...string) ([]*Run, error) { return readAll(paths, toSamples, whole) }
 
-// ReadAllMeans is ReadAllMetrics without the Values of each Spread. It is all that a history needs.
-func ReadAllMeans(paths ...string) ([]*Run, error) { return readAll(paths, toMeans) }
-
-// ReadSides is ReadAllMetrics with the runs of each path kept apart.
-func ReadSides(paths ...string) (sides [][]*Run, err error) {
-	sides = make([][]*Run, len(paths))
-	for i, path := range paths {
-		if sides[i], err = ReadAllMetrics(path); err != nil {
-			return nil, err
-		}
-	}
-	return sides, nil
+// ReadAllMeans is ReadAllMetrics without the Values of each Spread, and keeps of each run only what
+// reduce makes of it, so that years of results fit in memory. It calls reduce concurrently.
+func ReadAllMeans[T any](paths []string, reduce func(*Run) T) ([]T, error) {
+	return readAll(paths, toMeans, reduce)
 }
 
-func readAll(paths []string, wanted depth) ([]*Run, error) {
-	var runs []*Run
-	for _, path := range paths {
-		if info, err := os.Stat(path); err == nil && info.IsDir() {
-			found, err := readDirectory(path, wanted)
-			if err != nil {
-				return nil, err
-			}
-			runs = append(runs, found...)
-			continue
-		}
+// ReadSides is ReadAllMetrics with the runs of each path kept apart.
+func ReadSides(paths ...string) ([][]*Run, error) {
+	return inParallel(paths, func(path string) ([]*Run, error) { return ReadAllMetrics(path) })
+}
+
+func whole(run *Run) *Run { return run }
+
+func readAll[T any](paths []string, wanted depth, reduce func(*Run) T) ([]T, error) {
+	open := func(path string) (*found[T], error) {
 		run, err := read(path, wanted)
 		if err != nil {
 			return nil, err
 		}
-		runs = append(runs, run)
+		return &found[T]{identify(run), reduce(run)}, nil
 	}
-	return withoutExports(withoutCopies(runs)), nil
+	byPath, err := inParallel(paths, func(path string) ([]*found[T], error) {
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			return readDirectory(path, open)
+		}
+		run, err := open(path)
+		return []*found[T]{run}, err
+	})
+	if err != nil {
+		return nil, err
+	}
+	var kept []T
+	for _, run := range withoutExports(withoutCopies(slices.Concat(byPath...))) {
+		kept = append(kept, run.kept)
+	}
+	return kept, nil
 }
 
-func readDirectory(dir string, wanted depth) ([]*Run, error) {
+func readDirectory[T any](dir string, open func(path string) (*T, error)) ([]*T, error) {
 	files, err := jsonFiles(dir)
 	if err != nil {
 		return nil, fault.Input("%w", err)
 	}
-	runs, errs := make([]*Run, len(files)), make([]error, len(files))
+	runs, err := inParallel(files, func(path string) (*T, error) {
+		run, err := open(path)
+		if errors.Is(err, ErrNotResults) {
+			return nil, nil
+		}
+		return run, err
+	})
+	if runs = slices.DeleteFunc(runs, func(run *T) bool { return run == nil }); err == nil && len(runs) == 0 {
+		return nil, fault.Input("%s holds no result file (*.json) of benchgraph or mgbench", dir)
+	}
+	return runs, err
+}
+
+// inParallel returns the error of the first path that has one, which is the same every time.
+func inParallel[T any](paths []string, open func(path string) (T, error)) ([]T, error) {
+	opened, errs := make([]T, len(paths)), make([]error, len(paths))
 	var readers errgroup.Group
 	readers.SetLimit(runtime.GOMAXPROCS(0))
-	for i, file := range files {
+	for i, path := range paths {
 		readers.Go(func() error {
-			runs[i], errs[i] = read(file, wanted)
+			opened[i], errs[i] = open(path)
 			return nil
 		})
 	}
-	_ = readers.Wait() // errors are kept by file, so that the same one is reported every time
-	for _, err := range errs {
-		if err != nil && !errors.Is(err, ErrNotResults) {
-			return nil, err
-		}
-	}
-	runs = slices.DeleteFunc(runs, func(r *Run) bool { return r == nil })
-	if len(runs) == 0 {
-		return nil, fault.Input("%s holds no result file (*.json) of benchgraph or mgbench", dir)
-	}
-	return runs, nil
+	_ = readers.Wait() // they return no error
+	return opened, cmp.Or(errs...)
 }
 
 // jsonFiles leaves out hidden files and directories, such as .git and a write in progress.
@@ -103,55 +113,4 @@ func jsonFiles(dir string) (files []string, err error) {
 		return nil
 	})
 	return files, err
-}
-
-// withoutCopies keeps the fullest file of each run: counted twice, a run would pass for two that agree.
-func withoutCopies(runs []*Run) []*Run {
-	var kept []*Run
-	index := map[string]int{}
-	for _, run := range runs {
-		i, seen := index[run.ID]
-		switch {
-		case !seen || run.ID == "":
-			index[run.ID] = len(kept)
-			kept = append(kept, run)
-		case run.isFullerThan(kept[i]):
-			kept[i] = run
-		}
-	}
-	return kept
-}
-
-// isFullerThan compares two copies of a run, either of which may have been taken while it went on.
-func (r *Run) isFullerThan(other *Run) bool {
-	size := func(r *Run) (n int) {
-		for _, m := range r.Measurements {
-			n += 1 + len(m.Metrics[QPS].Values)
-		}
-		return n
-	}
-	return cmp.Or(r.Finished.Compare(other.Finished), cmp.Compare(size(r), size(other))) > 0
-}
-
-// withoutExports drops the mgbench files whose every throughput, to the last bit, is in a file of ours.
-func withoutExports(runs []*Run) []*Run {
-	if !slices.ContainsFunc(runs, (*Run).FromMgbench) {
-		return runs
-	}
-	type figure struct {
-		path       string
-		throughput float64
-	}
-	ours := map[figure]bool{}
-	for _, run := range runs {
-		for _, m := range run.Measurements {
-			if !run.FromMgbench() {
-				ours[figure{m.Path(), m.Metrics[QPS].Mean}] = true
-			}
-		}
-	}
-	isNew := func(m *Measurement) bool { return !ours[figure{m.Path(), m.Metrics[QPS].Mean}] }
-	return slices.DeleteFunc(runs, func(run *Run) bool {
-		return run.FromMgbench() && len(run.Measurements) > 0 && !slices.ContainsFunc(run.Measurements, isNew)
-	})
 }

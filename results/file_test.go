@@ -108,9 +108,11 @@ func TestReadMetricsStopsBeforeRepetitions(t *testing.T) {
 
 func TestReadAllMeansStopsBeforeSamples(t *testing.T) {
 	head, _, _ := strings.Cut(contentOf(t, saved(t, goldenRun())), `"samples":[`)
-	runs, err := results.ReadAllMeans(fileWith(t, t.TempDir(), "cut.json", head+`"samples":[ nonsense`))
+	runs, err := results.ReadAllMeans([]string{fileWith(t, t.TempDir(), "cut.json", head+`"samples":[ nonsense`)}, func(run *results.Run) results.Spread {
+		return run.Measurements[0].Metrics[results.QPS]
+	})
 	must(t, err)
-	if qps := runs[0].Measurements[0].Metrics[results.QPS]; qps.Mean != 3000 || qps.Values != nil {
+	if qps := runs[0]; qps.Mean != 3000 || qps.Values != nil {
 		t.Errorf("got %+v, want a mean and no values", qps)
 	}
 }

@@ -1,6 +1,7 @@
 package results
 
 import (
+	"strings"
 	"time"
 
 	"github.com/benchgraph/benchgraph/caveat"
@@ -124,6 +125,12 @@ type Check struct {
 	Passed    bool   `json:"passed"`
 	// Found is what was measured, in words.
 	Found string `json:"found"`
+}
+
+// IsExpectation says that a check is the workload's own, on its answers, and not a limit on a figure.
+func (m *Measurement) IsExpectation(c Check) bool {
+	_, notThreshold := ParseThreshold(c.Condition)
+	return notThreshold != nil && (m.Capacity == nil || c.Condition != strings.Join(m.Capacity.Objective, ", "))
 }
 
 // Capacity is the outcome of a search for the highest rate that holds an objective.

@@ -36,6 +36,9 @@ type Run struct {
 // FromMgbench says that the run was read from a file in mgbench's form.
 func (r *Run) FromMgbench() bool { return r.Tool == mgbenchTool }
 
+// Unfinished says that the run was interrupted or killed, or was saved while it went on.
+func (r *Run) Unfinished() bool { return r.Interrupted || r.Finished.IsZero() && !r.Started.IsZero() }
+
 // TargetOf returns the server that a key was measured on, or nil.
 func (r *Run) TargetOf(k Key) *Target {
 	var named *Target

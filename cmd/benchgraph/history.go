@@ -35,11 +35,7 @@ func runHistory(c *cli.Context) error {
 	if !c.Args().Present() {
 		return fault.Input("name a directory of result files")
 	}
-	runs, err := results.ReadAllMeans(c.Args().Slice()...)
-	if err != nil {
-		return err
-	}
-	history, err := compare.NewHistory(runs, options)
+	history, err := compare.ReadHistory(c.Args().Slice(), options)
 	if err != nil {
 		return err
 	}

@@ -57,7 +57,8 @@ func reportSubject(c *cli.Context, paths []string) (report.Subject, error) {
 	case vendors:
 		return vendorSubject(paths, compare.DefaultOptions())
 	case history:
-		return historySubject(paths)
+		found, err := compare.ReadHistory(paths, compare.DefaultHistoryOptions())
+		return report.History(found), err
 	}
 	runs, err := results.ReadAll(paths...)
 	return report.Runs(runs...), err
@@ -90,15 +91,6 @@ func vendorSubject(paths []string, options compare.Options) (report.Subject, err
 	}
 	view, err := compare.Vendors(sides, options)
 	return report.Vendors(view), err
-}
-
-func historySubject(paths []string) (report.Subject, error) {
-	runs, err := results.ReadAllMeans(paths...)
-	if err != nil {
-		return report.Subject{}, err
-	}
-	history, err := compare.NewHistory(runs, compare.DefaultHistoryOptions())
-	return report.History(history), err
 }
 
 // outputFlags are those of every command that writes a report. outputsOf reads them.

@@ -77,11 +77,7 @@ func medianOfThree(dir string, job func(string) error) (float64, error) {
 }
 
 func history(dir string) error {
-	runs, err := results.ReadAllMeans(dir)
-	if err != nil {
-		return err
-	}
-	h, err := compare.NewHistory(runs, compare.DefaultHistoryOptions())
+	h, err := compare.ReadHistory([]string{dir}, compare.DefaultHistoryOptions())
 	if err == nil && len(h.Machines[0].Series[0].Changes) == 0 {
 		return fmt.Errorf("history missed the planted step: %s", h.Headline())
 	}

@@ -1,0 +1,167 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/benchgraph/benchgraph/results"
+)
+
+// A digest is what a history keeps of a run, which is a tenth of it.
+type digest struct {
+	run      *results.Run
+	readings []reading
+	failures int
+	// failure describes the first.
+	failure string
+}
+
+// A subject is one measurement on one graph and pool. All runs share it.
+type subject struct{ key results.Key }
+
+// A reading is one metric of one subject in one run.
+type reading struct {
+	*subject
+	// metric indexes the metrics that are followed.
+	metric          int32
+	growsWithWork   bool
+	mean, deviation float64
+	work            float64
+}
+
+// A digester may digest several runs at once.
+type digester struct {
+	options  HistoryOptions
+	mu       sync.Mutex
+	subjects map[[5]string]*subject
+}
+
+func newDigester(options HistoryOptions) (*digester, error) {
+	if len(options.Metrics) == 0 {
+		options.Metrics = []results.Metric{
+			results.QPS, results.MaxRate, results.P50, results.P99, results.PeakRAM, results.CPU, results.Startup, results.ImportTime,
+		}
+	}
+	return &digester{options: options, subjects: map[[5]string]*subject{}}, checkThreshold(options.Threshold)
+}
+
+func (g *digester) subject(key results.Key, data, pool, objective string) *subject {
+	id := [5]string{key.Target, key.ID(), data, pool, objective}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.subjects[id] == nil {
+		g.subjects[id] = &subject{key}
+	}
+	return g.subjects[id]
+}
+
+func (g *digester) digest(run *results.Run) *digest {
+	d := &digest{run: withoutFigures(run)}
+	for _, m := range run.Measurements {
+		if failure := failureOf(m); failure != "" {
+			d.failures, d.failure = d.failures+1, cmp.Or(d.failure, m.Name()+": "+failure)
+		} else if m.Status == results.Done {
+			d.read(g.subject(m.Key, m.Data, m.Pool, objectiveOf(m)), m, g.options.Metrics)
+		}
+	}
+	imports := slices.Index(g.options.Metrics, results.ImportTime)
+	for _, data := range run.Datasets {
+		if imports >= 0 && data.Seconds > 0 && isUsable(data.Seconds) {
+			d.readings = append(d.readings, reading{subject: g.subject(data.Key(), data.Fingerprint, "", ""), metric: int32(imports), mean: data.Seconds})
+		}
+	}
+	d.readings = slices.Clone(d.readings) // without the spare room
+	return d
+}
+
+func (d *digest) read(s *subject, m *results.Measurement, metrics []results.Metric) {
+	for i, metric := range metrics {
+		if spread, ok := m.Metrics[metric]; ok && isUsable(spread.Mean) {
+			d.readings = append(d.readings, reading{s, int32(i), growsWithWork(m, metric), spread.Mean, spread.Deviation, workOf(m)})
+		}
+	}
+}
+
+// withoutFigures keeps the measurements that are searches or are set up unlike the one before.
+func withoutFigures(run *results.Run) *results.Run {
+	bare := *run
+	bare.Measurements = nil
+	for i, m := range run.Measurements {
+		if before := run.Measurements[max(i-1, 0)]; i > 0 && m.Capacity == nil && m.Target == before.Target && sameSetUp(before, m) {
+			continue
+		}
+		setUp := &results.Measurement{Key: m.Key, Status: m.Status, Settings: m.Settings}
+		if m.Capacity != nil {
+			setUp.Capacity = &results.Capacity{Objective: m.Capacity.Objective}
+		}
+		bare.Measurements = append(bare.Measurements, setUp)
+	}
+	return &bare
+}
+
+// A track is a Series with what the search needs beside it.
+type track struct {
+	*Series
+	machine *Machine
+	// work has the amount behind each point, for a metric that grows with it.
+	work []float64
+}
+
+// collect makes the machine that of the digests, which it empties, and returns the tracks of its Series.
+func (m *Machine) collect(digests []*digest, metrics []results.Metric) []*track {
+	m.Host, m.Label = digests[0].run.Host, machineLabel(digests[0].run.Host)
+	var subjects []*subject
+	tracks := map[*subject][]track{}
+	for run, d := range digests {
+		m.Runs, m.failures, m.lastFailure = append(m.Runs, d.run), m.failures+d.failures, d.failure
+		for _, r := range d.readings {
+			if tracks[r.subject] == nil {
+				subjects, tracks[r.subject] = append(subjects, r.subject), make([]track, len(metrics))
+			}
+			t := &tracks[r.subject][r.metric]
+			if t.Series == nil {
+				*t = track{Series: &Series{Key: r.key, Metric: metrics[r.metric]}, machine: m}
+			}
+			t.add(run, r)
+		}
+		d.readings = nil
+	}
+	return m.keep(subjects, tracks)
+}
+
+// add counts an import once, though every run on its cached snapshot repeats its time.
+func (t *track) add(run int, r reading) {
+	if t.Metric == results.ImportTime && slices.ContainsFunc(t.Points, func(p Point) bool { return p.Value == r.mean }) {
+		return
+	}
+	t.Points = append(t.Points, Point{Run: run, Value: r.mean, Deviation: r.deviation})
+	if r.growsWithWork {
+		t.work = append(t.work, r.work)
+	}
+}
+
+// keep names the tracks that have points and makes them the machine's Series.
+func (m *Machine) keep(subjects []*subject, tracks map[*subject][]track) (kept []*track) {
+	keys := make([]results.Key, len(subjects))
+	for i, s := range subjects {
+		keys[i] = s.key
+	}
+	uses := map[string]int{}
+	for i, name := range results.Names(keys) {
+		if uses[name]++; uses[name] > 1 {
+			name += fmt.Sprintf(" (pool or data %d)", uses[name])
+		}
+		for _, t := range tracks[subjects[i]] {
+			if t.Series != nil {
+				t.Name = name
+				kept, m.Series = append(kept, &t), append(m.Series, *t.Series)
+			}
+		}
+	}
+	for i, t := range kept {
+		t.Series = &m.Series[i]
+	}
+	return kept
+}

@@ -1,0 +1,83 @@
+package compare
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/benchgraph/benchgraph/results"
+)
+
+// workOf is the number of queries in a repetition or, of a search, the rate that its figures were taken at.
+func workOf(m *results.Measurement) float64 {
+	switch {
+	case m.Capacity != nil:
+		return m.Metrics[results.MaxRate].Mean
+	case m.Settings.TimeLimit > 0:
+		return math.Round(m.Metrics[results.QPS].Mean * m.Settings.TimeLimit)
+	}
+	return float64(m.Count)
+}
+
+func (it *item) work() float64 {
+	var sum float64
+	for _, m := range it.done {
+		sum += workOf(m.Measurement)
+	}
+	return sum / float64(max(len(it.done), 1))
+}
+
+// growsWithWork says whether more work raises the metric by itself.
+func growsWithWork(m *results.Measurement, metric results.Metric) bool {
+	switch metric {
+	case results.QPS, results.MaxRate, results.Startup:
+		return false
+	case results.PeakRAM:
+		return m.Writes
+	case results.Duration:
+		return m.Settings.TimeLimit == 0
+	}
+	return m.Capacity != nil
+}
+
+// unlikeWork says whether two amounts of work are so far apart that they alone could pass the threshold.
+func unlikeWork(a, b, threshold float64) bool {
+	return min(a, b) > 0 && max(a, b) > min(a, b)*(1+threshold)
+}
+
+// isSearch is true of a search for the highest rate.
+func (it *item) isSearch() bool { return it != nil && len(it.done) > 0 && it.done[0].Capacity != nil }
+
+// objectiveOf is the same for two searches that look for the same rate, and empty for other measurements.
+func objectiveOf(m *results.Measurement) string {
+	if m.Capacity == nil {
+		return ""
+	}
+	return strings.ReplaceAll(strings.Join(slices.Sorted(slices.Values(m.Capacity.Objective)), ","), " ", "")
+}
+
+// unlike says why the sides' figures of a metric cannot be held against each other, or nothing.
+func (p pair) unlike(metric results.Metric, threshold float64) string {
+	grows := func(m origin) bool { return growsWithWork(m.Measurement, metric) }
+	noRateHeld := func(m origin) bool { return m.Capacity != nil && m.Capacity.MaxRate == 0 }
+	either := func(is func(origin) bool) bool {
+		return slices.ContainsFunc(p.base.done, is) || slices.ContainsFunc(p.head.done, is)
+	}
+	switch {
+	case either(noRateHeld) && (metric == results.QPS || either(grows)):
+		return "a search found no rate that held"
+	case !either(grows) || !unlikeWork(p.base.work(), p.head.work(), threshold):
+		return ""
+	case p.head.isSearch():
+		return fmt.Sprintf("it was taken at the highest rate, which was %s and %s", results.MaxRate.Format(p.base.work()), results.MaxRate.Format(p.head.work()))
+	}
+	return fmt.Sprintf("it grows with the number of queries, which was %s and %s", count(p.base.work()), count(p.head.work()))
+}
+
+func count(n float64) string {
+	if n < 100 {
+		return fmt.Sprintf("%.0f", n)
+	}
+	return results.FormatNumber(n)
+}
