@@ -13,7 +13,7 @@ import (
 
 // OfComparison lays out a head held against a base.
 func OfComparison(c *compare.Comparison) *Document {
-	l := comparisonLayout{Comparison: c, names: newSideNamer(mapped(c.Rows, func(r compare.Row) results.Key { return r.Key }))}
+	l := comparisonLayout{Comparison: c, names: newSideNamer(mapped(c.Rows, func(r compare.Row) results.Key { return r.Key }), c.Base, c.Head)}
 	sides, measurements := []string{"base", "head"}, l.measurementTable()
 	d := &Document{title: "Comparison", verdict: l.verdict(), context: l.context()}
 	d.sections = slices.Concat([]section{
@@ -102,7 +102,7 @@ func (l comparisonLayout) changeTable() table {
 			if r.State != compare.Compared || !l.leading(d.Metric) || !proven && !suspected {
 				continue
 			}
-			line := l.names.row(r.Key, append([]cell{words(d.Metric.Label())}, l.figureCells(d)...)...)
+			line := l.names.row(r.Key, l.figureCells(d.Metric.Label(), d)...)
 			if !proven {
 				line.depth = onPage
 			}
@@ -118,7 +118,7 @@ func (l comparisonLayout) changeTable() table {
 	return t
 }
 
-// figureTable is an empty table whose rows are a name followed by figureCells.
+// figureTable is an empty table whose rows are figureCells.
 func (l comparisonLayout) figureTable() table {
 	return table{columns: []column{
 		{title: "measurement", words: true},
@@ -135,14 +135,14 @@ func intervalTitle(confidence float64) string {
 	return results.Fraction.Format(confidence) + " interval"
 }
 
-func (l comparisonLayout) figureCells(d compare.Delta) []cell {
+func (l comparisonLayout) figureCells(name string, d compare.Delta) []cell {
 	outcome := words(verdictWords(d)).in(verdictTone(d.Verdict))
 	if d.Fails {
 		outcome.tone = bad
 	} else if !d.Gated && d.Verdict == compare.Slower {
 		outcome.tone, outcome.aside = warning, "(not gated)"
 	}
-	return []cell{sampleCell(d.Metric, d.Base), sampleCell(d.Metric, d.Head), changeCell(d), deltaInterval(d), l.glyphCell(d), outcome}
+	return []cell{words(name), sampleCell(d.Metric, d.Base), sampleCell(d.Metric, d.Head), changeCell(d), deltaInterval(d), l.glyphCell(d), outcome}
 }
 
 func deltaInterval(d compare.Delta) cell {
@@ -309,7 +309,7 @@ func (l comparisonLayout) importTable() table {
 	t.columns[0].title = "dataset"
 	for _, r := range l.Rows {
 		if d := r.Delta(results.ImportTime); d != nil {
-			t.rows = append(t.rows, row{cells: append([]cell{words(r.Name)}, l.figureCells(*d)...)})
+			t.rows = append(t.rows, row{cells: l.figureCells(r.Name, *d)})
 		}
 	}
 	return t
@@ -317,11 +317,11 @@ func (l comparisonLayout) importTable() table {
 
 func (l comparisonLayout) everyFigureTable() table {
 	t := l.figureTable()
-	t.columns[0].title = "metric"
+	t.columns[0].title, t.rows = "metric", make([]row, 0, len(l.Rows)*len(l.Metrics))
 	for _, r := range l.Rows {
 		band := l.names.full(r.Key)
 		for _, d := range r.Deltas {
-			t.rows = append(t.rows, row{band: band, cells: append([]cell{words(d.Metric.Label())}, l.figureCells(d)...)})
+			t.rows = append(t.rows, row{band: band, cells: l.figureCells(d.Metric.Label(), d)})
 		}
 	}
 	return t

@@ -83,7 +83,7 @@ type machineLayout struct {
 func newMachineLayout(machine compare.Machine, timeline int) machineLayout {
 	l := machineLayout{Machine: machine, timeline: timeline, eras: map[string]string{}}
 	firsts := mapped(l.measurements(), func(series []compare.Series) compare.Series { return series[0] })
-	l.names = newNamer(mapped(firsts, func(s compare.Series) results.Key { return s.Key }))
+	l.names = newNamer(mapped(firsts, func(s compare.Series) results.Key { return s.Key }), machine.Runs...)
 	for _, sameKey := range groupBy(firsts, func(s compare.Series) string { return l.names.full(s.Key) }) {
 		for _, s := range sameKey {
 			if len(sameKey) > 1 && len(s.Points) > 0 {
@@ -119,7 +119,6 @@ func (l machineLayout) changeTable() table {
 		run int
 	}
 	var changes []found
-	charted := 0
 	for _, s := range l.Series {
 		for _, c := range s.Changes {
 			t := verdictTone(c.Verdict)
@@ -127,18 +126,19 @@ func (l machineLayout) changeTable() table {
 				words(l.names.full(s.Key) + l.era(s)), words(s.Metric.Label()), metricCell(s.Metric, c.Before), metricCell(s.Metric, c.After),
 				figure(signedPercent(c.Change), c.Change).in(t), intervalCell(c.Low, c.High), words(directionWord(s.Metric, c.Verdict)).in(t),
 			}}
-			line.charts = func() []chart {
-				// Every series is under Trends too, so a long history need not hold each of them many times.
-				if charted++; charted > chartedChanges {
-					return nil
-				}
-				return drawable(l.trendChart(s, true))
+			if c.Before == 0 { // a rise from nothing has no percentage
+				line.cells[4], line.cells[5] = absent, absent
 			}
+			line.charts = func() []chart { return drawable(l.trendChart(s, true)) }
 			changes = append(changes, found{line, s.Points[c.Index].Run})
 		}
 	}
 	slices.SortStableFunc(changes, func(a, b found) int { return b.run - a.run })
 	t.rows = banded(mapped(changes, func(f found) row { return f.row }))
+	// Every series is under Trends too, so a long history need not hold each of them many times.
+	for i := chartedChanges; i < len(t.rows); i++ {
+		t.rows[i].charts = nil
+	}
 	return t
 }
 
@@ -219,7 +219,7 @@ func (l machineLayout) trendChart(s compare.Series, wide bool) chart {
 		if last := float64(s.Points[len(s.Points)-1].Run); i == len(s.Changes)-1 && last > at {
 			level.add(last, change.After)
 		}
-		c.Marks = append(c.Marks, mark{X: at, Label: joinKnown(" from ", signedPercent(change.Change), shortCommit(change.To.Git.Commit)), Tone: verdictTone(change.Verdict)})
+		c.Marks = append(c.Marks, mark{X: at, Label: joinKnown(" from ", ifAny(change.Before, signedPercent(change.Change)), shortCommit(change.To.Git.Commit)), Tone: verdictTone(change.Verdict)})
 	}
 	c.Series = []series{runs, level}
 	return c

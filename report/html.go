@@ -36,7 +36,10 @@ var (
 // HTML writes the document as one page that needs no other file and no network.
 // Its tables can be read without scripts, which some CI servers block.
 func (d *Document) HTML(w io.Writer) error {
-	page, err := template.New("page").Funcs(template.FuncMap{"plain": plain}).Parse(pageTemplate)
+	buffered := bufio.NewWriter(w)
+	// A table may take many megabytes, so it goes straight to where the template has got to.
+	writeTable := func(t *table) (string, error) { return "", (&htmlTable{out: buffered}).table(*t) }
+	page, err := template.New("page").Funcs(template.FuncMap{"plain": plain, "table": writeTable}).Parse(pageTemplate)
 	if err != nil {
 		return err
 	}
@@ -51,10 +54,7 @@ func (d *Document) HTML(w io.Writer) error {
 	}
 	caveats := 0
 	for _, s := range d.sectionsAt(onPage) {
-		shown, err := viewOfSection(s)
-		if err != nil {
-			return err
-		}
+		shown := viewOfSection(s)
 		if s.caveats {
 			shown.FirstCaveats = caveats == 0
 			caveats += len(s.notes)
@@ -62,7 +62,6 @@ func (d *Document) HTML(w io.Writer) error {
 		view.Sections = append(view.Sections, shown)
 	}
 	view.Caveats = ifAny(caveats, phrase.Counted(caveats, "caveat"))
-	buffered := bufio.NewWriter(w)
 	if err := page.Execute(buffered, view); err != nil {
 		return err
 	}
@@ -88,7 +87,7 @@ type (
 	sectionView struct {
 		Title, Legend, Command string
 		FirstCaveats           bool
-		Table                  template.HTML
+		Table                  *table
 		Facts                  [][2]string
 		Notes                  []noteView
 	}
@@ -101,20 +100,17 @@ type (
 	}
 )
 
-func viewOfSection(s section) (sectionView, error) {
+func viewOfSection(s section) sectionView {
 	view := sectionView{
 		Title:   s.title,
 		Command: strings.Join(plainLines(s.command), "\n"),
 		Facts:   mapped(s.facts, func(f fact) [2]string { return [2]string{f.name, f.value} }),
 		Notes:   mapped(s.notes, viewOfNote),
 	}
-	if len(s.table.rows) == 0 {
-		return view, nil
+	if len(s.table.rows) > 0 {
+		view.Table, view.Legend = &s.table, s.table.explanation()
 	}
-	var out htmlTable
-	err := out.table(s.table)
-	view.Table, view.Legend = template.HTML(out.String()), s.table.explanation()
-	return view, err
+	return view
 }
 
 func viewOfNote(n note) noteView {
@@ -129,7 +125,7 @@ func viewOfNote(n note) noteView {
 // An htmlTable is written without a template, which is too slow for a hundred thousand cells.
 // Every text passes through escapeHTML.
 type htmlTable struct {
-	strings.Builder
+	out     *bufio.Writer
 	columns []column
 	// asides marks the columns of figures that leave room for an aside.
 	asides []bool
@@ -139,7 +135,7 @@ func escapeHTML(text string) string { return html.EscapeString(plain(text)) }
 
 func (h *htmlTable) put(parts ...string) {
 	for _, part := range parts {
-		h.WriteString(part)
+		_, _ = h.out.WriteString(part) // Flush reports the error
 	}
 }
 
@@ -227,6 +223,9 @@ func (h *htmlTable) cell(r row, i int) {
 }
 
 func classes(names ...string) string {
-	list := joinKnown(" ", names...)
-	return when(list != "", ` class="`+list+`"`)
+	list := strings.TrimSpace(strings.Join(names, " "))
+	if list == "" {
+		return ""
+	}
+	return ` class="` + list + `"`
 }

@@ -84,7 +84,7 @@ func JUnit(w io.Writer, runs []*results.Run) error {
 		for _, m := range run.Measurements {
 			suite.add(measurementCase(run, m))
 		}
-		if run.Interrupted || unfinished(run) {
+		if run.Unfinished() {
 			suite.add(junitCase{Class: "benchgraph", Name: "the whole run", Error: outcome("The run did not finish.")})
 		}
 		return suite

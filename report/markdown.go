@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"io"
@@ -13,7 +14,8 @@ import (
 
 // markdownBudget keeps a report within the 65,536 characters of a comment on GitHub.
 // Tables and lists stop when it is spent, and say how much they left out.
-const markdownBudget = 48_000
+// Past markdownLimit, whole sections are left out.
+const markdownBudget, markdownLimit = 48_000, 64_000
 
 // Markdown writes the document as GitHub's Markdown, for a pull request or a job summary.
 func (d *Document) Markdown(w io.Writer) error {
@@ -25,14 +27,19 @@ func (d *Document) Markdown(w io.Writer) error {
 	for i, s := range sections {
 		// A long section leaves some room for each that follows.
 		out.limit = max(out.Len(), markdownBudget-2000*(len(sections)-i)) + 2000
-		out.section(s)
+		before := out.Len()
+		if out.section(s); out.Len() > markdownLimit {
+			out.Truncate(before)
+			out.paragraph("", "The HTML report has "+phrase.Counted(len(sections)-i, "more section")+".")
+			break
+		}
 	}
 	_, err := io.WriteString(w, strings.TrimSuffix(out.String(), "\n"))
 	return err
 }
 
 type markdown struct {
-	strings.Builder
+	bytes.Buffer
 	limit int
 }
 

@@ -72,4 +72,10 @@ func TestMarkdownFitsAComment(t *testing.T) {
 		t.Errorf("%d bytes", len(text))
 	}
 	wantLines(t, text, `more rows are in the HTML report`, `Environment of head`)
+
+	text = rendered(t, Runs(slices.Repeat([]*results.Run{eventfulRun()}, 60)...).document().Markdown)
+	if len(text) > gitHubLimit {
+		t.Errorf("%d bytes of many runs", len(text))
+	}
+	wantLines(t, text, `^The HTML report has \d+ more sections`)
 }

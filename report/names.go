@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/benchgraph/benchgraph/compare"
 	"github.com/benchgraph/benchgraph/internal/phrase"
 	"github.com/benchgraph/benchgraph/load"
 	"github.com/benchgraph/benchgraph/results"
@@ -22,7 +23,23 @@ func dataFacet(k results.Key) string { return joinKnown("/", k.Dataset, k.Varian
 
 func workersFacet(k results.Key) string { return ifAny(k.Workers, phrase.Counted(k.Workers, "worker")) }
 
-func rateFacet(k results.Key) string { return rateWords(k.Rate) }
+// rateFacet tells the rate at which a search began from a rate that was held.
+func rateFacet(runs []*results.Run) facet {
+	searches := map[string]bool{}
+	for _, run := range runs {
+		for _, m := range run.Measurements {
+			if m.Capacity != nil {
+				searches[m.ID()] = true
+			}
+		}
+	}
+	return func(k results.Key) string {
+		if len(searches) == 0 || !searches[k.ID()] {
+			return rateWords(k.Rate)
+		}
+		return joinKnown(" ", when(k.Rate.Poisson, "Poisson"), "search", ifAny(k.Rate.QPS, "from "+rateWords(load.Rate{QPS: k.Rate.QPS})))
+	}
+}
 
 func warmUpFacet(k results.Key) string { return when(k.WarmUp != "", k.WarmUp+" warm-up") }
 
@@ -66,7 +83,8 @@ type namer struct {
 	bands, qualifiers []facet
 }
 
-func newNamer(keys []results.Key) namer {
+// newNamer takes the runs that the keys come from.
+func newNamer(keys []results.Key, runs ...*results.Run) namer {
 	var n namer
 	keys = filtered(keys, func(k results.Key) bool { return !isDataset(k) })
 	if len(keys) == 0 {
@@ -84,7 +102,7 @@ func newNamer(keys []results.Key) namer {
 		}
 	}
 	sortOut(&n.bands, dataFacet, targetFacet, storageFacet, mixFacet)
-	sortOut(&n.qualifiers, workersFacet, rateFacet, warmUpFacet, authorizedFacet)
+	sortOut(&n.qualifiers, workersFacet, rateFacet(runs), warmUpFacet, authorizedFacet)
 	for _, name := range variableNames(keys) {
 		sortOut(&n.qualifiers, variableFacet(name))
 	}
@@ -92,11 +110,11 @@ func newNamer(keys []results.Key) namer {
 }
 
 // newSideNamer is for rows that span several sides. Their target matters only if it tells two rows apart.
-func newSideNamer(keys []results.Key) namer {
+func newSideNamer(keys []results.Key, sides ...compare.Side) namer {
 	if len(distinct(mapped(keys, results.Key.ID))) == len(keys) {
 		keys = mapped(keys, func(k results.Key) results.Key { k.Target = ""; return k })
 	}
-	return newNamer(keys)
+	return newNamer(keys, slices.Concat(mapped(sides, func(s compare.Side) []*results.Run { return s.Runs })...)...)
 }
 
 // isDataset is true of the key of a dataset's own figures.

@@ -124,7 +124,7 @@ func stepRows(steps []results.CapacityStep) []row {
 		}
 		outcome := words("held")
 		if !step.Passed {
-			outcome = words(joinKnown(": ", "missed", step.Reason)).in(warning)
+			outcome = words(joinKnown(": ", "missed", strings.TrimPrefix(step.Reason, "missed "))).in(warning)
 		}
 		rows = append(rows, row{cells: append(cells, outcome)})
 	}

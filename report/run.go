@@ -13,10 +13,10 @@ import (
 
 // OfRun lays out what one run measured.
 func OfRun(run *results.Run) *Document {
-	r := runLayout{Run: run, names: newNamer(keysOf(run.Measurements))}
+	r := runLayout{Run: run, names: newNamer(keysOf(run.Measurements), run)}
 	d := &Document{title: "Benchmark run", verdict: r.verdict(), context: r.context()}
 	d.sections = slices.Concat([]section{
-		sweepSection(run.Measurements),
+		sweepSection(run.Measurements, run),
 		{table: r.measurementTable()},
 		{title: "Fixed rate", table: r.openLoopTable()},
 		{title: "Capacity", table: r.capacityTable()},
@@ -70,7 +70,7 @@ func (r runLayout) verdict() verdict {
 	v.detail = joinKnown(" ", r.totals(),
 		when(checks > 0 && missed == 0, phrase.Counted(checks, "check")+" passed."),
 		when(r.Interrupted && v.tone == bad, "The run was interrupted."),
-		when(unfinished(r.Run), "The run had not finished when this was saved."))
+		when(r.Unfinished() && !r.Interrupted, "The run had not finished when this was saved."))
 	return v
 }
 
@@ -124,11 +124,6 @@ func (r runLayout) repetitions() string {
 		}
 	}
 	return countRange(counts, "repetition")
-}
-
-// unfinished is true of a run that was saved while it went on, or was killed.
-func unfinished(run *results.Run) bool {
-	return run.Finished.IsZero() && !run.Interrupted && !run.Started.IsZero()
 }
 
 func (r runLayout) length() string {

@@ -96,7 +96,7 @@ func join(names []string, documents []*Document) *Document {
 	overview := section{title: "Verdicts"}
 	for i, d := range documents {
 		overview.notes = append(overview.notes, note{tone: d.verdict.tone, text: joinKnown(" ", names[i]+": "+d.verdict.headline+".", d.verdict.detail)})
-		joined.sections = append(joined.sections, section{title: names[i], facts: []fact{{"Compared", strings.Join(d.context, separator)}}})
+		joined.sections = append(joined.sections, section{title: names[i], facts: []fact{{"Context", strings.Join(d.context, separator)}}})
 		for _, s := range d.sections {
 			s.title = joinKnown(separator, s.title, names[i])
 			joined.sections = append(joined.sections, s)

@@ -18,6 +18,8 @@ type dimension struct {
 	// value is the key's setting, and without is the key with that setting removed.
 	value   func(results.Key) string
 	without func(results.Key) results.Key
+	// ofRate leaves out searches, whose rate is only where they began.
+	ofRate bool
 }
 
 func dimensions(keys []results.Key) []dimension {
@@ -28,14 +30,14 @@ func dimensions(keys []results.Key) []dimension {
 			without: func(k results.Key) results.Key { k.Workers = 0; return k },
 		},
 		{
-			name: "rate",
+			name: "rate", ofRate: true,
 			value: func(k results.Key) string {
 				return when(k.Rate.QPS > 0 && k.Rate.RampTo == 0 && !k.Rate.Poisson, strconv.FormatFloat(k.Rate.QPS, 'f', -1, 64))
 			},
 			without: func(k results.Key) results.Key { k.Rate = load.Rate{}; return k },
 		},
 		{
-			name: "Poisson rate",
+			name: "Poisson rate", ofRate: true,
 			value: func(k results.Key) string {
 				return when(k.Rate.RampTo == 0 && k.Rate.Poisson, strconv.FormatFloat(k.Rate.QPS, 'f', -1, 64))
 			},
@@ -75,7 +77,10 @@ type sweep struct {
 func findSweeps(measurements []*results.Measurement) []sweep {
 	var sweeps []sweep
 	for _, d := range dimensions(keysOf(measurements)) {
-		measured := filtered(measurements, func(m *results.Measurement) bool { return m.Status == results.Done && d.value(m.Key) != "" })
+		measured := filtered(measurements, func(m *results.Measurement) bool {
+			_, searched := m.Metrics[results.MaxRate]
+			return m.Status == results.Done && d.value(m.Key) != "" && !(searched && d.ofRate)
+		})
 		for _, points := range groupBy(measured, func(m *results.Measurement) string { return d.without(m.Key).ID() }) {
 			if s := newSweep(d, points); len(s.values) > 1 {
 				sweeps = append(sweeps, s)
@@ -108,7 +113,7 @@ func newSweep(d dimension, points []*results.Measurement) sweep {
 }
 
 // sweepSection draws curves through the measurements that differ in one setting.
-func sweepSection(measurements []*results.Measurement) section {
+func sweepSection(measurements []*results.Measurement, runs ...*results.Run) section {
 	t := table{
 		columns: []column{
 			{title: "measurement", words: true},
@@ -120,7 +125,7 @@ func sweepSection(measurements []*results.Measurement) section {
 		legend: legend{aside: "Error bars are one standard deviation between repetitions."},
 	}
 	sweeps := findSweeps(measurements)
-	names := newNamer(mapped(sweeps, func(s sweep) results.Key { return s.key }))
+	names := newNamer(mapped(sweeps, func(s sweep) results.Key { return s.key }), runs...)
 	for _, s := range sweeps {
 		byThroughput := func(a, b *results.Measurement) int {
 			return cmp.Compare(a.Metrics[results.QPS].Mean, b.Metrics[results.QPS].Mean)

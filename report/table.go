@@ -83,7 +83,7 @@ func (t table) at(limit depth) table {
 	if len(t.rows) == 0 {
 		return t
 	}
-	t.rows = slices.DeleteFunc(slices.Clone(t.rows), func(r row) bool { return r.depth > limit })
+	t.rows = filtered(t.rows, func(r row) bool { return r.depth <= limit })
 	filled := func(c cell) bool { return c.text != "" && c.text != absent.text || c.glyph != nil }
 	return t.keep(func(i int) bool { return i == 0 || t.columns[i].depth <= limit && t.has(t.rows, i, filled) })
 }
@@ -102,6 +102,9 @@ func (t table) keep(wanted func(i int) bool) table {
 		if wanted(i) {
 			kept = append(kept, i)
 		}
+	}
+	if len(kept) == len(t.columns) {
+		return t
 	}
 	if len(kept) == 1 && slices.ContainsFunc(t.rows, func(r row) bool { return len(r.cells) > 1 && len(r.cells) < len(t.columns) }) {
 		// Only spanning cells are left, and they need a column to stand in.

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -10,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/benchgraph/benchgraph/caveat"
+	"github.com/benchgraph/benchgraph/compare"
 	"github.com/benchgraph/benchgraph/load"
 	"github.com/benchgraph/benchgraph/results"
 )
@@ -99,7 +101,7 @@ func TestRunShowsWhatWentWrong(t *testing.T) {
 		`skipped: needs Memgraph 3.2\n +in vector_search, text_search$`,
 		`failed: neighbours_2_with_data_and_filter: qps>100 \(throughput is 8.00/s\)`,
 		`^expansion_3 · 5000/s +5000/s .* no: server too slow$`,
-		`^pattern_short +6,000 +highest rate with p99<5ms$`,
+		`^pattern_short · search +6,000 +highest rate with p99<5ms$`,
 		`^  step 4 +8,000 +7,600 .* missed: p99 was`,
 		`^1 of 9 measurements failed, and 1 of 2 checks failed$`)
 }
@@ -161,6 +163,35 @@ func TestComparisonText(t *testing.T) {
 	wantLines(t, rendered(t, d.Details), `^query_0\n  throughput .*% to .*% +no change$`, `^  peak RAM .*% to .*% +no change$`, `benchgraph run 'social/small/\*/\*' --repeat 3$`)
 	wantLines(t, rendered(t, OfComparison(compared(t, suiteRun(1, 2, 1, usual), suiteRun(2, 2, 1, usual))).Text), `^query_0 .*% +unproven$`)
 	wantLines(t, rendered(t, OfComparison(compared(t, suiteRun(1, 4, 2, usual), suiteRun(2, 4, 2, usual))).Text), `not enough data \(needs \d+ runs\)$`)
+}
+
+func TestAStartingRateIsNotShownAsTheRate(t *testing.T) {
+	searched := func() *results.Run {
+		m := newMaker(1)
+		search := m.capacity("lookup")
+		search.Rate.QPS, search.Capacity.Steps[3].Reason = 500, "missed p99<5ms"
+		return m.run
+	}
+	history, err := compare.NewHistory([]*results.Run{searched()}, compare.DefaultHistoryOptions())
+	check(t, err)
+	for _, d := range []*Document{OfRun(searched()), OfComparison(compared(t, searched(), searched())), OfHistory(history)} {
+		if !slices.Contains(d.context, "search from 500/s") || slices.Contains(d.context, "500/s") {
+			t.Errorf("%s: %q", d.title, d.context)
+		}
+	}
+	wantLines(t, rendered(t, OfRun(searched()).Text), `step 4 .* missed: p99<5ms$`)
+}
+
+func TestARiseFromNothingHasNoPercentage(t *testing.T) {
+	var runs []*results.Run
+	for night := range 20 {
+		run := suiteRun(uint64(night), 1, 1, usual)
+		run.Measurements[0].Metrics[results.ErrorRate] = results.Spread{Mean: float64(night/10) / 20}
+		runs = append(runs, run)
+	}
+	h, err := compare.NewHistory(runs, compare.HistoryOptions{Metrics: []results.Metric{results.ErrorRate}})
+	check(t, err)
+	wantLines(t, rendered(t, OfHistory(h).Text), `^  query_0 +errors +0% +5% +higher$`)
 }
 
 func TestMoreRAMIsNotCalledSlower(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 // OfVendors lays out several servers side by side, with a table for each metric.
 func OfVendors(v *compare.VendorView) *Document {
 	l := vendorLayout{VendorView: v, vendors: vendorNames(v.Vendors)}
-	l.names = newSideNamer(mapped(v.Rows, func(r compare.VendorRow) results.Key { return r.Key }))
+	l.names = newSideNamer(mapped(v.Rows, func(r compare.VendorRow) results.Key { return r.Key }), v.Vendors...)
 	d := &Document{title: "Vendor comparison", verdict: l.verdict()}
 	d.context = slices.Concat(mapped(v.Vendors, func(s compare.Side) string { return s.Label }), l.names.shared)
 	d.sections = []section{
