@@ -86,6 +86,23 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	}
 }
 
+// A release saved this file from workloads/testdata/released/metro.yaml. Never edit it.
+func TestReleasedFileOpensWhole(t *testing.T) {
+	const released = "testdata/released.json"
+	record, err := Load(released)
+	if err != nil {
+		t.Fatal(err)
+	}
+	path := filepath.Join(t.TempDir(), "again.json")
+	if err := record.Save(path); err != nil {
+		t.Fatal(err)
+	}
+	want, _ := os.ReadFile(released)
+	if got, _ := os.ReadFile(path); string(got) != string(want) {
+		t.Errorf("saved again as\n%s", got)
+	}
+}
+
 func TestBadFiles(t *testing.T) {
 	edit := func(old, replacement string) string { return strings.Replace(savedFile, old, replacement, 1) }
 	for content, want := range map[string]string{

@@ -1,0 +1,45 @@
+package workloads
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/benchgraph/benchgraph/database"
+	"github.com/benchgraph/benchgraph/querygen"
+)
+
+// Saved results know a pool by its fingerprint, so a released file must keep its meaning and its values.
+func TestReleasedFilesKeepTheirPools(t *testing.T) {
+	const dir = "testdata/released/"
+	var got strings.Builder
+	for _, s := range slices.Concat(
+		must(must(Load(dir+"metro.yaml")).Select([]string{"metro/*", "metro_on_disk"}, nil)),
+		must(must(FromFiles([]string{"social/tiny"}, dir+"queries.cypher")).Select(nil, nil)),
+	) {
+		for _, l := range s.listings() {
+			q := s.query(strings.SplitN(l.Selector, "/", 3)[2])
+			fmt.Fprintln(&got, l.Selector, l.Class, l.Weight, l.Writes, q.Expect.Rows, len(q.Expect.Invariants), querygen.Digest(l), poolOf(t, q))
+		}
+	}
+	if diff := cmp.Diff(string(must(os.ReadFile(dir+"pools.txt"))), got.String()); diff != "" {
+		t.Error(diff)
+	}
+}
+
+// poolOf returns the fingerprint of a query's pool and a digest of its first entries.
+func poolOf(t *testing.T, q *Query) string {
+	if q.Name == "sampled" {
+		return "needs a server"
+	}
+	spec := querygen.Isolated(1, bind(t, q, database.Memgraph), 10)
+	pool, entries := must(querygen.New(spec)), make([]querygen.Entry, spec.Count)
+	for i := range entries {
+		pool.Entry(int64(i), &entries[i])
+	}
+	return spec.Fingerprint() + " " + querygen.Digest(entries)
+}
