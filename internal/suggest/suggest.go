@@ -9,6 +9,9 @@ import (
 	"github.com/xrash/smetrics"
 )
 
+// compared is how many bytes of a name count.
+const compared = 200
+
 // Nearest returns up to n of the known names, the most alike first.
 func Nearest(name string, known []string, n int) []string {
 	distance := make(map[string]int, len(known))
@@ -30,7 +33,7 @@ func Hint(name string, known []string) string {
 	switch {
 	case len(nearest) == 0:
 		return "there is nothing to choose from"
-	case edits(name, nearest[0]) <= max(2, len(name)/3):
+	case edits(name, nearest[0]) <= max(2, min(len(name), compared)/3):
 		return "did you mean " + nearest[0] + "?"
 	case len(known) > listed:
 		return "the nearest are " + strings.Join(nearest[:3], ", ")
@@ -38,6 +41,8 @@ func Hint(name string, known []string) string {
 	return "use one of " + strings.Join(known, ", ")
 }
 
+// edits looks only at the start of long texts, because its time is the product of their lengths.
 func edits(a, b string) int {
-	return smetrics.WagnerFischer(strings.ToLower(a), strings.ToLower(b), 1, 1, 1)
+	start := func(s string) string { return strings.ToLower(s[:min(len(s), compared)]) }
+	return smetrics.WagnerFischer(start(a), start(b), 1, 1, 1)
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/benchgraph/benchgraph/internal/suggest"
 )
@@ -216,7 +217,13 @@ type field struct {
 	key string
 }
 
+// fieldsByType spares reading a struct's tags again for each of its values.
+var fieldsByType sync.Map
+
 func fields(t reflect.Type) []field {
+	if known, ok := fieldsByType.Load(t); ok {
+		return known.([]field)
+	}
 	var all []field
 	for i := range t.NumField() {
 		f := t.Field(i)
@@ -231,6 +238,7 @@ func fields(t reflect.Type) []field {
 			all = append(all, field{f, key})
 		}
 	}
+	fieldsByType.Store(t, all)
 	return all
 }
 

@@ -92,14 +92,15 @@ func (n *Node) IsNull() bool {
 	return n == nil || n.Kind == Scalar && !n.Quoted && slices.Contains([]string{"", "~", "null", "Null", "NULL"}, n.Text)
 }
 
-// Size counts the values in n, itself included.
+// Size counts the values in n, itself included. A long text counts as many.
 func (n *Node) Size() int {
-	size := 1
+	const bytesInValue = 64
+	size := 1 + len(n.Text)/bytesInValue
 	for _, item := range n.Items {
 		size += item.Size()
 	}
 	for _, field := range n.Fields {
-		size += field.Value.Size()
+		size += len(field.Key)/bytesInValue + field.Value.Size()
 	}
 	return size
 }

@@ -1,7 +1,6 @@
 package yamlfile
 
 import (
-	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -16,15 +15,6 @@ import (
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/suggest"
 	"github.com/benchgraph/benchgraph/internal/textfile"
-)
-
-// The limits of one file.
-const (
-	MaxBytes = 1 << 20
-	MaxDepth = 32
-	MaxKeys  = 10_000
-	// MaxValues counts what an alias stands for each time that it is used.
-	MaxValues = 100_000
 )
 
 // Read returns the documents of a file, leaving out empty ones.
@@ -43,10 +33,10 @@ func Parse(start Position, text string) ([]*Node, error) {
 	}
 	c := converter{start: start}
 	tokens := lexer.Tokenize(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text))
-	if err := cmp.Or(c.checkShape(tokens), c.checkLists(tokens)); err != nil {
+	if err := c.checkTokens(tokens); err != nil {
 		return nil, err
 	}
-	file, err := parser.Parse(tokens, 0)
+	file, err := parser.Parse(slices.DeleteFunc(tokens, startsEmptyDocument), 0)
 	if syntax, ok := errors.AsType[yaml.Error](err); ok {
 		at := c.at(syntax.GetToken())
 		return nil, at.Errorf("%s%s", syntax.GetMessage(), syntaxHint(text, at.Line-start.Line+1))
@@ -92,14 +82,15 @@ func syntaxHint(text string, line int) string {
 type converter struct {
 	start   Position
 	anchors map[string]anchor
-	values  int
+	total   extent
 	deepest int
 }
 
-// An anchor is a named node, with the values and levels that each use of it adds.
+// An anchor is a named node, with what each use of it adds.
 type anchor struct {
-	node           *Node
-	values, levels int
+	node   *Node
+	extent extent
+	levels int
 }
 
 func (c *converter) at(t *token.Token) Position {
@@ -109,66 +100,9 @@ func (c *converter) at(t *token.Token) Position {
 	return Position{c.start.File, c.start.Line + t.Position.Line - 1}
 }
 
-func tooDeep(at Position) error { return at.Errorf("values are nested over %d deep", MaxDepth) }
-
-// checkShape comes before the parser, whose time and memory are quadratic in the depth and in the keys of a mapping.
-func (c *converter) checkShape(tokens token.Tokens) error {
-	brackets, dashes, keys := 0, 0, 0
-	for _, t := range tokens {
-		switch t.Type {
-		case token.SequenceStartType, token.MappingStartType:
-			brackets++
-		case token.SequenceEndType, token.MappingEndType:
-			brackets--
-		case token.MappingValueType:
-			if keys++; keys > MaxKeys {
-				return c.at(t).Errorf("the file has over %d keys", MaxKeys)
-			}
-		case token.SequenceEntryType, token.MappingKeyType:
-			if dashes++; t.Prev == nil || c.at(t.Prev) != c.at(t) {
-				dashes = 1
-			}
-		}
-		if max(brackets, dashes) > MaxDepth {
-			return tooDeep(c.at(t))
-		}
-	}
-	return nil
-}
-
-// checkLists also comes before the parser, which moves all later tokens for each empty item.
-func (c *converter) checkLists(tokens token.Tokens) error {
-	items, empty := 0, 0
-	for _, t := range tokens {
-		if t.Type != token.SequenceEntryType && t.Type != token.CollectEntryType {
-			continue
-		}
-		if items++; items > MaxValues {
-			return c.at(t).Errorf("the file has over %d values", MaxValues)
-		}
-		if t.Type == token.SequenceEntryType && (t.NextType() == token.CommentType || t.NextType() == t.Type && c.at(t.Next) != c.at(t)) {
-			if empty++; empty > MaxKeys {
-				return c.at(t).Errorf("the file has over %d empty list items", MaxKeys)
-			}
-		}
-	}
-	return nil
-}
-
-func (c *converter) count(at Position, values, depth int) error {
-	c.values, c.deepest = c.values+values, max(c.deepest, depth)
-	if c.values > MaxValues {
-		return at.Errorf("the file has over %d values, counting those that aliases repeat", MaxValues)
-	}
-	if depth > MaxDepth {
-		return tooDeep(at)
-	}
-	return nil
-}
-
 func (c *converter) convert(from ast.Node, depth int) (*Node, error) {
 	at := c.at(from.GetToken())
-	if err := c.count(at, 1, depth); err != nil {
+	if err := c.count(at, extent{1, len(textOf(from))}, depth); err != nil {
 		return nil, err
 	}
 	switch from := from.(type) {
@@ -186,25 +120,34 @@ func (c *converter) convert(from ast.Node, depth int) (*Node, error) {
 		if !ok {
 			return nil, at.Errorf("no anchor &%s stands above: %s", name, suggest.Hint(name, slices.Sorted(maps.Keys(c.anchors))))
 		}
-		return a.node, c.count(at, a.values, depth+a.levels)
+		return a.node, c.count(at, a.extent, depth+a.levels)
 	case *ast.LiteralNode:
-		return &Node{Position: at, Kind: Scalar, Text: from.Value.Value, Quoted: true}, nil
+		return &Node{Position: at, Kind: Scalar, Text: textOf(from), Quoted: true}, nil
 	case *ast.StringNode:
-		quoted := from.Token.Type == token.SingleQuoteType || from.Token.Type == token.DoubleQuoteType
-		return &Node{Position: at, Kind: Scalar, Text: from.Value, Quoted: quoted}, nil
+		if from.Token.Type == token.SingleQuoteType || from.Token.Type == token.DoubleQuoteType {
+			return &Node{Position: at, Kind: Scalar, Text: from.Value, Quoted: true}, nil
+		}
 	case *ast.NullNode:
 		return Plain(at, ""), nil
 	case *ast.TagNode, *ast.MappingKeyNode:
 		return nil, at.Errorf("%q starts a YAML tag or complex key, which have no use here: put the value in quotes", from.GetToken().Value)
 	}
-	return Plain(at, from.GetToken().Value), nil
+	return Plain(at, unquotedText(from.GetToken())), nil
+}
+
+// textOf returns what a scalar holds, or the punctuation that starts anything else.
+func textOf(from ast.Node) string {
+	if block, ok := from.(*ast.LiteralNode); ok {
+		return block.Value.Value
+	}
+	return from.GetToken().Value
 }
 
 func (c *converter) define(from *ast.AnchorNode, depth int) (*Node, error) {
-	values, deepest := c.values, c.deepest
+	before, deepest := c.total, c.deepest
 	c.deepest = depth
 	node, err := c.convert(from.Value, depth)
-	c.anchors[from.Name.GetToken().Value] = anchor{node, c.values - values, c.deepest - depth}
+	c.anchors[from.Name.GetToken().Value] = anchor{node, extent{c.total.values - before.values, c.total.bytes - before.bytes}, c.deepest - depth}
 	c.deepest = max(c.deepest, deepest)
 	return node, err
 }

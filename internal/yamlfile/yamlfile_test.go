@@ -135,12 +135,51 @@ func TestMistakes(t *testing.T) {
 		{strings.Repeat("-\n", MaxKeys+2), "over 10000 empty list items"},
 		{"[" + strings.Repeat("1,", MaxValues+1), "over 100000 values"},
 		{strings.Repeat("a: 1\n", MaxKeys+1), "over 10000 keys"},
+		{"{" + strings.Repeat("a,", MaxKeys+1), "over 10000 keys"},
+		{strings.Repeat("? a\n", MaxKeys+1), "over 10000 keys"},
+		{strings.Repeat("---\na\n", MaxKeys+1), "over 10000 documents"},
+		{"a: &a " + strings.Repeat("x", 100_000) + "\nb: [" + strings.Repeat("*a,", 400) + "]", "f.yaml:2: the file has over 32 MiB of text"},
+		{strings.ReplaceAll("K:\n  a: 1\n  K:\n    - {b: 1, K: 1}", "K", strings.Repeat("k", 800)), "f.yaml:4: this key"},
 		{strings.Repeat("#", MaxBytes+1), "over the limit"},
 	} {
 		err := decode(c.text)
 		if fault.ExitCode(err) != fault.ExitInput || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%.40q: got %v, want %q", c.text, err, c.want)
 		}
+	}
+}
+
+func TestEmptyDocumentsHideNothing(t *testing.T) {
+	documents, err := Parse(Position{"f.yaml", 1}, "---\n---\na: 1\n---\n# b: 2\n\n# c: 3\n---\nd: 4\n---\n---\n---\ne: 5\n---\n")
+	var found []string
+	for _, document := range documents {
+		found = append(found, fmt.Sprint(document.Fields[0].Key, document.Fields[0].Line))
+	}
+	if got := strings.Join(found, " "); err != nil || got != "a3 d9 e13" {
+		t.Errorf("got %s, %v", got, err)
+	}
+}
+
+func TestTabsStayInText(t *testing.T) {
+	for text, want := range map[string]string{
+		"a:\tRETURN n\tLIMIT 1\t# why": "RETURN n\tLIMIT 1",
+		"a: 1\t2":                      "1\t2",
+		"a: b\tc \n  d\n\n  e\nf: g":   "b\tc d\ne",
+	} {
+		documents, err := Parse(Position{"f.yaml", 1}, text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := documents[0].Get("a").Text; got != want {
+			t.Errorf("%q: got %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestKeysSideBySideAreNoPath(t *testing.T) {
+	long := strings.Repeat("k", maxPath-10)
+	if _, err := Parse(Position{"f.yaml", 1}, strings.ReplaceAll("a:\n  K1: 1\n  K2: 2\nb:\n- K: 1\n- [{K1: 1, K2: 2}, {K: 3}]", "K", long)); err != nil {
+		t.Error(err)
 	}
 }
 
