@@ -94,7 +94,7 @@ func (r *Report) outcome(want, got *Query) Outcome {
 	case want.Skipped != "":
 		return Outcome{Verdict: Skipped, Detail: r.Want + ": " + want.Skipped}
 	}
-	c := comparison{within: tolerance(cmp.Or(got.Tolerance, DefaultTolerance))}
+	c := comparison{within: tolerance(*cmp.Or(got.Tolerance, new(DefaultTolerance)))}
 	if d := c.query(want, got); d != nil {
 		return Outcome{Verdict: Differs, Detail: d.Where, Difference: d}
 	}

@@ -1,6 +1,7 @@
 package answers
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -91,6 +92,7 @@ func TestValues(t *testing.T) {
 
 func TestRules(t *testing.T) {
 	xy, yx := []any{"x", "y"}, []any{"y", "x"}
+	newYear := func(year int) dbtype.Date { return dbtype.Date(time.Date(year, 1, 1, 0, 0, 0, 0, time.UTC)) }
 	aged := func(name string, age float64) []any {
 		return []any{node(name, "P", map[string]any{"name": name, "age": age})}
 	}
@@ -110,6 +112,7 @@ func TestRules(t *testing.T) {
 		"key by expression":    {"RETURN n.k AS a, b ORDER BY n.k", Rule{}, rows{{"k", "x"}, {"k", "y"}}, rows{{"k", "y"}, {"k", "x"}}, Same},
 		"key is a property":    {"RETURN a ORDER BY a.age", Rule{}, rows{aged("x", 1), aged("y", 1)}, rows{aged("y", 1), aged("x", 1)}, Same},
 		"property order":       {"RETURN a ORDER BY a.age", Rule{}, rows{aged("x", 1), aged("y", 2)}, rows{aged("y", 2), aged("x", 1)}, Differs},
+		"part of a date":       {"RETURN a ORDER BY a.year", Rule{}, rows{{newYear(2020)}, {newYear(2021)}}, rows{{newYear(2021)}, {newYear(2020)}}, Differs},
 		"key not returned":     {"RETURN a ORDER BY z", Rule{}, rows{{"x"}, {"y"}}, rows{{"y"}, {"x"}}, Differs},
 		"collect":              {"RETURN collect(n) AS a", Rule{}, rows{{xy}}, rows{{yx}}, Same},
 		"sorted collect":       {"WITH n ORDER BY n RETURN collect(n) AS a", Rule{}, rows{{xy}}, rows{{yx}}, Differs},
@@ -138,18 +141,43 @@ func TestChoices(t *testing.T) {
 		a, b *Table
 		want Verdict
 	}{
-		"both chose well":     {side(rows{first, x}, rows{x, y}), side(rows{first, y}, rows{x, y}), Same},
-		"second made a row":   {side(rows{first, x}, rows{x, y}), side(rows{first, z}, rows{x, z}), Differs},
-		"first made a row":    {side(rows{first, z}, rows{x, z}), side(rows{first, x}, rows{x, y}), Differs},
-		"first had no choice": {side(rows{first, x}, rows{}), side(rows{first, y}, rows{x, y}), Differs},
-		"before the cut":      {side(rows{first, x}, rows{x, y}), side(rows{{"1", "g"}, x}, rows{x, y}), Differs},
-		"too many":            {side(rows{first, x}, nil), side(rows{first, y}, nil), Unproven},
-		"too many, other key": {side(rows{first, x}, nil), side(rows{first, {"3", "y"}}, nil), Differs},
-		"too many, earlier":   {side(rows{first, x}, nil), side(rows{{"1", "g"}, x}, nil), Differs},
+		"both chose well":      {side(rows{first, x}, rows{x, y}), side(rows{first, y}, rows{x, y}), Same},
+		"second made a row":    {side(rows{first, x}, rows{x, y}), side(rows{first, z}, rows{x, z}), Differs},
+		"first made a row":     {side(rows{first, z}, rows{x, z}), side(rows{first, x}, rows{x, y}), Differs},
+		"first had no choice":  {side(rows{first, x}, rows{}), side(rows{first, y}, rows{x, y}), Differs},
+		"before the cut":       {side(rows{first, x}, rows{x, y}), side(rows{{"1", "g"}, x}, rows{x, y}), Differs},
+		"too many":             {side(rows{first, x}, nil), side(rows{first, y}, nil), Unproven},
+		"too many on one side": {side(rows{first, x}, nil), side(rows{first, z}, rows{x, z}), Unproven},
+		"too many, other key":  {side(rows{first, x}, nil), side(rows{first, {"3", "y"}}, nil), Differs},
+		"too many, earlier":    {side(rows{first, x}, nil), side(rows{{"1", "g"}, x}, nil), Differs},
 	} {
 		if got := verdict(c.a, c.b); got != c.want {
 			t.Errorf("%s: %s, want %s", name, got, c.want)
 		}
+	}
+}
+
+func TestAToleranceOfZeroIsNotTheDefault(t *testing.T) {
+	want, got := record("x", table(t, "RETURN a", rows{{1.0}}, Rule{})), record("y", table(t, "RETURN a", rows{{1 + 1e-10}}, Rule{}))
+	for tolerance, verdict := range map[*float64]Verdict{nil: Same, new(0.0): Differs} {
+		got.Queries[0].Tolerance = tolerance
+		if outcome := Compare(want, got).Outcomes[0]; outcome.Verdict != verdict {
+			t.Errorf("got %+v, want %s", outcome, verdict)
+		}
+	}
+}
+
+func TestAMovedRelationshipIsAChange(t *testing.T) {
+	endingAt := func(end string) *Graph {
+		return &Graph{
+			nodes: map[string]dbtype.Node{"1": node("1", "A", nil), "2": node("2", "B", nil), "3": node("3", "C", nil)},
+			edges: map[string]dbtype.Relationship{"7": {ElementId: "7", StartElementId: "1", EndElementId: end, Type: "T"}},
+		}
+	}
+	effect, err := endingAt("2").effect(endingAt("3"), Rule{})
+	const want = `[["added", <(:A)-[:T]->(:C)>] ["removed", <(:A)-[:T]->(:B)>]]`
+	if got := fmt.Sprint(effect.Changes.Rows); err != nil || got != want {
+		t.Errorf("got %s and %v, want %s", got, err, want)
 	}
 }
 

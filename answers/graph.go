@@ -144,7 +144,9 @@ func (g *Graph) notIn(other *Graph) []any {
 		}
 	}
 	for id, edge := range g.edges {
-		if twin, ok := other.edges[id]; !ok || !unchanged(edge, twin) {
+		// An id can be used again, and a procedure can move an end.
+		twin, ok := other.edges[id]
+		if !ok || edge.StartElementId != twin.StartElementId || edge.EndElementId != twin.EndElementId || !unchanged(edge, twin) {
 			ends := []dbtype.Node{g.nodes[edge.StartElementId], g.nodes[edge.EndElementId]}
 			entities = append(entities, dbtype.Path{Nodes: ends, Relationships: []dbtype.Relationship{edge}})
 		}

@@ -22,6 +22,16 @@ const (
 // fileLimits hold for saving too, so that every file that was saved can be loaded.
 func fileLimits() textfile.Limits { return textfile.Limits{Bytes: 256 << 20, Values: 10_000_000} }
 
+// maxBrackets bounds lists, and objects, which can nest without a comma for fileLimits to count.
+const maxBrackets = 20_000_000
+
+func checkBrackets(data []byte) error {
+	if max(bytes.Count(data, []byte("[")), bytes.Count(data, []byte("{"))) > maxBrackets {
+		return fmt.Errorf("more than the limit of %d lists or objects", maxBrackets)
+	}
+	return nil
+}
+
 // A Record is the answers of one target.
 type Record struct {
 	// Target names the server and its version.
@@ -40,8 +50,8 @@ type Query struct {
 	Data    string `json:"data,omitempty"`
 	Skipped string `json:"skipped,omitempty"`
 	Error   string `json:"error,omitempty"`
-	// Tolerance is zero for DefaultTolerance.
-	Tolerance float64  `json:"tolerance,omitempty"`
+	// Tolerance is nil for DefaultTolerance.
+	Tolerance *float64 `json:"tolerance,omitempty"`
 	Answers   []Answer `json:"answers,omitempty"`
 	// Effect is what all the executions together did to the graph. It is nil for a read.
 	Effect *Effect `json:"effect,omitempty"`
@@ -89,6 +99,9 @@ func (r *Record) Save(path string) error {
 			return err
 		}
 	}
+	if err := checkBrackets(file.Bytes()); err != nil {
+		return fault.Input("%s: the answers are %w; select fewer queries or lower --samples", path, err)
+	}
 	return atomicfile.Write(path, file.Bytes())
 }
 
@@ -97,6 +110,9 @@ func Load(path string) (*Record, error) {
 	data, err := fileLimits().ReadAll(path)
 	if err != nil {
 		return nil, fault.Input("saved answers: %w", err)
+	}
+	if err := checkBrackets(data); err != nil {
+		return nil, fault.Input("saved answers: %s: %w", path, err)
 	}
 	record, offset, err := parse(data)
 	if err != nil {

@@ -131,9 +131,14 @@ func TestBadFiles(t *testing.T) {
 }
 
 func TestTooManyValues(t *testing.T) {
-	_, err := load(t, strings.Replace(savedFile, "[1]", "["+strings.Repeat("1,", 10_000_000)+"1]", 1))
-	if fault.ExitCode(err) != fault.ExitInput || !strings.Contains(err.Error(), "limit of 10000000 values") {
-		t.Errorf("got %v", err)
+	for want, rows := range map[string]string{
+		"limit of 10000000 values": strings.Repeat("1,", 10_000_000),
+		"limit of 20000000 lists":  strings.Repeat(strings.Repeat("[", 50)+strings.Repeat("]", 50)+",", 400_000),
+	} {
+		_, err := load(t, strings.Replace(savedFile, "[1]", "["+rows+"1]", 1))
+		if fault.ExitCode(err) != fault.ExitInput || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %s", err, want)
+		}
 	}
 }
 

@@ -5,8 +5,9 @@ import (
 	"io"
 	"strings"
 	"text/tabwriter"
-	"unicode"
 	"unicode/utf8"
+
+	"github.com/benchgraph/benchgraph/internal/phrase"
 )
 
 // shownWidth is how many bytes of a row a report shows.
@@ -16,15 +17,15 @@ const shownWidth = 240
 func (r *Report) Write(w io.Writer) error {
 	var out strings.Builder
 	if r.Want != "" {
-		fmt.Fprintf(&out, "%s against ", oneLine(r.Want))
+		fmt.Fprintf(&out, "%s against ", phrase.OneLine(r.Want))
 	}
-	fmt.Fprintf(&out, "%s\n\n", oneLine(r.Got))
+	fmt.Fprintf(&out, "%s\n\n", phrase.OneLine(r.Got))
 	width := 0
 	for _, o := range r.Outcomes {
 		width = max(width, utf8.RuneCountInString(o.Name))
 	}
 	for _, o := range r.Outcomes {
-		fmt.Fprintf(&out, "%-8s  %-*s  %s\n", o.Verdict, width, oneLine(o.Name), oneLine(o.Detail))
+		fmt.Fprintf(&out, "%-8s  %-*s  %s\n", o.Verdict, width, phrase.OneLine(o.Name), phrase.OneLine(o.Detail))
 		if o.Difference != nil {
 			r.writeDifference(&out, o.Difference)
 		}
@@ -42,21 +43,21 @@ func (r *Report) Write(w io.Writer) error {
 
 func (r *Report) writeDifference(out *strings.Builder, d *Difference) {
 	const indent = "          "
-	fmt.Fprintf(out, "%s%s\n", indent, oneLine(d.Problem))
+	fmt.Fprintf(out, "%s%s\n", indent, phrase.OneLine(d.Problem))
 	if d.Want == nil && d.Got == nil {
 		return
 	}
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	if len(d.Columns) > 0 {
-		fmt.Fprintf(table, "%scolumns\t%s\n", indent, oneLine(shorten(strings.Join(d.Columns, ", "), 0)))
+		fmt.Fprintf(table, "%scolumns\t%s\n", indent, phrase.OneLine(shorten(strings.Join(d.Columns, ", "), 0)))
 	}
 	want, got := d.Want.shown(), d.Got.shown()
 	at := 0
 	for at < min(len(want), len(got)) && want[at] == got[at] {
 		at++
 	}
-	fmt.Fprintf(table, "%s%s\t%s\n", indent, oneLine(r.Want), shorten(want, at))
-	fmt.Fprintf(table, "%s%s\t%s\n", indent, oneLine(r.Got), shorten(got, at))
+	fmt.Fprintf(table, "%s%s\t%s\n", indent, phrase.OneLine(r.Want), shorten(want, at))
+	fmt.Fprintf(table, "%s%s\t%s\n", indent, phrase.OneLine(r.Got), shorten(got, at))
 	_ = table.Flush()
 }
 
@@ -81,9 +82,4 @@ func shorten(s string, at int) string {
 		part += "…"
 	}
 	return part
-}
-
-// oneLine keeps a server's or a file's text from breaking the layout or steering the terminal.
-func oneLine(s string) string {
-	return strings.Join(strings.FieldsFunc(s, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
 }

@@ -127,7 +127,7 @@ func compareTie(want, got *Table, start, end int, within tolerance) (d *Differen
 	if i := got.refuses(wanted, gotten, within); i >= 0 {
 		return want.choiceDifference(wanted[i], gotten[extra]), true
 	}
-	return nil, !want.TooManyChoices || !got.TooManyChoices
+	return nil, !want.TooManyChoices && !got.TooManyChoices
 }
 
 // couldChoose says whether other rows could have stood from start to end.

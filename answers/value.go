@@ -186,10 +186,14 @@ func text(s string) Value { return Value{Kind: String, Text: strings.ToValidUTF8
 
 func compound(kind Kind, items ...Value) Value { return Value{Kind: kind, Items: items} }
 
-// property returns what v.name is in Cypher.
+// property returns what v.name is in Cypher. The parts of a date or a point are not
+// worked out: the whole value stands for them, so that only equal ones tie.
 func (v Value) property(name string) Value {
 	if v.Kind == Node || v.Kind == Relationship {
 		v = v.Items[1]
+	}
+	if v.Kind != Map {
+		return v
 	}
 	if i := slices.Index(v.Keys, name); i >= 0 {
 		return v.Items[i]

@@ -63,6 +63,9 @@ func (v Validation) open(ctx context.Context, steps []*Step, options Options) (*
 		case v.Expected != nil && step.Skip == "" && v.Expected.Find(name) == nil:
 			return nil, fault.Input("the saved answers lack %s: select only what they hold, or save them again", name)
 		}
+		if err := step.query.CheckAnswer(); err != nil {
+			return nil, err
+		}
 		seen[name] = true
 	}
 	session, err := Open(ctx, steps, options)

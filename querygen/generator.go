@@ -31,11 +31,11 @@ type Generator struct {
 
 	Pick      Pick      `json:"pick,omitempty" yaml:"pick,omitempty" doc:"How to choose among choices or rows. The default is uniform."`
 	Weights   []float64 `json:"weights,omitempty" yaml:"weights,omitempty" doc:"The relative frequency of each choice or row."`
-	Skew      float64   `json:"skew,omitempty" yaml:"skew,omitempty" doc:"The exponent of zipf. The default is 0.99."`
-	Hot       float64   `json:"hot,omitempty" yaml:"hot,omitempty" doc:"The fraction of a hotspot's range that is hot. The default is 0.2."`
-	Traffic   float64   `json:"traffic,omitempty" yaml:"traffic,omitempty" doc:"The fraction of draws that go to the hot part. The default is 0.8."`
+	Skew      *float64  `json:"skew,omitempty" yaml:"skew,omitempty" doc:"The exponent of zipf. The default is 0.99."`
+	Hot       *float64  `json:"hot,omitempty" yaml:"hot,omitempty" doc:"The fraction of a hotspot's range that is hot. The default is 0.2."`
+	Traffic   *float64  `json:"traffic,omitempty" yaml:"traffic,omitempty" doc:"The fraction of draws that go to the hot part. The default is 0.8."`
 	Scatter   bool      `json:"scatter,omitempty" yaml:"scatter,omitempty" doc:"Spread the popular values of zipf or hotspot over the range."`
-	Step      int64     `json:"step,omitempty" yaml:"step,omitempty" doc:"The distance between the values of a sequence. The default is 1."`
+	Step      *int64    `json:"step,omitempty" yaml:"step,omitempty" doc:"The distance between the values of a sequence. The default is 1."`
 	Alphabet  string    `json:"alphabet,omitempty" yaml:"alphabet,omitempty" doc:"The characters of a string. The default is a to z."`
 	Separator string    `json:"separator,omitempty" yaml:"separator,omitempty" doc:"The text between the parts of concat."`
 	Length    []int64   `json:"length,omitempty" yaml:"length,omitempty" doc:"The length of a list, or its [min, max]."`
@@ -114,7 +114,7 @@ func (g *Generator) compile(key uint64, width int) ([]*Source, error) {
 	case g.Distinct != nil:
 		return g.distinct(key, width)
 	case g.Rows != nil:
-		return g.rows(key, g.Rows, width)
+		return g.rows(key, width)
 	case width != 1:
 		return nil, fmt.Errorf("%s gives one value: for several names use distinct, rows, csv or sample", r.name)
 	}
@@ -153,7 +153,7 @@ func (g *Generator) checkOptions() error {
 	switch {
 	case (g.Pick != "" || g.Weights != nil) && !table:
 		return errors.New("pick and weights go only with choice, rows, csv and sample")
-	case g.Step != 0 && g.Sequence == nil:
+	case valueOr(g.Step, 0) != 0 && g.Sequence == nil:
 		return errors.New("step goes only with sequence")
 	case g.Alphabet != "" && g.String == nil:
 		return errors.New("alphabet goes only with string")
@@ -165,6 +165,14 @@ func (g *Generator) checkOptions() error {
 		return g.checkPickOptions(PickUniform, 0)
 	}
 	return nil
+}
+
+// valueOr gives an option its default only if it was left out: a skew of 0 is a skew.
+func valueOr[T any](option *T, standard T) T {
+	if option == nil {
+		return standard
+	}
+	return *option
 }
 
 // Compile returns the values of g for a seed. Generators of different names are independent.

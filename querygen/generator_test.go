@@ -64,6 +64,7 @@ func TestDistributions(t *testing.T) {
 		"x: {uniform: [0, 4]}":                         {1, 1, 1, 1, 1},
 		"x: {zipf: [0, 19]}":                           zipf(0.99),
 		"x: {zipf: [0, 19], skew: 1}":                  zipf(1),
+		"x: {zipf: [0, 19], skew: 0}":                  zipf(0),
 		"x: {zipf: [0, 19], skew: 0.3}":                zipf(0.3),
 		"x: {zipf: [0, 19], skew: 2.5}":                zipf(2.5),
 		"x: {hotspot: [0, 4]}":                         {16, 1, 1, 1, 1},
@@ -125,23 +126,23 @@ func TestValues(t *testing.T) {
 	}
 }
 
-func TestSerialisationKeepsValues(t *testing.T) {
-	want := record(t, everyGenerator).Values(5)
-	for name, codec := range map[string]struct {
-		marshal   func(any) ([]byte, error)
-		unmarshal func([]byte, any) error
-	}{"json": {json.Marshal, json.Unmarshal}, "yaml": {yaml.Marshal, yaml.Unmarshal}} {
-		text, err := codec.marshal(params(t, everyGenerator))
-		if err != nil {
-			t.Fatal(err)
-		}
-		var back Params
-		if err := codec.unmarshal(text, &back); err != nil {
-			t.Fatal(err)
-		}
-		r, err := back.Compile(1, "test")
-		if err != nil || !reflect.DeepEqual(r.Values(5), want) {
-			t.Errorf("%s changed the values: %v\n%s", name, err, text)
+// A load on another host gets its generators as JSON.
+func TestJSONKeepsValues(t *testing.T) {
+	const recipes = everyGenerator + "flat: {zipf: [1, 1000000], skew: 0}"
+	var back Params
+	if err := json.Unmarshal(must(json.Marshal(params(t, recipes))), &back); err != nil {
+		t.Fatal(err)
+	}
+	if got, want := must(back.Compile(1, "test")).Values(5), record(t, recipes).Values(5); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestAnOptionOfZeroIsNotItsDefault(t *testing.T) {
+	r := record(t, "cold: {hotspot: [1, 10], traffic: 0}\nhot: {hotspot: [1, 100], hot: 0, traffic: 1}\nstill: {sequence: [7, 9], step: 0}")
+	for i := range int64(50) {
+		if v := r.Values(i); v["cold"].(int64) <= 2 || v["hot"] != int64(1) || v["still"] != int64(7) {
+			t.Fatalf("entry %d is %v", i, v)
 		}
 	}
 }
@@ -169,24 +170,26 @@ func TestListsDoNotRepeatUniqueValues(t *testing.T) {
 
 func TestBadGenerators(t *testing.T) {
 	for recipe, want := range map[string]string{
-		"x: {uniform: [5, 1]}":                         "is empty",
-		"x: {uniform: [5]}":                            "such as [1, 5]",
-		"x: {uniform: [1, 2, 3]}":                      "has 3 values",
-		"x: {uniform: [1, 2], zipf: [1, 2]}":           "both uniform and zipf",
-		"x: {uniform: [1, 2], skew: 2}":                "skew goes only with zipf",
-		"x: {uniform: [1, 2], pick: zipf}":             "pick and weights go only",
-		"x: {skew: 2}":                                 "no generator",
-		"x: {distinct: [1, 5]}":                        "from, to",
-		"x, y: {distinct: [1, 1]}":                     "fewer than 2",
-		"x, y: {uniform: [1, 5]}":                      "several names",
-		"x, x: {distinct: [1, 5]}":                     "given twice",
-		"x, y: {rows: [[1, 2], [3]]}":                  "row 2 has 1 values",
-		"x: {choice: [1, 2], weights: [1]}":            "1 weights for 2",
-		"x: {choice: [1, 2], weights: [1, 0]}":         "above 0",
-		"x: {choice: [1], pick: uniqe}":                "did you mean unique?",
-		"x: {date: ['01/02/2024']}":                    "not a date",
-		"x: {concat: [{float: [0, 1]}]}":               "neither strings nor integers",
-		"x: {list: 1}":                                 "length is missing",
+		"x: {uniform: [5, 1]}":                 "is empty",
+		"x: {uniform: [5]}":                    "such as [1, 5]",
+		"x: {uniform: [1, 2, 3]}":              "has 3 values",
+		"x: {uniform: [1, 2], zipf: [1, 2]}":   "both uniform and zipf",
+		"x: {uniform: [1, 2], skew: 2}":        "skew goes only with zipf",
+		"x: {uniform: [1, 2], pick: zipf}":     "pick and weights go only",
+		"x: {skew: 2}":                         "no generator",
+		"x: {distinct: [1, 5]}":                "from, to",
+		"x, y: {distinct: [1, 1]}":             "fewer than 2",
+		"x, y: {uniform: [1, 5]}":              "several names",
+		"x, x: {distinct: [1, 5]}":             "given twice",
+		"x, y: {rows: [[1, 2], [3]]}":          "row 2 has 1 values",
+		"x: {choice: [1, 2], weights: [1]}":    "1 weights for 2",
+		"x: {choice: [1, 2], weights: [1, 0]}": "above 0",
+		"x: {choice: [1], pick: uniqe}":        "did you mean unique?",
+		"x: {date: ['01/02/2024']}":            "not a date",
+		"x: {concat: [{float: [0, 1]}]}":       "neither strings nor integers",
+		"x: {list: {concat: ['', ''], separator: abcdefghijklmnopqrs}, length: [1000000]}": "could hold over",
+
+		"x: {list: 1}": "length is missing",
 		"x: {list: {unique: [1, 3]}, length: [4]}":     "cannot fill",
 		"x: {list: {vector: 10000}, length: [100000]}": "could hold over",
 

@@ -1,8 +1,6 @@
 package querygen
 
-import (
-	"github.com/benchgraph/benchgraph/bolt"
-)
+import "github.com/benchgraph/benchgraph/bolt"
 
 // A Literal is a constant in its PackStream encoding, which keeps its type through JSON.
 type Literal []byte
@@ -24,6 +22,3 @@ func (l *Literal) UnmarshalYAML(decode func(any) error) (err error) {
 	*l, err = NewLiteral(v)
 	return err
 }
-
-// MarshalYAML writes the decoded value.
-func (l Literal) MarshalYAML() (any, error) { return l.Value() }

@@ -42,6 +42,7 @@ func (p Params) compile(key uint64) (*Source, error) {
 	record := &Source{limit: Unlimited}
 	var names []string
 	var values []appender
+	taken := map[string]bool{"": true}
 	for _, k := range slices.Sorted(maps.Keys(p)) {
 		g, together := p[k], Names(k)
 		sources, err := g.compile(subkey(key, strings.Join(together, ",")), len(together))
@@ -49,9 +50,10 @@ func (p Params) compile(key uint64) (*Source, error) {
 			return nil, fmt.Errorf("%s: %w", k, err)
 		}
 		for i, name := range together {
-			if name == "" || slices.Contains(names, name) {
+			if taken[name] {
 				return nil, fmt.Errorf("%s: a name is empty or given twice", k)
 			}
+			taken[name] = true
 			names, values = append(names, name), append(values, sources[i].encode)
 			record.limit, record.size = min(record.limit, sources[i].limit), record.size+sources[i].size
 		}

@@ -1,7 +1,6 @@
 package querygen
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -50,9 +49,9 @@ func (g *Generator) picker(pick Pick, key, n uint64) (picker, error) {
 			return s.below(n)
 		}}, nil
 	case PickZipf:
-		return g.scattered(n, zipfPicker(key, n, cmp.Or(g.Skew, defaultSkew))), nil
+		return g.scattered(n, zipfPicker(key, n, valueOr(g.Skew, defaultSkew))), nil
 	case PickHotspot:
-		return g.scattered(n, hotspotPicker(key, n, cmp.Or(g.Hot, defaultHot), cmp.Or(g.Traffic, defaultTraffic))), nil
+		return g.scattered(n, hotspotPicker(key, n, valueOr(g.Hot, defaultHot), valueOr(g.Traffic, defaultTraffic))), nil
 	case PickSequence:
 		return picker{limit: int64(n), at: func(i uint64) uint64 { return i % n }}, nil
 	case PickUnique:
@@ -70,10 +69,11 @@ const (
 )
 
 func (g *Generator) checkPickOptions(pick Pick, n uint64) error {
+	skew, hot, traffic := valueOr(g.Skew, 0), valueOr(g.Hot, 0), valueOr(g.Traffic, 0)
 	switch {
-	case g.Skew != 0 && pick != PickZipf:
+	case skew != 0 && pick != PickZipf:
 		return errors.New("skew goes only with zipf")
-	case (g.Hot != 0 || g.Traffic != 0) && pick != PickHotspot:
+	case (hot != 0 || traffic != 0) && pick != PickHotspot:
 		return errors.New("hot and traffic go only with hotspot")
 	case g.Scatter && pick != PickZipf && pick != PickHotspot:
 		return errors.New("scatter goes only with zipf and hotspot")
@@ -81,9 +81,9 @@ func (g *Generator) checkPickOptions(pick Pick, n uint64) error {
 		return fmt.Errorf("weights cannot be combined with pick: %s", pick)
 	case g.Weights != nil && uint64(len(g.Weights)) != n:
 		return fmt.Errorf("%d weights for %d choices", len(g.Weights), n)
-	case !(g.Skew >= 0 && g.Skew <= maxSkew):
-		return fmt.Errorf("skew is %v: use a number above 0 and up to %d", g.Skew, maxSkew)
-	case !(g.Hot >= 0 && g.Hot < 1 && g.Traffic >= 0 && g.Traffic <= 1):
+	case !(skew >= 0 && skew <= maxSkew):
+		return fmt.Errorf("skew is %v: use a number from 0 to %d", skew, maxSkew)
+	case !(hot >= 0 && hot < 1 && traffic >= 0 && traffic <= 1):
 		return errors.New("hot and traffic are fractions between 0 and 1, such as 0.2 and 0.8")
 	}
 	return nil

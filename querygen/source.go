@@ -92,13 +92,13 @@ func (g *Generator) integers(key uint64, pick Pick, ends []int64) (*Source, erro
 
 func (g *Generator) sequence(uint64) (*Source, error) {
 	first, last, err := bounds(g.Sequence)
-	step := cmp.Or(g.Step, 1)
+	step := valueOr(g.Step, 1)
 	switch {
 	case err != nil:
 		return nil, err
 	case step < 0:
-		return nil, errors.New("step must be above 0")
-	case len(g.Sequence) == 1:
+		return nil, errors.New("step cannot be negative")
+	case len(g.Sequence) == 1 || step == 0:
 		return integerSource(Unlimited, func(i uint64) int64 { return first + int64(i)*step }), nil
 	}
 	n := min(uint64(last-first)/uint64(step), Unlimited-1) + 1
@@ -170,7 +170,8 @@ func (g *Generator) choice(key uint64) (*Source, error) {
 	return choiceSource(g.Choice, p)
 }
 
-func (g *Generator) rows(key uint64, rows [][]Literal, width int) ([]*Source, error) {
+func (g *Generator) rows(key uint64, width int) ([]*Source, error) {
+	rows := g.Rows
 	if len(rows) == 0 {
 		return nil, errors.New("there is no row to choose from")
 	}

@@ -50,7 +50,7 @@ func (g *Generator) concat(key uint64) (*Source, error) {
 		return nil, errors.New("there is nothing to join")
 	}
 	parts := make([]appender, len(g.Concat))
-	limit, size := int64(Unlimited), int64(0)
+	limit, size := int64(Unlimited), int64(len(g.Separator)*(len(parts)-1))
 	for i := range g.Concat {
 		part, err := g.Concat[i].Compile(key, strconv.Itoa(i))
 		if err != nil {

@@ -4,7 +4,20 @@ package workloads
 type Answer struct {
 	Sets      []string `yaml:"sets" doc:"Columns whose lists have no order."`
 	Ignore    []string `yaml:"ignore" doc:"Columns that may differ, such as clocks and scores."`
-	Tolerance float64  `yaml:"tolerance" doc:"The relative difference up to which floats are equal."`
+	Tolerance *float64 `yaml:"tolerance" doc:"The relative difference up to which floats are equal."`
 	Among     Text     `yaml:"among" doc:"A query with the same parameters and columns that returns every right row."`
 	Skip      string   `yaml:"skip" doc:"Why the answers cannot be compared."`
+}
+
+// CheckAnswer refuses rules that would let any answer pass or change the data. A measurement does not need them.
+func (q *Query) CheckAnswer() error {
+	if t := q.Answer.Tolerance; t != nil && (*t < 0 || *t >= 1) {
+		return q.errorf("tolerance is %v: use a fraction below 1, such as 0.05 for 5%%", *t)
+	}
+	if among := q.Answer.Among; among.hasCypher() {
+		if err := among.checkLookup(); err != nil {
+			return among.At.Errorf("among: %w", err)
+		}
+	}
+	return nil
 }

@@ -25,17 +25,21 @@ import (
 //go:embed builtin/*.yaml
 var builtin embed.FS
 
-// A Catalog is a set of workloads.
+// A Catalog is a set of workloads. It is not safe for concurrent use.
 type Catalog struct {
 	workloads map[string]*workload
 	// own names the workloads that are not built in, which are selected when nothing else is.
 	own []string
+	// built holds the variants that Select has resolved, as a plan selects from the same ones again and again.
+	built map[buildKey]*Selection
 }
+
+type buildKey struct{ workload, variant, overrides string }
 
 // Load returns the built-in workloads and those in the given files and
 // directories. It reports the mistakes in every variant of the latter.
 func Load(paths ...string) (*Catalog, error) {
-	c := &Catalog{workloads: map[string]*workload{}}
+	c := &Catalog{workloads: map[string]*workload{}, built: map[buildKey]*Selection{}}
 	if err := c.addBuiltIn(); err != nil {
 		return nil, err
 	}
@@ -140,7 +144,9 @@ func (c *Catalog) check() error {
 	for _, name := range c.own {
 		w := c.workloads[name]
 		variants, _, err := c.variants(w)
-		mistakes.Add(err)
+		if mistakes.Add(err) && mistakes.Full() {
+			break
+		}
 		for _, variant := range variants {
 			if _, err := c.build(w, variant, nil); mistakes.Add(err) && mistakes.Full() {
 				return mistakes.Err()

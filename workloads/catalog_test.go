@@ -150,6 +150,16 @@ func TestSelectors(t *testing.T) {
 	}
 }
 
+func TestSelectionsDoNotAffectEachOther(t *testing.T) {
+	c := must(Load())
+	one := must(c.Select([]string{"social/tiny/create/edge"}, nil))
+	other := must(c.Select([]string{"social/tiny/update"}, map[string]string{"users": "700"}))
+	all := must(c.Select([]string{"social/tiny"}, nil))
+	if len(selected(one...)) != 1 || len(selected(all...)) != 60 || other[0].Values["users"] != "700" || all[0].Values["users"] != "1000" {
+		t.Errorf("got %v, then %v, then %v with %v", selected(one...), other[0].Values, selected(all...), all[0].Values)
+	}
+}
+
 func TestCandidates(t *testing.T) {
 	s := must(must(Load()).Select([]string{"social//basic/single_vertex_write_write", "social//basic/expansion_1_*"}, nil))[0]
 	names := func(queries []*Query) (all []string) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/benchgraph/benchgraph/cypher"
 	"github.com/benchgraph/benchgraph/database"
@@ -79,6 +80,17 @@ func (i *Invariant) UnmarshalYAML(decode func(any) error) error {
 		}
 	}
 	return i.Text.checkLookup()
+}
+
+// withInvariants returns own, and then those of more that it lacks.
+func withInvariants(own, more []Invariant) []Invariant {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(slices.Concat(own, more), func(i Invariant) bool {
+		text := strings.Join(i.Text.all(), ";")
+		repeated := seen[text]
+		seen[text] = true
+		return repeated
+	})
 }
 
 // An Outcome is what the successful executions of a query came to.

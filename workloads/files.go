@@ -13,10 +13,12 @@ import (
 	"github.com/benchgraph/benchgraph/internal/yamlfile"
 )
 
-// The group of a queries file, and the limit of its size.
+// The group of a queries file, and the limits of its size.
 const (
 	filesGroup      = "queries"
 	maxQueriesBytes = 4 << 20
+	// maxQueriesValues is more than a file of that size can hold without aliases.
+	maxQueriesValues = maxQueriesBytes / 2
 )
 
 // FromFiles returns a catalog whose workload has Cypher scripts as its data and
@@ -137,7 +139,7 @@ func readQueries(path string) (*yamlfile.Node, error) {
 		return nil, err
 	}
 	queries := &yamlfile.Node{Position: yamlfile.Position{File: path, Line: 1}, Kind: yamlfile.Mapping}
-	taken := map[string]bool{}
+	taken, values := map[string]bool{}, 0
 	for len(statements) > 0 {
 		var unit []cypher.Statement
 		if unit, statements, err = nextUnit(path, statements); err != nil {
@@ -149,6 +151,9 @@ func readQueries(path string) (*yamlfile.Node, error) {
 		}
 		if set(queries, title, query); len(queries.Fields) > maxQueries {
 			return nil, query.Errorf("a queries file may have %d queries: to vary values, use $parameters", maxQueries)
+		}
+		if values += query.Size(); values > maxQueriesValues {
+			return nil, query.Errorf("the comments hold over %d values, counting those that aliases repeat", maxQueriesValues)
 		}
 		taken[title] = true
 	}

@@ -1,6 +1,7 @@
 package workloads
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -80,6 +81,13 @@ func TestFromAWorkloadFile(t *testing.T) {
 		_, err := FromFiles(paths, queries)
 		wantInputError(t, err, want)
 	}
+}
+
+func TestAliasesInCommentsAreBounded(t *testing.T) {
+	list := func(item string) string { return "[" + strings.Repeat(item+",", 15) + "]" }
+	query := fmt.Sprintf("// parameters: {x: [&a %s, &b %s, &c %s, %s]}\nRETURN $x;\n", list("1"), list("*a"), list("*b"), list("*c"))
+	_, err := FromFiles(nil, write(t, "q.cypher", strings.Repeat(query, 50)))
+	wantInputError(t, err, "counting those that aliases repeat")
 }
 
 func TestMistakesInQueriesFiles(t *testing.T) {

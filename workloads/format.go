@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 
 	"github.com/benchgraph/benchgraph/internal/yamlfile"
 	"github.com/benchgraph/benchgraph/querygen"
@@ -115,11 +114,7 @@ func (q queryEntry) over(base queryEntry) queryEntry {
 	}
 	q.Text = q.Text.over(base.Text)
 	q.Expect.Rows = cmp.Or(q.Expect.Rows, base.Expect.Rows)
-	for _, invariant := range base.Expect.Invariants {
-		if !slices.ContainsFunc(q.Expect.Invariants, func(own Invariant) bool { return slices.Equal(own.Text.all(), invariant.Text.all()) }) {
-			q.Expect.Invariants = append(slices.Clip(q.Expect.Invariants), invariant)
-		}
-	}
+	q.Expect.Invariants = withInvariants(q.Expect.Invariants, base.Expect.Invariants)
 	q.Answer = cmp.Or(q.Answer, base.Answer)
 	return q
 }

@@ -10,15 +10,11 @@ import (
 	"text/tabwriter"
 
 	"github.com/benchgraph/benchgraph/database"
+	"github.com/benchgraph/benchgraph/internal/phrase"
 	"github.com/benchgraph/benchgraph/querygen"
 )
 
 func newTable(w io.Writer) *tabwriter.Writer { return tabwriter.NewWriter(w, 0, 0, 2, ' ', 0) }
-
-// oneLine keeps users' text from breaking a table or moving the cursor.
-func oneLine(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r <= ' ' }), " ")
-}
 
 // WriteOverview writes a line for each workload.
 func (c *Catalog) WriteOverview(w io.Writer) error {
@@ -30,7 +26,7 @@ func (c *Catalog) WriteOverview(w io.Writer) error {
 			return err
 		}
 		variants[slices.Index(variants, standard)] += "*"
-		fmt.Fprintf(table, "%s\t%s\t%s\n", name, strings.Join(variants, " "), oneLine(c.workloads[name].Description))
+		fmt.Fprintf(table, "%s\t%s\t%s\n", name, strings.Join(variants, " "), phrase.OneLine(c.workloads[name].Description))
 	}
 	return table.Flush()
 }
@@ -83,7 +79,7 @@ func (l listing) notes() string {
 	for _, dialect := range slices.Sorted(maps.Keys(l.Limits)) {
 		notes = append(notes, l.Limits[dialect])
 	}
-	return oneLine(strings.Join(notes, "; "))
+	return phrase.OneLine(strings.Join(notes, "; "))
 }
 
 // WriteQueries writes a line for each selected query, under its workload's variables.

@@ -78,6 +78,39 @@ func TestMistakes(t *testing.T) {
 	}
 }
 
+// Each of these files is small, and would take minutes or gigabytes to resolve.
+func TestFilesThatMultiplyAreRefused(t *testing.T) {
+	each := func(n int, format string) (text string) {
+		for i := range n {
+			text += fmt.Sprintf(format, i+1, i)
+		}
+		return text
+	}
+	const first, copied = "name: w0\nqueries:\n  g:\n    q0: RETURN 1", "repeat over 128 MiB"
+	for _, c := range []struct{ text, want string }{
+		{first + strings.Repeat("1", 200_000) + each(400, "\n    q%d: {like: q%d}"), copied},
+		{first + each(800, "\n    q%d: {like: q%d, expect: {invariants: RETURN %[1]d}}"), copied},
+		{first + each(1000, "\n    q%d: RETURN %d") + "\n---\ninclude: {from: [" + strings.Repeat("w0,", 300) + "]}", copied},
+		{first + each(40, "\n---\nname: w%d\ninclude: w%d"), "take queries from each other over 32 deep"},
+		{first + each(40, "\n---\nname: w%d\ndataset: w%d\ninclude: w0"), "take their datasets from each other over 32 deep"},
+		{first + "\nvariables: {a: 1" + strings.Repeat("_000", 25_000) + "}\nparameters: {x: [" + strings.Repeat("$a,", 100) + "]}", "variables expand to over"},
+	} {
+		_, err := Load(write(t, "w.yaml", c.text))
+		wantInputError(t, err, c.want)
+	}
+}
+
+func TestAnswerRules(t *testing.T) {
+	for rule, want := range map[string]string{
+		"tolerance: 5":                  "w.yaml:1: query q: tolerance is 5",
+		"among: MATCH (n) DELETE n":     "w.yaml:1: among: this statement must not write",
+		"among: {memgraph: DROP GRAPH}": "must not write",
+		"among: 'RETURN 1; RETURN 2'":   "give one statement",
+	} {
+		wantInputError(t, define(t, "queries: {g: {q: {cypher: RETURN 1, answer: {"+rule+"}}}}").query("g/q").CheckAnswer(), want)
+	}
+}
+
 func TestAllMistakesAreReportedAtOnce(t *testing.T) {
 	_, err := Load(write(t, "w.yaml", `descr: x
 variants: {a: {}, b: {}}

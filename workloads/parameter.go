@@ -42,7 +42,7 @@ func (p *parameter) UnmarshalYAML(decode func(any) error) error {
 	return decodeShort(decode, &p.At, &p.Generator.Value, (*fields)(p))
 }
 
-// A parameterSet is keyed like querygen.Params.
+// A parameterSet has each parameter under every name of its key.
 type parameterSet map[string]*parameter
 
 // UnmarshalYAML checks each parameter against its key, and reads the files that lie beside the definition.
@@ -53,17 +53,33 @@ func (s *parameterSet) UnmarshalYAML(decode func(any) error) error {
 		return mistakes.Err()
 	}
 	*s = parameterSet{}
-	var taken []string
 	for _, key := range slices.Sorted(maps.Keys(written)) {
 		p := written[key]
 		p.names = querygen.Names(strings.ReplaceAll(key, "$", ""))
-		if slices.ContainsFunc(p.names, func(name string) bool { return slices.Contains(taken, name) }) {
+		if slices.ContainsFunc(p.names, func(name string) bool { return (*s)[name] != nil }) {
 			mistakes.Add(p.At.Errorf("%s: a parameter is defined twice", key))
 		}
 		mistakes.Add(p.prepare())
-		(*s)[p.key()], taken = &p, append(taken, p.names...)
+		s.add(&p)
 	}
 	return mistakes.Err()
+}
+
+func (s parameterSet) add(p *parameter) {
+	for _, name := range p.names {
+		s[name] = p
+	}
+}
+
+// byKey returns each parameter once, keyed like querygen.Params.
+func (s parameterSet) byKey() map[string]*parameter {
+	keyed := map[string]*parameter{}
+	for name, p := range s {
+		if name == p.names[0] {
+			keyed[p.key()] = p
+		}
+	}
+	return keyed
 }
 
 func (p *parameter) key() string { return strings.Join(p.names, ", ") }
@@ -119,7 +135,7 @@ func isBlank(row []querygen.Literal) bool {
 }
 
 func withoutPick(g querygen.Generator) querygen.Generator {
-	g.Pick, g.Skew, g.Hot, g.Traffic, g.Scatter = "", 0, 0, 0, false
+	g.Pick, g.Skew, g.Hot, g.Traffic, g.Scatter = "", nil, nil, nil, false
 	return g
 }
 
@@ -182,15 +198,6 @@ func parametersIn(statements []string) []string {
 	return slices.Compact(names)
 }
 
-func (s parameterSet) providing(name string) *parameter {
-	for _, p := range s {
-		if slices.Contains(p.names, name) {
-			return p
-		}
-	}
-	return nil
-}
-
 // takeParameters gives q a generator for every parameter that any of its texts uses.
 func (q *Query) takeParameters(d draft) error {
 	var mistakes yamlfile.Mistakes
@@ -199,21 +206,27 @@ func (q *Query) takeParameters(d draft) error {
 	for _, name := range used {
 		var p *parameter
 		for _, set := range offered {
-			p = cmp.Or(p, set.providing(name))
+			p = cmp.Or(p, set[name])
 		}
-		if p == nil {
+		switch {
+		case mistakes.Full():
+			return mistakes.Err()
+		case p == nil:
 			mistakes.Add(q.errorf("nothing gives $%s a value: %s", name, unboundHint(name, offered)))
+			continue
+		case q.parameters[name] == p:
 			continue
 		}
 		for _, together := range p.names {
-			if other := q.parameters.providing(together); other != nil && other != p {
+			if other := q.parameters[together]; other != nil {
 				mistakes.Add(q.errorf("$%s comes from both %s and %s: define the names of one key together", together, other.At, p.At))
 			}
 		}
-		q.parameters[p.key()] = p
+		q.parameters.add(p)
 	}
-	for _, key := range slices.Sorted(maps.Keys(d.own[0])) {
-		if p := d.own[0][key]; q.parameters[key] != p {
+	own := d.own[0].byKey()
+	for _, key := range slices.Sorted(maps.Keys(own)) {
+		if p := own[key]; q.parameters[p.names[0]] != p && !mistakes.Full() {
 			mistakes.Add(p.At.Errorf("query %s does not use the parameter %s: %s", q.Name, key, suggest.Hint(key, used)))
 		}
 	}
@@ -223,9 +236,7 @@ func (q *Query) takeParameters(d draft) error {
 func unboundHint(name string, offered []parameterSet) string {
 	var known []string
 	for _, set := range offered {
-		for _, p := range set {
-			known = append(known, p.names...)
-		}
+		known = slices.AppendSeq(known, maps.Keys(set))
 	}
 	if hint := suggest.Hint(name, known); strings.HasSuffix(hint, "?") {
 		return hint

@@ -91,7 +91,7 @@ func (q *Query) Bind(ctx context.Context, client *database.Client, files Files) 
 	}
 	bound := q.Outline(client.Dialect)
 	identities := map[string]any{}
-	for key, p := range q.parameters {
+	for key, p := range q.parameters.byKey() {
 		generator, identity, err := p.resolve(ctx, client, files)
 		if err != nil {
 			return querygen.Query{}, err
@@ -114,8 +114,9 @@ func (q *Query) Outline(dialect database.Dialect) querygen.Query {
 		AutoCommit: q.opaque || slices.ContainsFunc(statements, needsAutoCommit), Params: querygen.Params{},
 	}
 	used := parametersIn(slices.Concat(statements, q.Answer.Among.For(dialect)))
-	for key, p := range q.parameters {
-		if slices.ContainsFunc(p.names, func(name string) bool { return slices.Contains(used, name) }) {
+	isUsed := func(name string) bool { _, found := slices.BinarySearch(used, name); return found }
+	for key, p := range q.parameters.byKey() {
+		if slices.ContainsFunc(p.names, isUsed) {
 			outline.Params[key] = p.outline()
 		}
 	}

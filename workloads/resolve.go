@@ -9,7 +9,13 @@ import (
 	"github.com/benchgraph/benchgraph/internal/yamlfile"
 )
 
-const maxQueries = 10_000
+const (
+	maxQueries = 10_000
+	// maxCopied bounds what like, include and defaults multiply, in bytes.
+	maxCopied = 128 << 20
+	// draftBytes is about the memory of a draft or an invariant.
+	draftBytes, pointerBytes = 512, 8
+)
 
 // A draft is a query with what it takes from other queries and from defaults.
 type draft struct {
@@ -23,15 +29,42 @@ type draft struct {
 
 func (d draft) path() string { return d.group + "/" + d.name }
 
+// size is about how many bytes d stands for.
+func (d draft) size() int {
+	size := draftBytes + d.Text.size() + pointerBytes*(len(d.own)+len(d.shared))
+	if d.Answer != nil {
+		size += d.Answer.Among.size()
+	}
+	for _, invariant := range d.Expect.Invariants {
+		size += draftBytes + invariant.Text.size()
+	}
+	return size
+}
+
 // A resolver follows include and like for one set of variables.
 type resolver struct {
 	catalog  *Catalog
 	expander expander
-	done     map[*workload][]draft
+	done     map[*workload]*scope
 	open     []*workload
-	borrowed []*workload
+	borrowed map[*workload]bool
+	// copied counts towards maxCopied.
+	copied   int
 	mistakes yamlfile.Mistakes
 }
+
+// afford counts bytes towards maxCopied, and reports whether the work can go on.
+func (r *resolver) afford(at yamlfile.Position, bytes int) bool {
+	if r.stopped() {
+		return false
+	}
+	if r.copied += bytes; r.copied > maxCopied {
+		r.mistakes.Add(at.Errorf("like, include and defaults repeat over %d MiB of queries", maxCopied>>20))
+	}
+	return !r.stopped()
+}
+
+func (r *resolver) stopped() bool { return r.copied > maxCopied || r.mistakes.Full() }
 
 // decode fills target with variables applied, and reports whether there was no mistake.
 func (r *resolver) decode(n *yamlfile.Node, target any) bool {
@@ -46,10 +79,10 @@ func decodePart[T any](r *resolver, root *yamlfile.Node, target *T) bool {
 
 // borrow makes the variables of w, and of the workloads that it includes, available where nothing else sets them.
 func (r *resolver) borrow(w *workload) {
-	if w == nil || slices.Contains(r.borrowed, w) {
+	if w == nil || r.borrowed[w] {
 		return
 	}
-	r.borrowed = append(r.borrowed, w)
+	r.borrowed[w] = true
 	for variable, value := range w.Variables {
 		r.expander.variables[variable] = cmp.Or(r.expander.variables[variable], value)
 	}
@@ -79,14 +112,18 @@ func (r *resolver) datasetParameters(w *workload) []parameterSet {
 	return sets
 }
 
-// drafts returns the queries of w: the included ones, then its own, as they were written.
-func (r *resolver) drafts(at yamlfile.Position, w *workload) []draft {
+// gather returns the queries of w: the included ones, then its own, as they were written.
+func (r *resolver) gather(at yamlfile.Position, w *workload) *scope {
 	if done, ok := r.done[w]; ok {
 		return done
 	}
 	if slices.Contains(r.open, w) {
 		r.mistakes.Add(at.Errorf("%s takes queries from itself", w.name()))
-		return nil
+		return &scope{}
+	}
+	if len(r.open) > maxChain {
+		r.mistakes.Add(at.Errorf("workloads take queries from each other over %d deep", maxChain))
+		return &scope{}
 	}
 	r.open = append(r.open, w)
 	defer func() { r.open = r.open[:len(r.open)-1] }()
@@ -99,11 +136,11 @@ func (r *resolver) drafts(at yamlfile.Position, w *workload) []draft {
 	}
 	s.addGroups(w.root.Get("queries"))
 	own, lent := []parameterSet{s.part.Defaults.Parameters, s.part.Parameters}, r.datasetParameters(w)
-	for i, d := range s.list {
-		s.list[i].shared = slices.Concat(own, d.shared, lent)
+	for _, d := range s.list {
+		d.shared = slices.Concat(own, d.shared, lent)
 	}
-	r.done[w] = s.list
-	return s.list
+	r.done[w] = s
+	return s
 }
 
 // A scope gathers the queries of one workload.
@@ -112,7 +149,7 @@ type scope struct {
 	workload *workload
 	part     sharedPart
 	faulty   bool
-	list     []draft
+	list     []*draft
 	index    map[string]int
 }
 
@@ -120,29 +157,36 @@ type scope struct {
 func (s *scope) put(d draft) {
 	d.queryEntry = d.over(s.part.Defaults)
 	d.Writes, d.faulty = cmp.Or(d.Writes, s.part.Defaults.Writes), d.faulty || s.faulty
+	if !s.afford(d.At, d.size()) {
+		return
+	}
 	if i, ok := s.index[d.path()]; ok {
-		s.list[i] = d
+		s.list[i] = &d
 	} else if len(s.list) < maxQueries {
-		s.index[d.path()], s.list = len(s.list), append(s.list, d)
+		s.index[d.path()], s.list = len(s.list), append(s.list, &d)
 	} else {
 		s.mistakes.Add(s.workload.root.Errorf("the workload has over %d queries", maxQueries))
 	}
 }
 
 func (s *scope) include(include include) {
-	var taken []draft
+	var taken []*draft
 	for _, from := range include.From {
 		source, pattern, _ := strings.Cut(from, "/")
 		w, err := s.catalog.find(include.At, source)
 		if !s.mistakes.Add(err) {
-			matched, _ := s.partition(include.At, s.drafts(include.At, w), pattern)
+			matched, _ := s.partition(include.At, s.gather(include.At, w).list, pattern)
 			taken = append(taken, matched...)
 		}
 	}
 	for _, pattern := range include.Except {
 		_, taken = s.partition(include.At, taken, pattern)
 	}
-	for _, d := range taken {
+	for _, original := range taken {
+		if s.stopped() {
+			return
+		}
+		d := *original
 		d.group = cmp.Or(string(include.Group), d.group)
 		if i, ok := s.index[d.path()]; ok && s.list[i].At != d.At {
 			s.mistakes.Add(include.At.Errorf("two included queries are called %s: leave one out with except", d.path()))
@@ -152,7 +196,11 @@ func (s *scope) include(include include) {
 }
 
 // partition splits queries by a group/query pattern, which must match one of them.
-func (s *scope) partition(at yamlfile.Position, drafts []draft, pattern string) (matched, rest []draft) {
+func (s *scope) partition(at yamlfile.Position, drafts []*draft, pattern string) (matched, rest []*draft) {
+	const bytesToMatch = 32
+	if !s.afford(at, bytesToMatch*len(drafts)) {
+		return nil, nil
+	}
 	group, query, _ := strings.Cut(pattern, "/")
 	for _, d := range drafts {
 		if matches(group, d.group) && matches(query, d.name) {
@@ -162,17 +210,9 @@ func (s *scope) partition(at yamlfile.Position, drafts []draft, pattern string) 
 		}
 	}
 	if len(matched) == 0 && s.mistakes.Err() == nil {
-		s.mistakes.Add(at.Errorf("no group/query matches %q: %s", pattern, suggest.Hint(pattern, paths(drafts))))
+		s.mistakes.Add(at.Errorf("no group/query matches %q: %s", pattern, suggest.Hint(pattern, namesOf(drafts, (*draft).path))))
 	}
 	return matched, rest
-}
-
-func paths(drafts []draft) []string {
-	all := make([]string, len(drafts))
-	for i, d := range drafts {
-		all[i] = d.path()
-	}
-	return all
 }
 
 func (s *scope) addGroups(groups *yamlfile.Node) {
@@ -198,7 +238,7 @@ func (s *scope) addGroups(groups *yamlfile.Node) {
 }
 
 func (s *scope) addQuery(group, query yamlfile.Field) {
-	if s.mistakes.Full() {
+	if s.stopped() {
 		return
 	}
 	for _, field := range []yamlfile.Field{group, query} {
@@ -211,14 +251,15 @@ func (s *scope) addQuery(group, query yamlfile.Field) {
 	d.At, d.own = query.Position, []parameterSet{d.Parameters}
 	if d.Like != "" {
 		base := s.like(d)
-		d.queryEntry, d.own, d.shared, d.faulty = d.over(base.queryEntry), append(d.own, base.own...), base.shared, d.faulty || base.faulty
+		d.queryEntry, d.shared, d.faulty = d.over(base.queryEntry), base.shared, d.faulty || base.faulty
+		d.own = append(d.own, slices.DeleteFunc(slices.Clone(base.own), func(set parameterSet) bool { return len(set) == 0 })...)
 	}
 	s.put(d)
 }
 
 // like returns the query that d copies. One of the same workload must stand above d.
 func (s *scope) like(d draft) draft {
-	wanted, among := d.Like, s.list
+	wanted, among := d.Like, s
 	switch strings.Count(wanted, "/") {
 	case 0:
 		wanted = d.group + "/" + wanted
@@ -229,12 +270,12 @@ func (s *scope) like(d draft) draft {
 			return draft{faulty: true}
 		}
 		if wanted = rest; w != s.workload {
-			among = s.drafts(d.At, w)
+			among = s.gather(d.At, w)
 		}
 	}
-	if i := slices.IndexFunc(among, func(o draft) bool { return o.path() == wanted }); i >= 0 {
-		return among[i]
+	if i, ok := among.index[wanted]; ok {
+		return *among.list[i]
 	}
-	s.mistakes.Add(d.At.Errorf("like: no query %s is defined above: %s", wanted, suggest.Hint(wanted, paths(among))))
+	s.mistakes.Add(d.At.Errorf("like: no query %s is defined above: %s", wanted, suggest.Hint(wanted, namesOf(among.list, (*draft).path))))
 	return draft{faulty: true}
 }

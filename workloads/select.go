@@ -1,7 +1,6 @@
 package workloads
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"path"
@@ -9,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/benchgraph/benchgraph/internal/fault"
+	"github.com/benchgraph/benchgraph/internal/phrase"
 	"github.com/benchgraph/benchgraph/internal/suggest"
 )
 
@@ -22,7 +22,9 @@ func (c *Catalog) Select(selectors []string, variables map[string]string) ([]*Se
 		return nil, err
 	}
 	var selections []*Selection
-	for _, name := range c.names() {
+	names := c.names()
+	offer(parsed, atWorkload, names)
+	for _, name := range names {
 		found, err := c.selectFrom(c.workloads[name], parsed, variables)
 		if err != nil {
 			return nil, err
@@ -72,6 +74,7 @@ func (c *Catalog) selectFrom(w *workload, selectors []*selector, variables map[s
 	if err != nil {
 		return nil, err
 	}
+	offer(selectors, atVariant, variants)
 	var selections []*Selection
 	for _, variant := range variants {
 		wanting := slices.DeleteFunc(narrow(selectors, atVariant, variant), func(s *selector) bool {
@@ -80,29 +83,54 @@ func (c *Catalog) selectFrom(w *workload, selectors []*selector, variables map[s
 		if len(wanting) == 0 {
 			continue
 		}
-		selection, err := c.build(w, variant, variables)
-		if err != nil && selection != nil && len(selection.Variables) > 0 {
-			return nil, fmt.Errorf("with %s: %w", assignments(selection.Variables), err)
-		} else if err != nil {
+		whole, err := c.buildOnce(w, variant, variables)
+		if err != nil {
 			return nil, err
 		}
-		if selection.keep(wanting) {
+		if selection := whole.matching(wanting); len(selection.Groups) > 0 {
 			selections = append(selections, selection)
 		}
 	}
 	return selections, nil
 }
 
-// keep marks the queries that the selectors match, and reports whether there is anything to run.
-func (s *Selection) keep(selectors []*selector) bool {
-	for i, group := range s.Groups {
-		wanting := narrow(selectors, atGroup, group.Name)
-		s.Groups[i].Selected = slices.DeleteFunc(slices.Clone(group.All), func(q *Query) bool {
-			return len(narrow(wanting, atQuery, q.Name)) == 0
-		})
+func (c *Catalog) buildOnce(w *workload, variant string, variables map[string]string) (*Selection, error) {
+	key := buildKey{w.name(), variant, fmt.Sprintf("%q", variables)}
+	if whole := c.built[key]; whole != nil {
+		return whole, nil
 	}
-	s.Groups = slices.DeleteFunc(s.Groups, func(g Group) bool { return len(g.Selected) == 0 })
-	return len(s.Groups) > 0
+	whole, err := c.build(w, variant, variables)
+	if err != nil && whole != nil && len(whole.Variables) > 0 {
+		return nil, fmt.Errorf("with %s: %w", assignments(whole.Variables), err)
+	} else if err != nil {
+		return nil, err
+	}
+	c.built[key] = whole
+	return whole, nil
+}
+
+// matching returns a copy of s with the queries selected that the selectors match.
+func (s Selection) matching(selectors []*selector) *Selection {
+	groups := s.Groups
+	s.Groups = nil
+	offer(selectors, atGroup, namesOf(groups, func(g Group) string { return g.Name }))
+	for _, group := range groups {
+		wanting := narrow(selectors, atGroup, group.Name)
+		offer(wanting, atQuery, namesOf(group.All, func(q *Query) string { return q.Name }))
+		group.Selected = slices.DeleteFunc(slices.Clone(group.All), func(q *Query) bool { return len(narrow(wanting, atQuery, q.Name)) == 0 })
+		if len(group.Selected) > 0 {
+			s.Groups = append(s.Groups, group)
+		}
+	}
+	return &s
+}
+
+func namesOf[T any](items []T, name func(T) string) []string {
+	names := make([]string, len(items))
+	for i, item := range items {
+		names[i] = name(item)
+	}
+	return names
 }
 
 func checkVariables(selections []*Selection, variables map[string]string) error {
@@ -124,7 +152,7 @@ func assignments(variables map[string]string) string {
 	var pairs []string
 	for _, variable := range slices.Sorted(maps.Keys(variables)) {
 		if value := variables[variable]; value != "" {
-			pairs = append(pairs, variable+"="+oneLine(value))
+			pairs = append(pairs, variable+"="+phrase.OneLine(value))
 		}
 	}
 	return strings.Join(pairs, " ")
@@ -143,17 +171,21 @@ const (
 type selector struct {
 	text    string
 	parts   [selectorParts]string
-	met     [selectorParts][]string
+	met     [selectorParts][][]string
 	matched [selectorParts]bool
+}
+
+// offer tells the selectors which names there are for a part.
+func offer(selectors []*selector, part int, names []string) {
+	for _, s := range selectors {
+		s.met[part] = append(s.met[part], names)
+	}
 }
 
 // narrow returns the selectors whose given part matches a name.
 func narrow(selectors []*selector, part int, name string) []*selector {
 	var matching []*selector
 	for _, s := range selectors {
-		if name != "" {
-			s.met[part] = append(s.met[part], name)
-		}
 		if matches(s.parts[part], name) {
 			s.matched[part], matching = true, append(matching, s)
 		}
@@ -167,7 +199,7 @@ func (s *selector) check() error {
 		return nil
 	}
 	noun := [selectorParts]string{"workload", "variant", "group", "query"}[part]
-	hint := suggest.Hint(s.parts[part], slices.Compact(slices.Sorted(slices.Values(s.met[part]))))
+	hint := suggest.Hint(s.parts[part], slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.met[part]...)))))
 	if part == atVariant {
 		hint += " (a selector is workload/variant/group/query, and " + s.parts[atWorkload] + "//GROUP takes the default variant)"
 	}
@@ -176,6 +208,9 @@ func (s *selector) check() error {
 
 // matches reports whether a name matches a shell glob. An empty glob matches all.
 func matches(glob, name string) bool {
-	ok, _ := path.Match(strings.ReplaceAll(cmp.Or(glob, "*"), "[!", "[^"), name)
+	if !strings.ContainsAny(glob, `*?[\`) {
+		return glob == "" || glob == name
+	}
+	ok, _ := path.Match(strings.ReplaceAll(glob, "[!", "[^"), name)
 	return ok
 }

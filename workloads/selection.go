@@ -13,9 +13,7 @@ import (
 
 // A Selection is one variant of a workload, with its variables applied.
 type Selection struct {
-	Name, Variant, Description string
-	// Default says that this is the variant of a selector that names none.
-	Default bool
+	Name, Variant string
 	// Variables holds those variables set from outside that this workload has.
 	Variables map[string]string
 	// Values holds every variable. One that is no single value is empty.
@@ -61,19 +59,18 @@ func (c *Catalog) build(w *workload, variant string, overrides map[string]string
 	if err != nil {
 		return nil, err
 	}
-	_, standard, _ := c.variants(w)
-	s := &Selection{Name: w.name(), Variant: variant, Description: w.Description, Default: variant == standard, OnDisk: w.OnDisk}
-	r := &resolver{catalog: c, done: map[*workload][]draft{}}
+	s := &Selection{Name: w.name(), Variant: variant, OnDisk: w.OnDisk}
+	r := &resolver{catalog: c, done: map[*workload]*scope{}, borrowed: map[*workload]bool{}}
 	r.expander = expander{variables: c.variables(line, variant), overrides: overrides}
 	for _, w := range line {
 		r.borrow(w)
 	}
-	drafts := r.drafts(w.root.Position, w)
+	drafts := r.gather(w.root.Position, w).list
 	for _, d := range drafts {
-		if d.faulty || r.mistakes.Full() {
+		if d.faulty || r.stopped() {
 			continue
 		}
-		if q, err := newQuery(d); !r.mistakes.Add(err) {
+		if q, err := newQuery(*d); !r.mistakes.Add(err) {
 			s.add(q)
 		}
 	}

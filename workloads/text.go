@@ -67,6 +67,17 @@ func (t Text) all() []string {
 	return slices.Compact(slices.Concat(t.For(database.Memgraph), t.For(database.Neo4j)))
 }
 
+// size counts the bytes of all the texts, without making them.
+func (t Text) size() (bytes int) {
+	for _, dialect := range Dialects() {
+		vendor := t.vendor(dialect)
+		for _, statement := range vendor.Cypher.or(t.Cypher) {
+			bytes += len(vendor.Prefix) + len(statement)
+		}
+	}
+	return bytes
+}
+
 func (t Text) hasCypher() bool {
 	return t.Cypher != nil || t.Memgraph.Cypher != nil || t.Neo4j.Cypher != nil
 }

@@ -92,12 +92,11 @@ func (e *expander) lookup(at yamlfile.Position, variable string) (*yamlfile.Node
 	case e.spent > yamlfile.MaxValues:
 		return nil, at.Errorf("variables expand to over %d values", yamlfile.MaxValues)
 	}
+	e.spent += value.Size()
 	if !value.Quoted && thousands.MatchString(value.Text) {
 		// Not every Cypher reads 10_000.
 		return yamlfile.Plain(value.Position, strings.ReplaceAll(value.Text, "_", "")), nil
 	}
-	const bytesInValue = 64
-	e.spent += value.Size() + len(value.Text)/bytesInValue
 	e.open = append(e.open, variable)
 	defer func() { e.open = e.open[:len(e.open)-1] }()
 	return e.expand(value)

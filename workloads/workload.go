@@ -15,6 +15,8 @@ const (
 	// soleVariant is the variant of a workload that declares none.
 	soleVariant = "default"
 	maxVariants = 100
+	// maxChain bounds how many workloads lean on each other in a row.
+	maxChain = 32
 )
 
 // A workload is a definition of which only the header is decoded: the rest depends on variables.
@@ -52,15 +54,6 @@ func (w *workload) at(key string) yamlfile.Position {
 	return cmp.Or(w.root.Get(key), w.root).Position
 }
 
-// keysOf returns the keys of a mapping in the order in which they were written.
-func keysOf(n *yamlfile.Node) []string {
-	var keys []string
-	for _, field := range cmp.Or(n, &yamlfile.Node{}).Fields {
-		keys = append(keys, field.Key)
-	}
-	return keys
-}
-
 // lineage returns w, the workload whose dataset it takes, and so on.
 func (c *Catalog) lineage(w *workload) ([]*workload, error) {
 	line := []*workload{w}
@@ -72,6 +65,9 @@ func (c *Catalog) lineage(w *workload) ([]*workload, error) {
 		}
 		if slices.Contains(line, next) {
 			return nil, w.at("dataset").Errorf("%s takes its dataset from itself", owner)
+		}
+		if len(line) > maxChain {
+			return nil, w.at("dataset").Errorf("workloads take their datasets from each other over %d deep", maxChain)
 		}
 		w, line = next, append(line, next)
 	}
@@ -95,7 +91,7 @@ func (c *Catalog) variants(w *workload) (all []string, standard string, err erro
 		_, borrowed, _ := strings.Cut(w.Dataset, "/")
 		choose(w.at("dataset"), borrowed)
 		if len(w.Variants) > 0 {
-			all = keysOf(w.root.Get("variants"))
+			all = namesOf(w.root.Get("variants").Fields, func(f yamlfile.Field) string { return f.Key })
 			standard = all[0]
 		}
 		choose(w.at("default"), w.Default)

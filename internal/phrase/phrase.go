@@ -1,10 +1,11 @@
-// Package phrase writes counts as messages and reports show them.
+// Package phrase writes counts and texts as messages and reports show them.
 package phrase
 
 import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode"
 )
 
 // Grouped writes a count with commas between the thousands.
@@ -25,4 +26,9 @@ func Counted[N int | int64](n N, noun string) string {
 		noun += "s"
 	}
 	return Grouped(n) + " " + noun
+}
+
+// OneLine keeps a user's or a server's text from breaking a layout or steering the terminal.
+func OneLine(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
 }
