@@ -365,7 +365,8 @@ func deltaRemarks(subject string, deltas []compare.Delta, wanted func(results.Me
 	var remarks []remark
 	for _, d := range deltas {
 		// The comparison has its own caveat for the gated figures that it could not judge.
-		if d.Note != "" && (d.Fails || d.Verdict != compare.Missing && !d.Gated) && wanted(d.Metric) {
+		saidElsewhere := d.Verdict == compare.Missing && !d.Fails || d.Verdict == compare.NotJudged && d.Gated
+		if d.Note != "" && !saidElsewhere && wanted(d.Metric) {
 			remarks = append(remarks, remark{tone: warning, text: d.Metric.Label() + ": " + d.Note, subject: subject})
 		}
 	}

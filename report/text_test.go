@@ -194,6 +194,12 @@ func TestARiseFromNothingHasNoPercentage(t *testing.T) {
 	wantLines(t, rendered(t, OfHistory(h).Text), `^  query_0 +errors +0% +5% +higher$`)
 }
 
+func TestAnOutlierThatTheGateForgaveIsNoted(t *testing.T) {
+	head := suiteRun(2, 1, 10, usual)
+	head.Measurements[0].Metrics[results.QPS].Values[3] /= 2
+	wantLines(t, rendered(t, OfComparison(compared(t, suiteRun(1, 1, 10, usual), head)).Text), `throughput: 1 outlier of the head pulled in`, `^No regression`)
+}
+
 func TestMoreRAMIsNotCalledSlower(t *testing.T) {
 	head := suiteRun(2, 3, 8, usual)
 	for _, r := range head.Measurements[1].Repetitions {
