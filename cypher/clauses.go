@@ -23,8 +23,19 @@ type loading struct {
 	tail   string
 }
 
-// maxConditions bounds the properties that a WHERE may give one node.
-const maxConditions = 100
+// Past these a statement runs as it is, as its parts would take far more memory or time than its text.
+const (
+	// maxParts bounds its nodes, edges and values together.
+	maxParts = 100_000
+	// maxConditions bounds the properties that a WHERE may give one node.
+	maxConditions = 100
+)
+
+func (l *loading) checkSize(c *cursor) {
+	if len(l.entities)+len(l.slots) > maxParts {
+		c.fail()
+	}
+}
 
 // The verbs of clauses, as templates write them.
 const (
@@ -157,6 +168,7 @@ func (l *loading) path(c *cursor, verb string) {
 }
 
 func (l *loading) node(c *cursor, verb string) step {
+	l.checkSize(c)
 	c.expect("(")
 	s := step{before: "(", after: ")"}
 	if _, known := l.named[unquote(c.token.text)]; known && c.token.isName() {

@@ -13,6 +13,7 @@ type slot struct {
 
 // value reads a literal and notes where it stands.
 func (l *loading) value(c *cursor, s slot) any {
+	l.checkSize(c)
 	s.before = c.text[len(c.text)-len(l.tail) : c.token.offset]
 	value := c.literal(l.item, 0)
 	l.slots, l.tail = append(l.slots, s), c.text[c.token.offset:]

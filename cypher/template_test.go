@@ -37,6 +37,7 @@ func TestExtract(t *testing.T) {
 		"UNWIND range(1, 3) AS i CREATE ({i: i})": "", "UNWIND [1] AS i MERGE (:A {id: i})": "",
 		"UNWIND [0" + strings.Repeat(",0", 1e4) + "] AS i CREATE ({l: [i" + strings.Repeat(",i", 1e4) + "]})": "",
 		"MATCH (n {id: 1}) SET n:A" + strings.Repeat(", n:A", 1e4):                                            "",
+		"CREATE ()" + strings.Repeat(",()", 2*maxParts):                                                       "",
 		"CREATE ({l: " + strings.Repeat("[", 1e5) + strings.Repeat("]", 1e5) + "})":                           "",
 	} {
 		var got string
