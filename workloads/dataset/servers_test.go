@@ -256,6 +256,16 @@ func batchingKeepsTheMeaning(t *testing.T, client *database.Client, seed uint64,
 		pair + "CREATE (a)<-[:E {n: #n}]-(b)",
 		pair + "MERGE (a)-[e:F]->(b) ON CREATE SET e.n = #n ON MATCH SET e.again = #n",
 		pair + "CREATE (a)-[:G]->(:M {n: #n})-[:G]->(b)",
+		pair + "MERGE (a)-[e:LOOP]->(a) ON MATCH SET e.again = #n",
+		pair + "MERGE (a)-[e:F {k: #a}]->(b) SET e.k = #b",
+		pair + "MERGE (a)-[:H]->(m:M {id: #b}) ON MATCH SET m.again = #n",
+		pair + "CREATE (a)-[:E]->(b) SET a.mark = #b, b.mark = #a",
+		"CREATE (x:N) SET x = {id: #a.0, mark: #b}",
+		"UNWIND [#a, #b] AS i CREATE (:M {id: i, n: #n})",
+		"MATCH (x:M {id: #a}) SET x:N",
+		"MATCH (x:N {mark: #a}) SET x.seen = #n",
+		"MATCH (x:N {id: #a}) MERGE (m:M {id: #b}) SET m.by = #n, x.of = #n",
+		"MERGE (x:N {mark: #b, id: #a}) SET x.n = #n",
 	}
 	must(t, client.Wipe(t.Context(), nil))
 	random := rand.New(rand.NewPCG(seed, 1))
