@@ -12,7 +12,7 @@ var (
 	// readingProcedure matches the procedures that are known to change nothing.
 	readingProcedure = regexp.MustCompile(`^(db\.index\.(vector|fulltext)\.query(Nodes|Relationships)` +
 		`|(vector|text)_search\.(regex_)?search(_all)?(_edges)?|db\.(labels|relationshipTypes|propertyKeys|ping))$`)
-	batching = regexp.MustCompile(`(?is)\bPERIODIC\s+COMMIT\b|\}.*\bIN\b.*\bTRANSACTIONS\b`)
+	batching = regexp.MustCompile(`(?i)\bPERIODIC\s+COMMIT\b|\}(\s|//.*|/\*(?s:.*?)\*/)*IN\b(?s:.*)\bTRANSACTIONS\b`)
 	command  = regexp.MustCompile(`(?i)^(SHOW|DUMP|DROP|FREE|STORAGE|GRANT|REVOKE|DENY|ALTER|RENAME|RECOVER|ANALYZE|TERMINATE|START|STOP|SET|LOCK|UNLOCK` +
 		`|CREATE\s+(SNAPSHOT|USER|ROLE|DATABASE|TRIGGER))\s+[^=(\s]|^(?i:CREATE\s+SNAPSHOT)$`)
 	plan = regexp.MustCompile(`(?i)^(EXPLAIN|PROFILE)\b`)

@@ -31,6 +31,7 @@ func TestEffects(t *testing.T) {
 		`"CALL { CREATE () } IN 2 CONCURRENT TRANSACTIONS OF 10 ROWS"`:    {true, true},
 		`"USING PERIODIC COMMIT 10 CREATE ()"`:                            {true, true},
 		`"MATCH (transactions) WITH transactions WHERE true CREATE (:A)"`: {Writes: true},
+		`"MATCH (n {a: 1}) WHERE n IN transactions CREATE (:A)"`:          {Writes: true},
 		`"CREATE INDEX ON :A(b)"`:                                         {true, true},
 		`FREE MEMORY`:                                                     {true, true},
 		`show indexes`:                                                    {AutoCommit: true},
@@ -39,6 +40,12 @@ func TestEffects(t *testing.T) {
 		if got := (effects{q.Writes, q.AutoCommit}); got != want {
 			t.Errorf("%s: got %+v", body, got)
 		}
+	}
+}
+
+func TestClassInAnyLetterCase(t *testing.T) {
+	if q := oneQuery(t, "{class: Analytical, cypher: RETURN 1}"); q.Class != querygen.Analytical {
+		t.Errorf("the class is %q", q.Class)
 	}
 }
 

@@ -168,12 +168,25 @@ func (n *Node) decodeScalar(v reflect.Value, key string) error {
 	case n.Kind != Scalar:
 		return n.unfit(key, "text")
 	default:
-		if enum, ok := v.Interface().(Enum); ok && !slices.Contains(enum.Choices(), n.Text) {
-			return n.Errorf("unknown %s %q: %s", key, clip(n.Text), suggest.Hint(clip(n.Text), enum.Choices()))
-		}
-		v.SetString(n.Text)
+		return n.decodeText(v, key)
 	}
 	return nil
+}
+
+// decodeText takes an Enum's values in any letter case.
+func (n *Node) decodeText(v reflect.Value, key string) error {
+	enum, ok := v.Interface().(Enum)
+	if !ok {
+		v.SetString(n.Text)
+		return nil
+	}
+	for _, choice := range enum.Choices() {
+		if strings.EqualFold(choice, n.Text) {
+			v.SetString(choice)
+			return nil
+		}
+	}
+	return n.Errorf("unknown %s %q: %s", key, clip(n.Text), suggest.Hint(clip(n.Text), enum.Choices()))
 }
 
 // decodeInteger also takes 10_000 and 1e6.
