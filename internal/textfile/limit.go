@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"os"
 )
 
 // MaxInflated returns how long a compressed file or an archive of this size may become.
@@ -48,35 +47,30 @@ func (m *Meter) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// Open is the package's Open, but a read past a limit or past MaxInflated fails with a LimitError.
+// Open is the package's Open, but a read past a limit fails with a LimitError. So does one past
+// MaxInflated of the stored bytes so far, which stops a bomb early however large its file is.
 func (m *Meter) Open(path string) (io.ReadCloser, error) {
-	text, err := Open(path)
+	f, err := inflate(path)
 	if err != nil {
 		return nil, err
 	}
-	metered := &meteredText{ReadCloser: text, meter: m}
-	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-		metered.inflated = MaxInflated(info.Size())
-	}
-	return metered, nil
+	return &meteredText{f.decoded(), m}, nil
 }
 
 type meteredText struct {
-	io.ReadCloser
+	*file
 	meter *Meter
-	// inflated is zero for a pipe, whose size is unknown.
-	inflated int64
 }
 
 // Read fills p, because a JSON decoder moves all of an unfinished value after each read.
 func (t *meteredText) Read(p []byte) (n int, err error) {
 	for more := 0; n < len(p) && err == nil; n += more {
-		more, err = t.ReadCloser.Read(p[n:])
+		more, err = t.file.Read(p[n:])
 	}
 	if _, err := t.meter.Write(p[:n]); err != nil {
 		return 0, err
 	}
-	if t.inflated > 0 && t.meter.bytes > t.inflated {
+	if t.meter.bytes > MaxInflated(t.stored.read) {
 		return 0, ErrInflated
 	}
 	return n, err

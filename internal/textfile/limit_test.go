@@ -47,7 +47,8 @@ func TestCompressionBomb(t *testing.T) {
 	}
 	frame := encoder.EncodeAll(make([]byte, 1<<20), nil)
 	path := filepath.Join(t.TempDir(), "bomb.zst")
-	if err := os.WriteFile(path, []byte(strings.Repeat(string(frame), 128)), 0o600); err != nil {
+	// What follows would allow the growth, if the whole file's size counted.
+	if err := os.WriteFile(path, []byte(strings.Repeat(string(frame), 128)+strings.Repeat("x", 1<<20)), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	if _, err := ReadAll(path, 1<<30); err == nil || !strings.Contains(err.Error(), "bomb.zst: it grows to more than 200 times") {

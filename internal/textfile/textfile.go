@@ -25,20 +25,39 @@ const MaxLine = 16 << 20
 // maxWindow is the history that `zstd --long` needs, and bounds the decoder's memory.
 const maxWindow = 128 << 20
 
+// A file is the content of a stored file.
 type file struct {
 	io.Reader
-	close func() error
+	stored *storedFile
+	// packing is what undoes the compression.
+	packing io.Closer
 }
 
-func (f file) Close() error { return f.close() }
+func (f *file) Close() error { return errors.Join(f.packing.Close(), f.stored.file.Close()) }
+
+// A storedFile counts the bytes that are taken from the disk.
+type storedFile struct {
+	file *os.File
+	read int64
+}
+
+func (s *storedFile) Read(p []byte) (int, error) {
+	n, err := s.file.Read(p)
+	s.read += int64(n)
+	return n, err
+}
 
 // Open returns the text of a file in UTF-8, without compression or byte order mark.
 func Open(path string) (io.ReadCloser, error) {
-	raw, err := Inflate(path)
+	f, err := inflate(path)
 	if err != nil {
 		return nil, err
 	}
-	return file{transform.NewReader(raw, unicode.BOMOverride(transform.Nop)), raw.Close}, nil
+	return f.decoded(), nil
+}
+
+func (f *file) decoded() *file {
+	return &file{transform.NewReader(f.Reader, unicode.BOMOverride(transform.Nop)), f.stored, f.packing}
 }
 
 // ReadAll returns the text of a file that may be at most limit bytes long.
@@ -60,11 +79,20 @@ func (l Limits) ReadAll(path string) ([]byte, error) {
 
 // Inflate returns the bytes of a file, undoing gzip or zstd.
 func Inflate(path string) (io.ReadCloser, error) {
+	f, err := inflate(path)
+	if err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+func inflate(path string) (*file, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, fault.Input("%w", err)
 	}
-	buffered := bufio.NewReaderSize(f, 64<<10)
+	stored := &storedFile{file: f}
+	buffered := bufio.NewReaderSize(stored, 64<<10)
 	magic, _ := buffered.Peek(4)
 	var content io.ReadCloser
 	switch {
@@ -82,7 +110,7 @@ func Inflate(path string) (io.ReadCloser, error) {
 		f.Close()
 		return nil, fault.Input("%s: %w", path, err)
 	}
-	return file{content, func() error { return errors.Join(content.Close(), f.Close()) }}, nil
+	return &file{content, stored, content}, nil
 }
 
 // Lines reads a text line by line. Lines end in LF, CRLF or CR.
@@ -99,7 +127,7 @@ type Lines struct {
 // NewLines returns the lines of r.
 func NewLines(r io.Reader, name string) *Lines {
 	scanner := bufio.NewScanner(r)
-	scanner.Buffer(make([]byte, 64<<10), MaxLine)
+	scanner.Buffer(nil, MaxLine)
 	l := &Lines{Name: name, scanner: scanner}
 	scanner.Split(l.split)
 	return l
