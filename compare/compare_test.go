@@ -198,7 +198,7 @@ func TestLostRunsAreNeverSilent(t *testing.T) {
 }
 
 func TestSearchesAreJudgedByTheRateThatHeld(t *testing.T) {
-	better := compared(t, side(search("q", 1000), query("other", nil)), side(search("q", 2000), query("other", nil)))
+	better := compared(t, side(search(1000), query("other", nil)), side(search(2000), query("other", nil)))
 	if d := better.Rows[0].Delta(results.P99); !better.Passed() || d.Verdict != compare.NotJudged {
 		t.Errorf("the p99 at twice the rate: %s %+v", better.Headline(), d)
 	}
@@ -208,15 +208,15 @@ func TestSearchesAreJudgedByTheRateThatHeld(t *testing.T) {
 	wantCaveat(t, better.Caveats, compare.GateIncomplete, "highest rate, which was 1,000/s and 2,000/s")
 
 	// The last step of a search that fails may still be faster than a rate that holds.
-	none := with(search("q", 1000), func(m *results.Measurement) {
+	none := with(search(1000), func(m *results.Measurement) {
 		m.Capacity.MaxRate, m.Metrics[results.MaxRate] = 0, results.NewSpread(make([]float64, 10))
 	})
-	wantError(t, compared(t, side(search("q", 1000)), side(none)).Err(), fault.ExitGate, "1 slower")
-	must(t, compared(t, side(none), side(search("q", 500))).Err())
+	wantError(t, compared(t, side(search(1000)), side(none)).Err(), fault.ExitGate, "1 slower")
+	must(t, compared(t, side(none), side(search(500))).Err())
 
-	lax := with(search("q", 1000), func(m *results.Measurement) { m.Capacity.Objective = []string{"p99<50ms"} })
+	lax := with(search(1000), func(m *results.Measurement) { m.Capacity.Objective = []string{"p99<50ms"} })
 	for want, head := range map[string]*results.Measurement{"and to the highest rate with p99<50ms": lax, "and without a search": query("q", nil)} {
-		_, err := compare.Compare(side(search("q", 1000)), side(head), compare.DefaultOptions())
+		_, err := compare.Compare(side(search(1000)), side(head), compare.DefaultOptions())
 		wantError(t, err, fault.ExitInput, want)
 	}
 }

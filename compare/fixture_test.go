@@ -57,8 +57,8 @@ func with(m *results.Measurement, change func(*results.Measurement)) *results.Me
 }
 
 // search returns a search for the highest rate that found about that rate, with figures to match.
-func search(name string, rate float64) *results.Measurement {
-	m := query(name, samples{results.QPS: around(rate, 10), results.MaxRate: around(rate, 10), results.P99: around(rate/1e6, 10)})
+func search(rate float64) *results.Measurement {
+	m := query("q", samples{results.QPS: around(rate, 10), results.MaxRate: around(rate, 10), results.P99: around(rate/1e6, 10)})
 	m.Capacity = &results.Capacity{Objective: []string{"p99<5ms"}, MaxRate: rate}
 	return m
 }

@@ -146,7 +146,7 @@ func TestAFailureInTheLatestResultFailsTheHistorysGate(t *testing.T) {
 func TestLatencyThatRisesWithTheHighestRateIsNoRegression(t *testing.T) {
 	var runs []*results.Run
 	for night, wobble := range around(1, 20) {
-		runs = append(runs, side(search("q", wobble*float64(1000*(1+night/10))))...)
+		runs = append(runs, side(search(wobble*float64(1000*(1+night/10))))...)
 	}
 	wantChanges(t, historyOf(t, runs), "q qps faster at 10", "q max-rate faster at 10")
 }

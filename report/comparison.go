@@ -24,7 +24,7 @@ func OfComparison(c *compare.Comparison) *Document {
 		{title: "Import", table: l.importTable()},
 		caveatSection(l.caveats(), len(measurements.rows)),
 	}, sideEnvironments(sides, []compare.Side{c.Base, c.Head}), []section{
-		{title: "Every figure", depth: inDocuments, folded: true, table: l.everyFigureTable()},
+		{title: "Every figure", depth: inDocuments, folded: true, longTable: l.everyFigureTable},
 	})
 	return d
 }

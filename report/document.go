@@ -59,9 +59,11 @@ type section struct {
 	// caveats has the top of the page point to the section.
 	caveats bool
 	table   table
-	notes   []note
-	facts   []fact
-	command string
+	// longTable, if set, makes the table, and only where the section is shown.
+	longTable func() table
+	notes     []note
+	facts     []fact
+	command   string
 }
 
 func (s section) empty() bool {
@@ -74,6 +76,9 @@ func (d *Document) sectionsAt(limit depth) []section {
 	for _, s := range d.sections {
 		if s.depth > limit {
 			continue
+		}
+		if s.longTable != nil {
+			s.table = s.longTable()
 		}
 		if s.table = s.table.at(limit); !s.empty() {
 			shown = append(shown, s)

@@ -79,7 +79,7 @@ func findSweeps(measurements []*results.Measurement) []sweep {
 	for _, d := range dimensions(keysOf(measurements)) {
 		measured := filtered(measurements, func(m *results.Measurement) bool {
 			_, searched := m.Metrics[results.MaxRate]
-			return m.Status == results.Done && d.value(m.Key) != "" && !(searched && d.ofRate)
+			return m.Status == results.Done && d.value(m.Key) != "" && (!searched || !d.ofRate)
 		})
 		for _, points := range groupBy(measured, func(m *results.Measurement) string { return d.without(m.Key).ID() }) {
 			if s := newSweep(d, points); len(s.values) > 1 {

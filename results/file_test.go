@@ -139,7 +139,7 @@ func TestBadFiles(t *testing.T) {
 		{ours + `"repetitions":[[` + strings.Repeat(`{"load":{}},`, 100_000), "objects are so empty"},
 		{ours + `"samples":[` + strings.Repeat(`{"qps":[]},`, 100_000), "objects are so empty"},
 		{ours + `"samples":[{"qps":[` + strings.Repeat("0,", 1_000_000), "more than the limit of 100000 values"},
-		{ours + `"samples":[` + strings.Repeat(" ", 130<<20), "one value or space is longer than the limit"},
+		{ours + `"samples":[` + strings.Repeat(" ", 17<<20), "one value or space is longer than the limit"},
 		{ours + `"novel":` + strings.Repeat("[", 100_000), "exceeded max depth"},
 		{`{"__run_configuration__":{},"d":[` + strings.Repeat("1234567890,", 600_000), "more than the limit of 500000 values"},
 		{`{"a":"` + strings.Repeat("a", 65<<20), "not a result file of benchgraph or mgbench: longer than the limit"},

@@ -17,8 +17,9 @@ import (
 // The limits of a file, which docs/results.md states. All but its samples and repetitions must lie
 // within maxHeadBytes, which spares reading a large file that is no result.
 const (
-	maxHeadBytes = 64 << 20
-	maxFileBytes = 2 << 30
+	maxHeadBytes  = 64 << 20
+	maxFileBytes  = 2 << 30
+	maxTokenBytes = 8 << 20
 	// A value takes some 25 bytes in the files that tools write.
 	freeValues, bytesPerValue = 100_000, 8
 	// The objects of those files take about as much memory as text, but a bare {} takes hundreds of bytes.
@@ -32,6 +33,7 @@ type boundedText struct {
 	io.ReadCloser
 	decoder      *jsontext.Decoder
 	meter        textfile.Meter
+	ours         bool
 	read, memory int64
 }
 
@@ -45,7 +47,7 @@ func openBounded(path string) (t *boundedText, err error) {
 
 // allow sets the limits for a member of benchgraph's own form.
 func (t *boundedText) allow(member string) {
-	t.meter.Values, t.meter.BytesPerValue = freeValues, bytesPerValue
+	t.ours, t.meter.Values, t.meter.BytesPerValue = true, freeValues, bytesPerValue
 	if member == "samples" || member == "repetitions" {
 		t.meter.Bytes = maxFileBytes
 	}
@@ -53,8 +55,8 @@ func (t *boundedText) allow(member string) {
 
 // Read bounds what the decoder holds at once, which is a value with the space before it.
 func (t *boundedText) Read(p []byte) (int, error) {
-	if t.read-t.decoder.InputOffset() >= maxHeadBytes {
-		return 0, textfile.LimitError(fmt.Sprintf("one value or space is longer than the limit of %d bytes", maxHeadBytes))
+	if t.ours && t.read-t.decoder.InputOffset() > maxTokenBytes {
+		return 0, textfile.LimitError(fmt.Sprintf("one value or space is longer than the limit of %d bytes", maxTokenBytes))
 	}
 	n, err := t.ReadCloser.Read(p)
 	t.read += int64(n)
