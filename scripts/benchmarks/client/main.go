@@ -11,8 +11,6 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"regexp"
 
 	"golang.org/x/sys/unix"
@@ -89,11 +87,8 @@ func (b *bench) prepare() (err error) {
 	if b.self, err = os.Executable(); err != nil || b.boltclient != "" {
 		return err
 	}
-	b.boltclient = filepath.Join(b.dir, "boltclient")
-	if out, err := exec.Command("go", "build", "-o", b.boltclient, "github.com/benchgraph/benchgraph/cmd/boltclient").CombinedOutput(); err != nil {
-		return fmt.Errorf("build boltclient: %w\n%s", err, out)
-	}
-	return nil
+	b.boltclient, err = scorecard.Build(b.dir, "boltclient")
+	return err
 }
 
 func (b *bench) runCases(selected *regexp.Regexp) error {

@@ -22,8 +22,8 @@ import (
 
 type benchmark struct {
 	*scorecard.Card
-	dir, benchgraph string
-	env             []string
+	dir, program string
+	env          []string
 }
 
 type part struct {
@@ -33,7 +33,7 @@ type part struct {
 
 func main() {
 	scorecard.Main(func(card *scorecard.Card, dir, benchgraph string) error {
-		return benchmark{Card: card, dir: dir, benchgraph: benchgraph}.run(os.Args[1:])
+		return benchmark{Card: card, dir: dir, program: benchgraph}.run(os.Args[1:])
 	})
 }
 
@@ -60,10 +60,10 @@ type cost struct {
 	peakRAM uint64
 }
 
-// call runs benchgraph. Its memory is sampled, because the kernel's figure for a child includes the servers that it started.
+// call runs the program. Its memory is sampled, because the kernel's figure for a child includes the servers that it started.
 func (b benchmark) call(args ...string) (c cost, err error) {
 	var output bytes.Buffer
-	cmd := exec.Command(b.benchgraph, args...)
+	cmd := exec.Command(b.program, args...)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = b.dir, append(os.Environ(), b.env...), &output, &output
 	began := time.Now()
 	if err := cmd.Start(); err != nil {
@@ -75,7 +75,7 @@ func (b benchmark) call(args ...string) (c cost, err error) {
 		select {
 		case err := <-ended:
 			if c.took = time.Since(began); err != nil {
-				return c, fmt.Errorf("benchgraph %v: %w\n%s", args, err, &output)
+				return c, fmt.Errorf("%s: %w\n%s", cmd, err, &output)
 			}
 			return c, nil
 		case <-time.After(min(time.Millisecond+time.Since(began)/20, 100*time.Millisecond)):

@@ -2,36 +2,76 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
-	"slices"
 	"strings"
+	"time"
 
-	"github.com/benchgraph/benchgraph/internal/simulate"
-	"github.com/benchgraph/benchgraph/results"
+	"github.com/benchgraph/benchgraph/internal/standin"
+	"github.com/benchgraph/benchgraph/scripts/benchmarks/internal/scorecard"
 )
+
+// A job is a command line on the usual size of input. Later jobs read what earlier ones wrote.
+type job struct {
+	name, args string
+	needs      need
+	// quick says that ten times the size must take under a second.
+	quick bool
+}
+
+type need int
+
+const (
+	nothing need = iota
+	memgraph
+	// measured is the result of a run on Memgraph.
+	measured
+	// standIn marks a job of boltclient.
+	standIn
+)
+
+func jobs() []job {
+	const once = " --warm-up=cold --query-count=100 --no-authorization"
+	const many = "run --dataset=social/tiny --queries=many.cypher --restart=never --export-results=mgbench.json" + once
+	return []job{
+		{name: "init", args: "init new.yaml"},
+		{name: "completion", args: "completion fish"},
+		{name: "list, 100 queries in YAML", args: "list --customer-workloads=many.yaml many"},
+		{name: "run --dry-run, a plan of 100 entries", args: "run --dry-run --plan=plan.yaml"},
+		{name: "run --dump-plan, the same", args: "run --dump-plan --plan=plan.yaml"},
+		{name: "run, 40,000 Cypher statements", args: "run --dataset=dump.cypherl --queries=one.cypher" + once, needs: memgraph},
+		{name: "run, the same from its snapshot", args: "run --dataset=dump.cypherl --queries=one.cypher" + once, needs: memgraph},
+		{name: "run, 40,000 CSV rows", args: "run --customer-workloads=csv.yaml" + once, needs: memgraph},
+		{name: "run, the same in a tar.gz", args: "run --customer-workloads=archived.yaml --cache-dir=other" + once, needs: memgraph},
+		{name: "run, 100 measurements of 100 queries", args: many + " --output=real.json", needs: memgraph},
+		{name: "run --resume, with all of them done", args: many + " --resume=real.json", needs: memgraph},
+		{name: "validate --save, 100 queries", args: "validate --dataset=social/tiny --queries=many.cypher --save=answers.json", needs: memgraph},
+		{name: "validate --expect, the same", args: "validate --dataset=social/tiny --queries=many.cypher --expect=answers.json", needs: memgraph},
+		{name: "duel, one round of 2 queries", args: "duel --base= --head= --budget=1ms --dataset=social/tiny --queries=few.cypher" + once, needs: memgraph},
+		{name: "cache", args: "cache"},
+		{name: "cache clear", args: "cache clear"},
+		{name: "report as text, 100 real measurements", args: "report real.json", needs: measured, quick: true},
+		{name: "report as HTML, the same", args: "report real.json -o report.html", needs: measured, quick: true},
+		{name: "report in the other five formats at once", args: "report real.json -o r.md -o r.xml -o r.csv -o r.bench -o r.prom", needs: measured, quick: true},
+		{name: "report as HTML, 100 simulated of 10 repetitions", args: "report base.json -o report.html", quick: true},
+		{name: "compare, the same", args: "compare base.json base2.json", quick: true},
+		{name: "compare-results, the same", args: "compare-results --compare base.json base2.json --output report.html", quick: true},
+		{name: "compare-results, 100 in mgbench's JSON", args: "compare-results --compare mgbench.json mgbench.json --output report.html", needs: measured, quick: true},
+		{name: "history, 100 results of 100 measurements", args: "history nights"},
+		{name: "boltclient, 20,000 plain lines", args: "--input=pool.cypher --output=client.json --num-workers=8", needs: standIn},
+		{name: "boltclient, 20,000 JSON lines", args: "--input=pool.jsonl --queries-json --num-workers=8", needs: standIn},
+	}
+}
 
 // sizes times every sub-command and input form at a usual size and at ten times that.
 func (b benchmark) sizes() error {
-	type job struct {
-		name, args  string
-		needsServer bool
+	server, err := standin.Listen(standin.Config{})
+	if err != nil {
+		return err
 	}
-	const once = " --warm-up=cold --query-count=100 --no-authorization"
-	jobs := []job{
-		{"init", "init new.yaml", false},
-		{"list, 100 queries in YAML", "list --customer-workloads=many.yaml many", false},
-		{"run --dry-run, a plan of 100 entries", "run --dry-run --plan=plan.yaml", false},
-		{"run, 40,000 Cypher statements", "run --dataset=dump.cypherl --queries=one.cypher" + once, true},
-		{"run, 40,000 CSV rows", "run --customer-workloads=csv.yaml" + once, true},
-		{"validate, 100 queries in Cypher", "validate --dataset=social/tiny --queries=many.cypher --save=answers.json", true},
-		{"duel, one round of 2 queries", "duel --base= --head= --budget=1ms --dataset=social/tiny --queries=few.cypher" + once, true},
-		{"cache clear", "cache clear", false},
-		{"report as text, 100 measurements", "report base.json", false},
-		{"report as HTML, 100 measurements", "report base.json -o report.html", false},
-		{"compare, 100 measurements", "compare base.json base2.json", false},
-		{"compare-results, 100 measurements", "compare-results --compare base.json base2.json --output report.html", false},
-		{"history, 100 results of 100 measurements", "history nights", false},
+	defer server.Close()
+	boltclient, err := scorecard.Build(b.dir, "boltclient")
+	if err != nil {
+		return err
 	}
 	scales := []benchmark{b, b}
 	for i, scale := range []int{1, 10} {
@@ -41,82 +81,38 @@ func (b benchmark) sizes() error {
 			return err
 		}
 	}
-	for _, j := range jobs {
-		args := strings.Fields(j.args)
-		if j.needsServer && memgraphBinary() == "" {
+	for _, j := range jobs() {
+		program, args := b.program, strings.Fields(j.args)
+		switch {
+		case j.needs == standIn:
+			program, args = boltclient, append(args, "--uri", server.Endpoint.URI)
+		case j.needs != nothing && memgraphBinary() == "":
 			b.Figure(j.name, "skipped: set MEMGRAPH_BINARY")
 			continue
-		} else if j.needsServer {
+		case j.needs == memgraph:
 			args = append(args, "--vendor-binary", memgraphBinary())
 		}
-		var costs []string
-		for _, scaled := range scales {
-			c, err := scaled.call(args...)
-			if err != nil {
-				return err
-			}
-			costs = append(costs, fmt.Sprintf("%.2f s, %d MiB", c.took.Seconds(), c.peakRAM>>20))
+		if err := b.timeAt(scales, j, program, args); err != nil {
+			return err
 		}
-		b.Figure(j.name, "%s", strings.Join(costs, "; 10x: "))
 	}
 	return nil
 }
 
-func writeInputs(dir string, scale int) error {
-	lines := func(n int, line func(i int) string) string {
-		var text strings.Builder
-		for i := range n * scale {
-			text.WriteString(line(i) + "\n")
-		}
-		return text.String()
-	}
-	numbered := func(n int, format string) string {
-		return lines(n, func(i int) string { return fmt.Sprintf(format, i) })
-	}
-	edges := func(format string) string {
-		return lines(30_000, func(i int) string { return fmt.Sprintf(format, i/3, i*7919%(10_000*scale)) })
-	}
-	const read = "MATCH (n:User {id: %[1]d + 1}) RETURN n"
-	files := map[string]string{
-		"many.yaml":   "queries:\n  all:\n" + numbered(100, `    q%[1]d: "`+read+`"`),
-		"many.cypher": numbered(100, read+";"),
-		"few.cypher":  numbered(2, read+";"),
-		"one.cypher":  "MATCH (n:User {id: 1}) RETURN n;",
-		"plan.yaml":   "benchmarks:\n" + numbered(100, "- {select: social/tiny/match, rate: 1%03d}"),
-		"dump.cypherl": numbered(10_000, "CREATE (:User {id: %[1]d, name: 'user %[1]d'});") +
-			edges("MATCH (a:User {id: %d}), (b:User {id: %d}) CREATE (a)-[:KNOWS]->(b);"),
-		"users.csv": "id,name\n" + numbered(10_000, "%[1]d,user %[1]d"),
-		"knows.csv": "from,to\n" + edges("%d,%d"),
-		"csv.yaml": "data:\n  nodes: [{labels: User, files: users.csv, columns: {id: int}}]\n" +
-			"  edges: [{type: KNOWS, from: User, to: User, files: knows.csv}]\nqueries: {all: {one: 'MATCH (n:User) RETURN n LIMIT 1'}}\n",
-	}
-	if err := os.Mkdir(dir, 0o755); err != nil {
-		return err
-	}
-	for name, content := range files {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o644); err != nil {
+func (b benchmark) timeAt(scales []benchmark, j job, program string, args []string) (err error) {
+	var costs []string
+	var c cost
+	for _, scaled := range scales {
+		scaled.program = program
+		if c, err = scaled.call(args...); err != nil {
 			return err
 		}
+		costs = append(costs, fmt.Sprintf("%.2f s, %d MiB", c.took.Seconds(), c.peakRAM>>20))
 	}
-	return writeResults(dir, scale)
-}
-
-func writeResults(dir string, scale int) error {
-	suite := func(measurements int) *simulate.Suite {
-		s := simulate.NewSuite(1, measurements, simulate.Noise{Shape: simulate.Normal, Size: 0.02})
-		s.Metrics = slices.DeleteFunc(results.Metrics(), func(m results.Metric) bool { return m == results.MaxRate || m == results.ImportTime })
-		return s
-	}
-	wide, nightly := suite(100*scale), suite(100)
-	for _, name := range []string{"base.json", "base2.json"} {
-		if err := results.Write(filepath.Join(dir, name), wide.Run(10, nil)); err != nil {
-			return err
-		}
-	}
-	for night := range 100 * scale {
-		if err := results.Write(filepath.Join(dir, "nights", fmt.Sprint(night, ".json")), nightly.Run(1, nil)); err != nil {
-			return err
-		}
+	if figures := strings.Join(costs, "; 10x: "); j.quick {
+		b.Target(j.name, figures, "10x under 1 s", c.took < time.Second)
+	} else {
+		b.Figure(j.name, "%s", figures)
 	}
 	return nil
 }

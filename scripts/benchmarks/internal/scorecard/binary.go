@@ -15,15 +15,24 @@ func Main(run func(card *Card, dir, benchgraph string) error) {
 	}
 }
 
+// Build compiles one of the commands into dir, and returns its path.
+func Build(dir, command string) (string, error) {
+	binary := filepath.Join(dir, command)
+	if output, err := exec.Command("go", "build", "-o", binary, "github.com/benchgraph/benchgraph/cmd/"+command).CombinedOutput(); err != nil {
+		return "", fmt.Errorf("build %s: %w\n%s", command, err, output)
+	}
+	return binary, nil
+}
+
 func inScratch(run func(card *Card, dir, benchgraph string) error) error {
 	dir, err := os.MkdirTemp("", "benchgraph-bench-")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	binary := filepath.Join(dir, "benchgraph")
-	if output, err := exec.Command("go", "build", "-o", binary, "github.com/benchgraph/benchgraph/cmd/benchgraph").CombinedOutput(); err != nil {
-		return fmt.Errorf("%w: %s", err, output)
+	binary, err := Build(dir, "benchgraph")
+	if err != nil {
+		return err
 	}
 	card := New(os.Stdout)
 	if err := run(card, dir, binary); err != nil {
