@@ -171,6 +171,8 @@ func assembleNeo4j(ctx context.Context, work, version string, reporter progress.
 	dir := filepath.Join(work, "neo4j")
 	output, err := runToEnd(ctx, nativePlace{}, command{home: work, args: []string{
 		"mvn", "--batch-mode", "--quiet", "-Dstyle.color=never",
+		// The user's own ~/.m2 is not ours to fill, and a container's user may have none.
+		"-Dmaven.repo.local=" + filepath.Join(work, "repository"),
 		"dependency:copy-dependencies", "-DincludeScope=runtime", "-DoutputDirectory=" + filepath.Join(dir, "lib"),
 	}})
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/shirou/gopsutil/v4/disk"
 )
 
@@ -48,7 +49,7 @@ func withLog(err error, log string) error {
 	var lines []string
 	seen := map[string]bool{"": true}
 	for line := range strings.Lines(log) {
-		line = strings.TrimSpace(line)
+		line = strings.TrimSpace(ansi.Strip(line))
 		if seen[line] || strings.HasPrefix(line, "at ") || strings.HasPrefix(line, "... ") {
 			continue
 		}
