@@ -125,8 +125,7 @@ func (j *job) adopt(m *results.Measurement) {
 	j.result, j.recorded = m, true
 	for _, check := range m.Checks {
 		// The thresholds are those of this command line. A search's objective only looks like one.
-		_, notThreshold := results.ParseThreshold(check.Condition)
-		if notThreshold != nil || m.Capacity != nil && check.Condition == strings.Join(m.Capacity.Objective, ", ") {
+		if m.IsExpectation(check) || m.Capacity != nil && check.Condition == strings.Join(m.Capacity.Objective, ", ") {
 			j.expect(check)
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/benchgraph/benchgraph/internal/atomicfile"
 	"github.com/benchgraph/benchgraph/internal/fault"
@@ -40,10 +41,11 @@ type Recorder struct {
 	exports []mgbenchExport
 	gateway *Pushgateway
 
-	dir, path string
-	writer    *results.Writer
-	live      *Exporter
-	reserve   atomicfile.Reserve
+	dir, path  string
+	writer     *results.Writer
+	live       *Exporter
+	nextExport time.Time
+	reserve    atomicfile.Reserve
 	// full says that the reserve has been spent.
 	full bool
 }
@@ -211,7 +213,17 @@ func (r *Recorder) write(run *results.Run) error {
 		r.writer = results.NewWriter(r.path)
 	}
 	r.live.Publish(run)
-	errs := []error{r.writer.Write(run)}
+	return errors.Join(r.writer.Write(run), r.export(run))
+}
+
+// export takes at most a twentieth of the time of a run of many short measurements, and is complete when that ends.
+func (r *Recorder) export(run *results.Run) error {
+	began := time.Now()
+	if run.Finished.IsZero() && began.Before(r.nextExport) {
+		return nil
+	}
+	defer func() { r.nextExport = began.Add(20 * time.Since(began)) }()
+	var errs []error
 	for _, export := range r.exports {
 		if export.takesSome(run) {
 			errs = append(errs, results.WriteMgbench(export.path, run, export.target, export.mode))

@@ -9,11 +9,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 	"unicode/utf16"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/benchgraph/benchgraph/caveat"
 	"github.com/benchgraph/benchgraph/results"
 )
 
@@ -23,7 +25,7 @@ func wantRun(t *testing.T, path string, want *results.Run) {
 	t.Helper()
 	got, err := results.Read(path)
 	must(t, err)
-	if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(results.Run{}, "Path"), cmpopts.EquateApprox(1e-12, 0)); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(results.Run{}, "Path"), cmpopts.EquateApprox(1e-12, 0), cmpopts.EquateEmpty()); diff != "" {
 		t.Errorf("%s (-want +got):\n%s", path, diff)
 	}
 }
@@ -141,7 +143,7 @@ func TestBadFiles(t *testing.T) {
 		{ours + `"samples":[{"qps":[` + strings.Repeat("0,", 1_000_000), "more than the limit of 100000 values"},
 		{ours + `"samples":[` + strings.Repeat(" ", 17<<20), "one value or space is longer than the limit"},
 		{ours + `"novel":` + strings.Repeat("[", 100_000), "exceeded max depth"},
-		{`{"__run_configuration__":{},"d":[` + strings.Repeat("1234567890,", 600_000), "more than the limit of 500000 values"},
+		{`{"__run_configuration__":{},"d":[` + strings.Repeat("1234567890,", 1_100_000), "more than the limit of 1000000 values"},
 		{`{"a":"` + strings.Repeat("a", 65<<20), "not a result file of benchgraph or mgbench: longer than the limit"},
 		{`{"__run_configuration__":{},"d":{"v":{"g":{"q":{"without_fine_grained_authorization":{"count":3}}}}}}`, "d/v/g/q has no throughput"},
 	} {
@@ -155,6 +157,7 @@ func TestBadFiles(t *testing.T) {
 func TestWriterFollowsAGrowingRun(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "new", "folder")
 	path, run := filepath.Join(dir, "result.json"), runOf(measurement(key("a"), 1000))
+	run.Finished = time.Time{}
 	w := results.NewWriter(path)
 	must(t, w.Write(run))
 	a := run.Measurements[0]
@@ -162,6 +165,13 @@ func TestWriterFollowsAGrowingRun(t *testing.T) {
 	a.Repetitions = append(a.Repetitions, repetition(2000))
 	a.Summarise()
 	run.Measurements = append(run.Measurements, measurement(key("b"), 3000))
+	must(t, w.Write(run))
+	wantRun(t, path, run)
+
+	a.Caveats = append(a.Caveats, caveat.New("late", "Only this has changed."))
+	must(t, w.Write(run))
+	wantRun(t, path, run)
+	a.Caveats[len(a.Caveats)-1].Message, run.Finished = "It has changed in place.", run.Started
 	must(t, w.Write(run))
 	wantRun(t, path, run)
 

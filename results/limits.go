@@ -25,7 +25,7 @@ const (
 	// The objects of those files take about as much memory as text, but a bare {} takes hundreds of bytes.
 	freeMemory, memoryPerByte = 16 << 20, 4
 	// mgbench's form takes far more memory for a value, and mgbench has a few hundred queries.
-	maxMgbenchValues, maxMgbenchMeasurements = 500_000, 20_000
+	maxMgbenchValues, maxMgbenchMeasurements = 1_000_000, 20_000
 )
 
 // A boundedText is a file that is decoded within the limits. Until allow is called, those are mgbench's.

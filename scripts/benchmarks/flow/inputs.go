@@ -33,7 +33,7 @@ func writeInputs(dir string, scale int) error {
 		"many.yaml":   "queries:\n  all:\n" + numbered(100, `    q%[1]d: "`+read+`"`),
 		"many.cypher": numbered(100, read+";"),
 		"few.cypher":  numbered(2, read+";"),
-		"one.cypher":  "MATCH (n:User {id: 1}) RETURN n;",
+		"one.cypher":  "MATCH (n:User) RETURN n LIMIT 1;",
 		"plan.yaml":   "benchmarks:\n" + numbered(100, "- {select: social/tiny/match, rate: 1%03d}"),
 		"dump.cypherl": numbered(10_000, "CREATE (:User {id: %[1]d, name: 'user %[1]d'});") +
 			edges("MATCH (a:User {id: %d}), (b:User {id: %d}) CREATE (a)-[:KNOWS]->(b);"),
