@@ -14,8 +14,8 @@ import (
 	"github.com/benchgraph/benchgraph/caveat"
 )
 
-// snapshotFormat changes when snapshots are made or described differently.
-const snapshotFormat = 1
+// snapshotFormat rises when snapshots are made or described differently, or an import is corrected.
+const snapshotFormat = 2
 
 const manifestFile = "manifest.json"
 

@@ -13,8 +13,8 @@ import (
 	"github.com/benchgraph/benchgraph/progress"
 )
 
-// version is part of every fingerprint. Raise it whenever the same Spec and files
-// give another graph or schema, or a survey records something new.
+// version is part of every fingerprint, so raising it keeps all earlier results from being compared with later
+// ones. Raise it when the same Spec and files mean another graph or schema.
 const version = 1
 
 // Options says where a dataset's files are kept and how it is imported.

@@ -13,7 +13,10 @@ import (
 // maxLookups bounds the indexes that are made for the sake of an import.
 const maxLookups = 1000
 
-// A survey is what one reading of all the sources found. It is cached under the fingerprint.
+// surveyFormat rises when a survey finds or checks something new.
+const surveyFormat = 2
+
+// A survey is what one reading of all the sources found. It is cached under the fingerprint and surveyFormat.
 type survey struct {
 	// Rows counts records, rows of templates and other statements.
 	Rows int64
@@ -39,7 +42,8 @@ func (s survey) allows(c database.Counts) bool {
 }
 
 func (d *Dataset) loadSurvey(ctx context.Context) error {
-	if d.finder.store.recall(d.fingerprint, &d.survey) {
+	key := fmt.Sprint(d.fingerprint, "-", surveyFormat)
+	if d.finder.store.recall(key, &d.survey) {
 		return nil
 	}
 	d.survey = survey{}
@@ -56,7 +60,7 @@ func (d *Dataset) loadSurvey(ctx context.Context) error {
 		return err
 	}
 	d.survey = s.conclude(d)
-	return d.finder.store.remember(d.fingerprint, d.survey)
+	return d.finder.store.remember(key, d.survey)
 }
 
 type surveyor struct {
