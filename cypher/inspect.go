@@ -2,8 +2,10 @@ package cypher
 
 import (
 	"iter"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/benchgraph/benchgraph/database"
 )
@@ -38,6 +40,16 @@ func Uses(text string, words ...string) bool {
 		}
 	}
 	return false
+}
+
+// batchingClause takes IN TRANSACTIONS only after a subquery: elsewhere it tests against a variable of that name.
+var batchingClause = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\}(\s|//.*|/\*(?s:.*?)\*/)*IN\s+((?s:.*)\bCONCURRENT\s+)?TRANSACTIONS\b|\bPERIODIC\s+COMMIT\b`)
+})
+
+// CommitsInParts reports whether a statement has a clause that makes transactions of its own.
+func CommitsInParts(text string) bool {
+	return Uses(text, "PERIODIC", "TRANSACTIONS") && batchingClause().MatchString(text)
 }
 
 // Procedures returns the names of the procedures that a statement calls.

@@ -5,13 +5,12 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/benchgraph/benchgraph/bolt"
+	"github.com/benchgraph/benchgraph/cypher"
 	"github.com/benchgraph/benchgraph/querygen"
 )
 
@@ -98,15 +97,14 @@ func containsAny(text string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
-var batchedCommit = sync.OnceValue(func() *regexp.Regexp {
-	// Only after a subquery is IN TRANSACTIONS no test against a variable of that name.
-	const afterSubquery = `\}(\s|//.*|/\*(?s:.*?)\*/)*`
-	return regexp.MustCompile(`(?i)` + afterSubquery + `IN\s+((?s:.*)\bCONCURRENT\s+)?TRANSACTIONS\b|\bPERIODIC[\s.]+(COMMIT|ITERATE)\b`)
-})
-
 // commitsInParts reports whether a failed entry may have left some of its work behind.
 func commitsInParts(e *querygen.Entry) bool {
-	return len(e.Statements) == 1 && batchedCommit().MatchString(e.Statements[0].Text)
+	if len(e.Statements) != 1 {
+		return false
+	}
+	text := e.Statements[0].Text
+	return cypher.CommitsInParts(text) ||
+		slices.ContainsFunc(cypher.Procedures(text), func(name string) bool { return strings.Contains(strings.ToLower(name), "periodic.") })
 }
 
 // backOff returns the pause after a number of failed attempts: a random time

@@ -245,6 +245,8 @@ func TestAnyFailureOfAWriteThatCommitsInPartsMayHaveCommitted(t *testing.T) {
 	pool := poolOf(1, write("CALL { CREATE () } /* in\nparts */ // as usual\n IN TRANSACTIONS"))
 	wantCounts(t, mustRun(t, server, pool, Options{Workers: 1}), counts{failures: 1, unknown: 1})
 	wantCounts(t, mustRun(t, server, pool, Options{Workers: 1, Rehearse: true}), counts{failures: 1})
+	pool = poolOf(1, write("CALL apoc.periodic.iterate('MATCH (n) RETURN n', 'SET n.x = 1', {})"))
+	wantCounts(t, mustRun(t, server, pool, Options{Workers: 1}), counts{failures: 1, unknown: 1})
 }
 
 func TestAVariableNamedTransactionsDoesNotPreventARetry(t *testing.T) {

@@ -12,8 +12,7 @@ var (
 	// readingProcedure matches the procedures that are known to change nothing.
 	readingProcedure = regexp.MustCompile(`^(db\.index\.(vector|fulltext)\.query(Nodes|Relationships)` +
 		`|(vector|text)_search\.(regex_)?search(_all)?(_edges)?|db\.(labels|relationshipTypes|propertyKeys|ping))$`)
-	batching = regexp.MustCompile(`(?i)\bPERIODIC\s+COMMIT\b|\}(\s|//.*|/\*(?s:.*?)\*/)*IN\b(?s:.*)\bTRANSACTIONS\b`)
-	command  = regexp.MustCompile(`(?i)^(SHOW|DUMP|DROP|FREE|STORAGE|GRANT|REVOKE|DENY|ALTER|RENAME|RECOVER|ANALYZE|TERMINATE|START|STOP|SET|LOCK|UNLOCK` +
+	command = regexp.MustCompile(`(?i)^(SHOW|DUMP|DROP|FREE|STORAGE|GRANT|REVOKE|DENY|ALTER|RENAME|RECOVER|ANALYZE|TERMINATE|START|STOP|SET|LOCK|UNLOCK` +
 		`|CREATE\s+(SNAPSHOT|USER|ROLE|DATABASE|TRIGGER))\s+[^=(\s]|^(?i:CREATE\s+SNAPSHOT)$`)
 	plan = regexp.MustCompile(`(?i)^(EXPLAIN|PROFILE)\b`)
 )
@@ -35,5 +34,5 @@ func callsUnknown(statement string) bool {
 
 // needsAutoCommit reports whether a server refuses the statement in an explicit transaction.
 func needsAutoCommit(statement string) bool {
-	return isCommand(statement) || cypher.Uses(statement, "PERIODIC", "TRANSACTIONS") && batching.MatchString(statement)
+	return isCommand(statement) || cypher.CommitsInParts(statement)
 }

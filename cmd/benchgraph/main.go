@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -16,6 +17,8 @@ import (
 )
 
 func main() {
+	// The driver reads local date-times in time.Local, and so moves those that a change of clocks skips.
+	time.Local = time.UTC
 	os.Exit(execute(os.Args))
 }
 

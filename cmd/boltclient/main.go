@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -16,6 +17,8 @@ import (
 )
 
 func main() {
+	// The driver reads local date-times in time.Local, and so moves those that a change of clocks skips.
+	time.Local = time.UTC
 	// With one processor, Go's scheduler would take it from the event loop at every wait.
 	runtime.GOMAXPROCS(max(2, runtime.GOMAXPROCS(0)))
 	err := execute(os.Args)
