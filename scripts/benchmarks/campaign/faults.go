@@ -5,13 +5,15 @@ package main
 import (
 	"fmt"
 	"os/exec"
+	"slices"
 	"syscall"
+	"time"
 
+	"github.com/shirou/gopsutil/v4/net"
 	"github.com/shirou/gopsutil/v4/process"
 	"golang.org/x/sys/unix"
 )
 
-// A fault does nothing when what it would break is not there at that moment.
 type fault struct {
 	name   string
 	inject func(*attempt) error
@@ -23,35 +25,50 @@ func faults() []fault {
 	}
 	return []fault{
 		{"SIGINT", signal(syscall.SIGINT)}, {"SIGTERM", signal(syscall.SIGTERM)}, {"SIGKILL", signal(syscall.SIGKILL)},
-		{"killed server", killServer}, {"dropped connections", dropConnections}, {"full disk", fillDisk},
+		{"killed server", until(killServer)}, {"dropped connections", until(dropConnections)}, {"full disk", fillDisk},
 	}
 }
 
 func (a *attempt) process() *process.Process { return &process.Process{Pid: int32(a.cmd.Process.Pid)} }
 
-func killServer(a *attempt) error {
+// until repeats a strike until it has hit something or the run has ended.
+func until(strike func(*attempt) (hit bool, err error)) func(*attempt) error {
+	return func(a *attempt) error {
+		for a.cmd.Process.Signal(syscall.Signal(0)) == nil {
+			if hit, err := strike(a); hit || err != nil {
+				return err
+			}
+			time.Sleep(5 * time.Millisecond)
+		}
+		return nil
+	}
+}
+
+func killServer(a *attempt) (hit bool, err error) {
 	children, _ := a.process().Children()
 	for _, child := range children {
 		if name, _ := child.Name(); name == "memgraph" || name == "java" {
-			_ = child.Kill()
+			hit = child.Kill() == nil || hit
 		}
 	}
 	containers, err := a.docker("ps")
 	for _, id := range containers {
-		_ = exec.Command("docker", "kill", id).Run()
+		hit = exec.Command("docker", "kill", id).Run() == nil || hit
 	}
-	return err
+	return hit, err
 }
 
-// dropConnections shuts down the TCP sockets of the benchgraph that the campaign started.
-func dropConnections(a *attempt) error {
+// dropConnections shuts down the TCP sockets of the benchgraph that the campaign started, while a load or an import has several.
+func dropConnections(a *attempt) (hit bool, err error) {
 	connections, _ := a.process().Connections()
-	return a.cmd.Process.WithHandle(func(pidfd uintptr) {
+	connections = slices.DeleteFunc(connections, func(c net.ConnectionStat) bool { return c.Status != "ESTABLISHED" })
+	if len(connections) < 2 {
+		return false, nil
+	}
+	return true, a.cmd.Process.WithHandle(func(pidfd uintptr) {
 		for _, c := range connections {
 			if socket, err := unix.PidfdGetfd(int(pidfd), int(c.Fd), 0); err == nil {
-				if c.Status == "ESTABLISHED" {
-					_ = unix.Shutdown(socket, unix.SHUT_RDWR)
-				}
+				_ = unix.Shutdown(socket, unix.SHUT_RDWR)
 				_ = unix.Close(socket)
 			}
 		}
