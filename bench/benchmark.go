@@ -120,9 +120,5 @@ func oneOf[T ~string](text string, choices ...T) (T, error) {
 	if choice := T(strings.ToLower(text)); slices.Contains(choices, choice) {
 		return choice, nil
 	}
-	names := make([]string, len(choices))
-	for i, choice := range choices {
-		names[i] = string(choice)
-	}
-	return "", fmt.Errorf("unknown value %q: %s", text, suggest.Hint(text, names))
+	return "", fmt.Errorf("unknown value %q: %s", text, suggest.Hint(T(text), choices))
 }

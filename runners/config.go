@@ -158,11 +158,7 @@ func oneOf[T ~string](what string, value T, known ...T) error {
 	if value == "" || slices.Contains(known, value) {
 		return nil
 	}
-	names := make([]string, len(known))
-	for i, k := range known {
-		names[i] = string(k)
-	}
-	return fault.Input("unknown %s %q: %s", what, value, suggest.Hint(string(value), names))
+	return fault.Input("unknown %s %q: %s", what, value, suggest.Hint(value, known))
 }
 
 func (c Config) checkNumbers() error {

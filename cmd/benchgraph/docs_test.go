@@ -58,7 +58,7 @@ func writeFlags(page *strings.Builder, command *cli.Command, listed map[string]b
 		if !slices.Contains(groups, group) {
 			groups = append(groups, group)
 		}
-		meaning = strings.NewReplacer("|", `\|`, "<", `\<`, "*", `\*`, " (default: false)", "").Replace(meaning)
+		meaning = strings.NewReplacer("|", `\|`, "<", `\<`, "*", `\*`).Replace(meaning)
 		tables[group] = append(tables[group], fmt.Sprintf("| `%s` | %s |\n", names, meaning))
 	}
 	for _, group := range groups {

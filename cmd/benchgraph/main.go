@@ -11,6 +11,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/benchgraph/benchgraph/internal/cliargs"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/suggest"
 	"github.com/benchgraph/benchgraph/internal/version"
@@ -79,7 +80,7 @@ func newApp() *cli.App {
 		DisableSliceFlagSeparator: true,
 	}
 	for _, command := range app.Commands {
-		command.OnUsageError = usageError
+		command.Flags, command.OnUsageError = cliargs.Plain(command.Flags), usageError
 		// Otherwise a file or selector called "help" or "h" would be taken for a command.
 		command.HideHelpCommand = true
 	}

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"syscall"
@@ -55,6 +56,10 @@ func TestAStrangerRunsTheRelease(t *testing.T) {
 		if version := asStranger(program, "--version"); !static || !strings.Contains(version, "9.9.9") {
 			t.Errorf("%s is static: %v, and says %s", program, static, version)
 		}
+	}
+
+	if notices := readFile(t, filepath.Join(unpacked, "NOTICES")); !regexp.MustCompile(`urfave/cli/v2\s+MIT License`).MatchString(notices) {
+		t.Errorf("the notices begin %.200q", notices)
 	}
 
 	args := []string{"run", "--vendor-binary=../my jars", "demo/default/test/get_node_by_id", "--query-count=50", "--warm-up=2s"}

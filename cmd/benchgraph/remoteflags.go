@@ -98,11 +98,11 @@ func remoteConfig(c *cli.Context) (config remote.Config, err error) {
 }
 
 func loadPlace(c *cli.Context) (remote.Place, error) {
-	places := []string{string(remote.Local), string(remote.Docker), string(remote.Kubernetes)}
+	places := []remote.Place{remote.Local, remote.Docker, remote.Kubernetes}
 	place := remote.Place(strings.ToLower(c.String("load-on")))
 	switch {
-	case !slices.Contains(places, string(place)):
-		return "", fault.Input("--load-on %s: %s", c.String("load-on"), suggest.Hint(string(place), places))
+	case !slices.Contains(places, place):
+		return "", fault.Input("--load-on %s: %s", c.String("load-on"), suggest.Hint(place, places))
 	case !c.Bool("client-in-docker"):
 		return place, nil
 	case c.IsSet("load-on") && place != remote.Docker:

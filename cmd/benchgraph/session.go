@@ -2,12 +2,10 @@ package main
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/benchgraph/benchgraph/bench"
-	"github.com/benchgraph/benchgraph/internal/download"
 	"github.com/benchgraph/benchgraph/progress"
 	"github.com/benchgraph/benchgraph/results"
 	"github.com/benchgraph/benchgraph/runners"
@@ -31,38 +29,4 @@ func sessionOptions(c, settings *cli.Context) (o bench.Options, err error) {
 		o.CountsFrom, err = results.ReadAllMetrics(path)
 	}
 	return o, err
-}
-
-// withoutSecrets returns a normalised command line as it may be stored.
-func withoutSecrets(command []string) []string {
-	shown := make([]string, len(command))
-	for i, word := range command {
-		switch flag, value, _ := strings.Cut(word, "="); flag {
-		case "--pushgateway":
-			// Its address needs no scheme, even with a login.
-			if login := strings.LastIndex(value, "@"); login >= 0 && !strings.Contains(value, "://") {
-				word = flag + "=" + value[login+1:]
-			}
-		case "--vendor-specific":
-			word = flag + "=" + hideSettings(value)
-		case "--base", "--head":
-			word = flag + "=" + hideSettings(strings.Fields(value)...)
-		}
-		shown[i] = download.RedactedIn(word)
-	}
-	return shown
-}
-
-func isSecret(name, text string) bool {
-	return runners.HideSecrets(map[string]string{name: text})[name] != text && name != "password-file" ||
-		name == "pushgateway" && strings.Contains(text, "@")
-}
-
-func hideSettings(items ...string) string {
-	for i, item := range items {
-		if key, value, ok := strings.Cut(item, "="); ok {
-			items[i] = key + "=" + runners.HideSecrets(map[string]string{key: value})[key]
-		}
-	}
-	return strings.Join(items, " ")
 }

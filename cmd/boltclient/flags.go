@@ -34,7 +34,7 @@ func flags() []cli.Flag {
 	return slices.Concat(loadflags.ConnectionFlags(), loadflags.LoadFlags(), []cli.Flag{
 		&cli.StringFlag{Category: connection, Name: "address", Value: "127.0.0.1", Usage: "the server's `HOST`, in place of --uri"},
 		&cli.UintFlag{Category: connection, Name: "port", Value: 7687, Usage: "the server's `PORT`, in place of --uri"},
-		&cli.BoolFlag{Category: connection, DisableDefaultText: true, Name: "use-ssl", Usage: "use TLS with --address; as in mgbench, the certificate is checked only against --ca-file"},
+		&cli.BoolFlag{Category: connection, Name: "use-ssl", Usage: "use TLS with --address; as in mgbench, the certificate is checked only against --ca-file"},
 		&cli.StringFlag{Category: connection, Name: "password", Usage: "the `PASSWORD`, for mgbench's scripts; other users of this machine can see it"},
 		&cli.StringFlag{Category: connection, Name: "databases", Usage: "spread the workers over the comma-separated `NAMES`"},
 
@@ -44,18 +44,18 @@ func flags() []cli.Flag {
 		&cli.StringFlag{Category: work, Name: "shard", Usage: "as `I/N`, run every Nth query from the Ith, at an Nth of --rate"},
 		&cli.StringFlag{Category: work, Name: "start-at", Usage: "connect, then start at `TIME`: RFC 3339, or seconds since 1970"},
 		&cli.StringFlag{Category: work, Name: "cpus", Usage: "on Linux, run one event loop for each processor of `LIST`, such as 0-3,6, and pin them there"},
-		&cli.BoolFlag{Category: work, DisableDefaultText: true, Name: "portable", Usage: "use a goroutine for each connection in place of Linux's event loop"},
+		&cli.BoolFlag{Category: work, Name: "portable", Usage: "use a goroutine for each connection in place of Linux's event loop"},
 
 		&cli.StringFlag{Category: input, Name: "input", TakesFile: true, Usage: "read queries from `FILE`, one on each line (default: standard input)"},
-		&cli.BoolFlag{Category: input, DisableDefaultText: true, Name: "queries-json", Usage: `each line is ["statement", {"name": value}], or a list of those for a transaction`},
+		&cli.BoolFlag{Category: input, Name: "queries-json", Usage: `each line is ["statement", {"name": value}], or a list of those for a transaction`},
 		&cli.StringFlag{Category: input, Name: "job", TakesFile: true, Usage: "take the server, a generated pool and the options from the JSON in `FILE`"},
 		remoteFlag(input),
 
 		&cli.StringFlag{Category: output, Name: "output", TakesFile: true, Usage: "write the summaries to `FILE` (default: standard output)"},
-		&cli.BoolFlag{Category: output, DisableDefaultText: true, Name: "validation", Usage: "run the last batch's one query and print its rows"},
+		&cli.BoolFlag{Category: output, Name: "validation", Usage: "run the last batch's one query and print its rows"},
 		&cli.StringFlag{Category: output, Name: "hdr-log", TakesFile: true, Usage: "write an HdrHistogram interval log to `FILE`"},
 		&cli.StringFlag{Category: output, Name: "interval", Value: "1s", Usage: "the `TIME` that each point of the time series covers"},
-		&cli.BoolFlag{Category: output, DisableDefaultText: true, Name: "progress", Usage: "print each interval to standard error"},
+		&cli.BoolFlag{Category: output, Name: "progress", Usage: "print each interval to standard error"},
 	})
 }
 

@@ -57,7 +57,7 @@ func execute(args []string) error {
 		Description:           examples,
 		CustomAppHelpTemplate: helpTemplate,
 		Version:               version.String(),
-		Flags:                 flags(),
+		Flags:                 cliargs.Plain(flags()),
 		Action:                action,
 		HideHelpCommand:       true,
 		OnUsageError:          func(_ *cli.Context, err error, _ bool) error { return fault.Input("%w (see boltclient --help)", err) },

@@ -13,7 +13,7 @@ import (
 )
 
 func remoteFlag(category string) cli.Flag {
-	return &cli.BoolFlag{Category: category, DisableDefaultText: true, Name: wire.Flag, Usage: "take jobs from benchgraph over standard input and output, as its pods do"}
+	return &cli.BoolFlag{Category: category, Name: wire.Flag, Usage: "take jobs from benchgraph over standard input and output, as its pods do"}
 }
 
 func serveRemote(c *cli.Context) error {

@@ -160,6 +160,16 @@ func (p *parser) find(name string) (cli.Flag, error) {
 	return nil, fault.Input("--%s could be any of %s", name, strings.Join(matches, ", "))
 }
 
+// Plain keeps help from saying of every switch that it is off by default.
+func Plain(flags []cli.Flag) []cli.Flag {
+	for _, flag := range flags {
+		if off, ok := flag.(*cli.BoolFlag); ok && !off.Value {
+			off.DisableDefaultText = true
+		}
+	}
+	return flags
+}
+
 func dashed(name string) string { return strings.ReplaceAll(name, "_", "-") }
 
 // isFlag is false for "-", which names standard input, and for negative numbers.

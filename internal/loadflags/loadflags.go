@@ -53,7 +53,7 @@ func LoadFlags() []cli.Flag {
 		&cli.StringFlag{Category: category, Name: "query-timeout", Value: "10m", Usage: "give up on a query after `TIME`, on the server too; 0 for no limit"},
 		&cli.StringFlag{Category: category, Name: "max-error-rate", Value: "0", Usage: "tolerate this `SHARE` of failed queries, such as 0.5% or 0.005"},
 		&cli.StringFlag{Category: category, Name: "client", Value: "raw", Usage: "the `CLIENT` that sends the queries: raw, or driver for the official driver"},
-		&cli.BoolFlag{Category: category, Name: "busy-poll", DisableDefaultText: true, Usage: "spin instead of sleeping while replies are awaited: the lowest latency, for a whole core"},
+		&cli.BoolFlag{Category: category, Name: "busy-poll", Usage: "spin instead of sleeping while replies are awaited: the lowest latency, for a whole core"},
 	}
 }
 

@@ -27,8 +27,12 @@ func Nearest(name string, known []string, n int) []string {
 }
 
 // Hint returns the end of an error message: the likely name if one is close, otherwise the choices.
-func Hint(name string, known []string) string {
+func Hint[T ~string](given T, choices []T) string {
 	const listed = 12
+	name, known := string(given), make([]string, len(choices))
+	for i, choice := range choices {
+		known[i] = string(choice)
+	}
 	nearest := Nearest(name, known, listed)
 	switch {
 	case len(nearest) == 0:
