@@ -8,6 +8,7 @@ import (
 
 	"github.com/benchgraph/benchgraph/caveat"
 	"github.com/benchgraph/benchgraph/internal/fault"
+	"github.com/benchgraph/benchgraph/internal/phrase"
 	"github.com/benchgraph/benchgraph/querygen"
 	"github.com/benchgraph/benchgraph/results"
 	"github.com/benchgraph/benchgraph/runners"
@@ -22,19 +23,20 @@ func (s *Session) resume(old *results.Run) error {
 	if old.Host != s.run.Host {
 		return cannotResume("the machine has changed")
 	}
-	planned := 0
+	planned := map[*results.Measurement]bool{}
 	for _, st := range s.stages {
 		if err := st.checkUnchanged(old); err != nil {
 			return err
 		}
 		for _, j := range st.jobs {
-			if earlier(old, j) != nil {
-				planned++
-			}
+			planned[earlier(old, j)] = true
 		}
 	}
-	if unauthorized := slices.DeleteFunc(slices.Clone(old.Measurements), func(m *results.Measurement) bool { return m.Authorized }); len(unauthorized) > planned {
-		return cannotResume("the file holds measurements that these flags do not ask for")
+	for _, m := range old.Measurements {
+		if !planned[m] && !m.Authorized {
+			return cannotResume("the file holds %s on %s with %s and the warm-up %s, which these flags do not ask for",
+				m.Name(), m.Target, phrase.Counted(m.Workers, "worker"), m.WarmUp)
+		}
 	}
 	run := *old
 	run.Interrupted, run.Finished = false, time.Time{}

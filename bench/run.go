@@ -104,6 +104,11 @@ func (s *Session) repeat(ctx context.Context, st *stage, j *job) error {
 	began := time.Now()
 	err := st.measure(ctx, j)
 	if ctx.Err() != nil && err != nil {
+		// The steps of a search say something even without its end.
+		if c := j.result.Capacity; c != nil && len(c.Steps) > 0 && len(j.result.Repetitions) == 0 {
+			j.end(results.Failed, "the search was interrupted")
+			s.record(j)
+		}
 		return ErrInterrupted
 	}
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -368,6 +369,21 @@ func TestAnySamplesGiveSaneFigures(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestVendorsShowOnlySettingsThatBothHave(t *testing.T) {
+	a, b := side(query("a", nil)), side(query("a", nil))
+	a[0].Targets[0].Settings = map[string]string{"own": "1", "shared": "1"}
+	b[0].Targets[0].Vendor, b[0].Targets[0].Settings = "neo4j", map[string]string{"server.memory.heap.max_size": "2048m", "shared": "2"}
+	view, err := compare.Vendors([][]*results.Run{a, b}, compare.DefaultOptions())
+	must(t, err)
+	var names []string
+	for _, d := range view.Differences {
+		names = append(names, d.Name)
+	}
+	if got := fmt.Sprint(names, view.Caveats); !strings.HasPrefix(got, "[vendor setting shared] ") || !strings.Contains(got, "whole heap of 2048m") {
+		t.Error(got)
+	}
 }
 
 func TestVendors(t *testing.T) {

@@ -13,6 +13,8 @@ import (
 	"github.com/benchgraph/benchgraph/results"
 )
 
+const settingPrefix, notSet = "setting ", "not set"
+
 // facts holds, under each name, the distinct values that it has in some runs.
 type facts struct {
 	names  []string
@@ -106,7 +108,7 @@ func (f *facts) addTarget(prefix string, t results.Target) {
 	f.add(prefix+"installation", string(t.Place))
 	f.add(prefix+"runtime", t.Runtime)
 	f.add(prefix+"server CPUs", list(t.CPUs))
-	f.addMap(prefix+"setting ", t.Settings)
+	f.addMap(prefix+settingPrefix, t.Settings)
 }
 
 func (f *facts) addMeasurement(m *results.Measurement) {
@@ -142,7 +144,7 @@ func differences(sides ...[]*results.Run) (found []Difference) {
 		d := Difference{Name: name}
 		var known []string
 		for i, f := range all {
-			value := cmp.Or(strings.Join(slices.Sorted(slices.Values(f.values[name])), ", "), "not set")
+			value := cmp.Or(strings.Join(slices.Sorted(slices.Values(f.values[name])), ", "), notSet)
 			if f.values[name] == nil && slices.ContainsFunc(sides[i], (*results.Run).FromMgbench) {
 				value = "unknown"
 			} else {

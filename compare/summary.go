@@ -15,6 +15,7 @@ const (
 	OneFile        caveat.Code = "one-file-a-side"
 	GateIncomplete caveat.Code = "gate-incomplete"
 	BaseFailed     caveat.Code = "base-failed"
+	ResidentHeap   caveat.Code = "resident-heap"
 	MixedSide      caveat.Code = "mixed-side"
 	Unfinished     caveat.Code = "unfinished-run"
 	Undecided      caveat.Code = "duel-undecided"

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/benchgraph/benchgraph/caveat"
 	"github.com/benchgraph/benchgraph/internal/fault"
@@ -56,7 +57,7 @@ func Vendors(sides [][]*results.Run, options Options) (*VendorView, error) {
 		return nil, fault.Input("setting vendors side by side needs results of two servers or more, but these are of %d", len(vendors))
 	}
 	view := &VendorView{
-		Vendors: vendorSides(vendors), Differences: differences(vendors...),
+		Vendors: vendorSides(vendors), Differences: withoutOwnSettings(differences(vendors...)),
 		Confidence: onceOnly().confidence, Overall: make([][]Overall, len(vendors)),
 	}
 	table := vendorTable{view: view, index: map[string]int{}}
@@ -78,6 +79,31 @@ func Vendors(sides [][]*results.Run, options Options) (*VendorView, error) {
 	}
 	table.finish()
 	return view, nil
+}
+
+// withoutOwnSettings drops the settings that differ only because another vendor has no such thing.
+func withoutOwnSettings(all []Difference) []Difference {
+	if !slices.ContainsFunc(all, func(d Difference) bool { return d.Name == "vendor" }) {
+		return all
+	}
+	return slices.DeleteFunc(all, func(d Difference) bool {
+		return strings.HasPrefix(d.Name, settingPrefix) && len(slices.Compact(slices.DeleteFunc(slices.Clone(d.Values), func(v string) bool { return v == notSet }))) < 2
+	})
+}
+
+// residentHeap warns of a RAM figure that says what a JVM was given, and not what it needs.
+func residentHeap(vendors []Side) []caveat.Caveat {
+	for _, side := range vendors {
+		for _, run := range side.Runs {
+			for _, t := range run.Targets {
+				if heap := t.Settings["server.memory.heap.max_size"]; heap != "" {
+					return []caveat.Caveat{caveat.New(ResidentHeap, "The RAM of %s includes its whole heap of %s, used or not, "+
+						"so it shows a setting more than a need.", side.Label, heap)}
+				}
+			}
+		}
+	}
+	return nil
 }
 
 // onlyTarget returns the runs as if they had measured nothing but one target.
@@ -168,5 +194,5 @@ func (t *vendorTable) finish() {
 	if slices.ContainsFunc(t.judged, func(r Row) bool { d := r.Delta(results.QPS); return d != nil && d.Verdict == Unproven }) {
 		view.Caveats = append(view.Caveats, singleSampleCaveat())
 	}
-	view.Caveats = append(view.Caveats, sideCaveats(view.Vendors...)...)
+	view.Caveats = slices.Concat(view.Caveats, residentHeap(view.Vendors), sideCaveats(view.Vendors...))
 }

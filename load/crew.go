@@ -79,9 +79,8 @@ func (r *run) connectAll(connect func(ctx context.Context, id int) error) error 
 	if err := connect(r.ctx, 0); err != nil {
 		return err
 	}
-	const atOnce = 16
 	group, ctx := errgroup.WithContext(r.ctx)
-	group.SetLimit(atOnce)
+	group.SetLimit(connectionsAtOnce(len(r.workers), r.target.Password != ""))
 	for id := 1; id < len(r.workers) && ctx.Err() == nil; id++ {
 		group.Go(func() error { return connect(ctx, id) })
 	}
@@ -89,6 +88,16 @@ func (r *run) connectAll(connect func(ctx context.Context, id int) error) error 
 		return err
 	}
 	return r.ctx.Err()
+}
+
+// connectionsAtOnce spares a server that hashes passwords. That takes Memgraph a tenth of a second or more for
+// each, on the threads that serve queries, so a burst of logins would stall its other users.
+func connectionsAtOnce(workers int, withPassword bool) int {
+	const most, loginsInARow = 16, 32
+	if withPassword {
+		return min(most, max(1, workers/loginsInARow))
+	}
+	return most
 }
 
 // A crew is the goroutines of the lanes.

@@ -91,10 +91,14 @@ func (r runLayout) capacityTable() table {
 			continue
 		}
 		rate, paint := metricCell(results.MaxRate, m.Capacity.MaxRate), good
-		if m.Capacity.MaxRate == 0 {
+		outcome := capacityWords(m.Capacity)
+		switch {
+		case m.Status != results.Done:
+			rate, paint, outcome = absent, warning, "the search did not finish"
+		case m.Capacity.MaxRate == 0:
 			rate, paint = words("none").in(bad), bad
 		}
-		search := r.names.row(m.Key, rate, cell{}, cell{}, cell{}, words(capacityWords(m.Capacity)).in(paint))
+		search := r.names.row(m.Key, rate, cell{}, cell{}, cell{}, words(outcome).in(paint))
 		search.parts = stepRows(m.Capacity.Steps)
 		search.charts = func() []chart { return capacityCharts(m.Capacity) }
 		t.rows = append(t.rows, search)

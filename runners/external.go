@@ -70,7 +70,7 @@ func (r *Runner) connectExternal(ctx context.Context) (*Server, error) {
 	defer cancel()
 	client, err := database.Connect(ctx, r.config.Endpoint)
 	if refusal, ok := errors.AsType[*neo4j.Neo4jError](err); ok && refusal.Category() == "Security" {
-		return nil, fault.Input("%w", err)
+		return nil, fault.Input("%w%s", err, loginHint(r.config.Endpoint))
 	} else if err != nil {
 		return nil, err
 	}
@@ -80,6 +80,16 @@ func (r *Runner) connectExternal(ctx context.Context) (*Server, error) {
 	}
 	s.Endpoint = s.client.Endpoint
 	return s, nil
+}
+
+func loginHint(e database.Endpoint) string {
+	switch {
+	case e.User == "":
+		return "\nNo user was given: add --user"
+	case e.Password == "":
+		return "\nNo password was given: set $BENCHGRAPH_PASSWORD, or add --password-file"
+	}
+	return ""
 }
 
 func (r *Runner) prepareExternal(ctx context.Context, data Dataset) (*Snapshot, error) {

@@ -35,7 +35,7 @@ func (r *Runner) build(ctx context.Context, item cacheItem, data Dataset) (m *ma
 	defer func() { err = errors.Join(withDiskState(err, r.config.CacheDir), job.server.Stop()) }()
 	m = &manifest{Dataset: data.Name(), Server: r.Info()}
 	if m.Facts, err = job.run(ctx); err != nil {
-		return nil, job.server.explain(ctx, err)
+		return nil, job.server.explain(ctx, job.server.withLogIfCited(err))
 	}
 	if err := r.vendor.seal(ctx, job.server); err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -135,6 +136,14 @@ func (s *Server) explain(ctx context.Context, err error) error {
 // withLog quotes the server's output and the errors that reached only its log files.
 func (s *Server) withLog(err error) error {
 	return withLog(err, loggedErrors(filepath.Join(s.home, logsFolder))+s.process.output())
+}
+
+// withLogIfCited quotes the log to which Memgraph's vaguest error points, since it is gone with the server.
+func (s *Server) withLogIfCited(err error) error {
+	if strings.Contains(err.Error(), "Check the server logs") {
+		return s.withLog(err)
+	}
+	return err
 }
 
 // Stop kills the server at once and throws its data away. An external server is only let go.

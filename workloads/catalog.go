@@ -30,6 +30,8 @@ type Catalog struct {
 	workloads map[string]*workload
 	// own names the workloads that are not built in, which are selected when nothing else is.
 	own []string
+	// adHoc says that the user gave a file of queries, so that a glob does not stand for any other workload.
+	adHoc bool
 	// built holds the variants that Select has resolved, as a plan selects from the same ones again and again.
 	built map[buildKey]*Selection
 }

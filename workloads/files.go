@@ -63,6 +63,7 @@ func FromFiles(datasetPaths []string, queriesPath string) (*Catalog, error) {
 	if err := c.check(); err != nil {
 		return nil, err
 	}
+	c.adHoc = true
 	return c, nil
 }
 

@@ -69,6 +69,9 @@ func TestFromAWorkloadFile(t *testing.T) {
 	if len(selections) != 1 || !slices.Equal(selected(s), []string{"mine/default/queries/query_1"}) {
 		t.Fatalf("got %d selections, the first with %v", len(selections), selected(s))
 	}
+	if globbed, err := must(FromFiles([]string{graph}, queries)).Select([]string{"*/*/*/*"}, nil); err != nil || len(globbed) != 1 {
+		t.Errorf("a glob gave %d selections, and %v", len(globbed), err)
+	}
 	if len(s.Data.Data.Nodes) != 1 || s.Data.Dir != filepath.Dir(graph) {
 		t.Errorf("got the data %+v, want the nodes of %s", s.Data, graph)
 	}

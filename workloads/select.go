@@ -22,10 +22,12 @@ func (c *Catalog) Select(selectors []string, variables map[string]string) ([]*Se
 		return nil, err
 	}
 	var selections []*Selection
-	names := c.names()
-	offer(parsed, atWorkload, names)
-	for _, name := range names {
-		found, err := c.selectFrom(c.workloads[name], parsed, variables)
+	for _, name := range c.names() {
+		asking := slices.DeleteFunc(slices.Clone(parsed), func(s *selector) bool {
+			return c.adHoc && name != s.parts[atWorkload] && !slices.Contains(c.own, name)
+		})
+		offer(asking, atWorkload, []string{name})
+		found, err := c.selectFrom(c.workloads[name], asking, variables)
 		if err != nil {
 			return nil, err
 		}
@@ -200,7 +202,9 @@ func (s *selector) check() error {
 	}
 	noun := [selectorParts]string{"workload", "variant", "group", "query"}[part]
 	hint := suggest.Hint(s.parts[part], slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.met[part]...)))))
-	if part == atVariant {
+	if part == atWorkload && !strings.Contains(s.text, "/") {
+		hint += " (a query by its name alone is '*///" + s.text + "')"
+	} else if part == atVariant {
 		hint += " (a selector is workload/variant/group/query, and " + s.parts[atWorkload] + "//GROUP takes the default variant)"
 	}
 	return fault.Input("%s matches nothing: there is no %s %q: %s", s.text, noun, s.parts[part], hint)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/benchgraph/benchgraph/internal/cliargs"
 	"github.com/benchgraph/benchgraph/internal/fault"
+	"github.com/benchgraph/benchgraph/internal/loadflags"
 )
 
 // normalise rewrites a command line into the form that urfave/cli parses. It also
@@ -23,6 +24,10 @@ func normalise(app *cli.App, args []string) ([]string, error) {
 	command := app.Command(name)
 	if command == nil || len(command.Subcommands) > 0 {
 		return args, nil
+	}
+	// It would pass for --password-file, and the error would quote the password.
+	if slices.ContainsFunc(rest, func(word string) bool { return strings.HasPrefix(word+"=", "--password=") }) {
+		return nil, fault.Input("a password is no flag, since other users could see it: set $%s, or use --password-file", loadflags.PasswordVariable)
 	}
 	if name == "run" {
 		var err error

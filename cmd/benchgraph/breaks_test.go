@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"os"
 	"path/filepath"
 	"slices"
@@ -73,5 +74,29 @@ func TestARunOutlivesTheReaderOfItsOutput(t *testing.T) {
 	_ = cmd.Run()
 	if report := readFile(t, filepath.Join(dir, "report.md")); !strings.Contains(report, "/s") {
 		t.Errorf("the report is %q", report)
+	}
+}
+
+func TestAnInterruptedSearchKeepsItsSteps(t *testing.T) {
+	dir := withQueries(t, "RETURN 'measured';")
+	words := slices.DeleteFunc(onStandIn(t, func() standin.Reply { return standin.Value(1) }), func(word string) bool { return word == "--query-count=10" })
+	cmd := commandIn(t, dir, append(words, "--find-max-rate", "--slo=mean<10s", "--rate=200", "--step-duration=100ms")...)
+	var table strings.Builder
+	cmd.Stdout = &table
+	progress, err := cmd.StderrPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	for lines, sent := bufio.NewScanner(progress), false; lines.Scan(); {
+		if !sent && strings.Contains(lines.Text(), "at 200/s") {
+			sent = cmd.Process.Signal(os.Interrupt) == nil
+		}
+	}
+	_ = cmd.Wait()
+	if m := onlyMeasurement(t, dir, "run.json"); m.Capacity.Steps[0].Rate != 200 || !strings.Contains(table.String(), "the search did not finish") {
+		t.Errorf("saved %+v, and printed\n%s", m, &table)
 	}
 }

@@ -88,6 +88,9 @@ func measure(c *cli.Context, steps []*bench.Step, options bench.Options, out *re
 	}()
 	defer out.Close()
 	if result == nil || len(result.Measurements) == 0 {
+		if errors.Is(err, bench.ErrInterrupted) && !c.IsSet("resume") {
+			return fmt.Errorf("%w before the first measurement had ended, so there is nothing to save", err)
+		}
 		return err
 	}
 	// Ctrl-C ends the measuring, not the reporting.

@@ -37,7 +37,7 @@ func Hint[T ~string](given T, choices []T) string {
 	switch {
 	case len(nearest) == 0:
 		return "there is nothing to choose from"
-	case edits(name, nearest[0]) <= max(2, min(len(name), compared)/3):
+	case edits(name, nearest[0]) <= min(len(name)-1, max(2, min(len(name), compared)/3)):
 		return "did you mean " + nearest[0] + "?"
 	case len(known) > listed:
 		return "the nearest are " + strings.Join(nearest[:3], ", ")

@@ -69,7 +69,7 @@ func (cs Columns) Index(name string) (int, error) {
 		for i, c := range cs {
 			names[i] = fmt.Sprintf("%.60s", c)
 		}
-		return 0, fmt.Errorf("no column %q; %s", name, suggest.Hint(name, names))
+		return 0, NoColumnError{name, suggest.Hint(name, names)}
 	case 1:
 		return matches[0], nil
 	}
@@ -105,3 +105,8 @@ func Fold(name string) string {
 		return r == ' ' || r == '\u00a0' || r == '-' || r == '_'
 	}), ""))
 }
+
+// A NoColumnError says that a table lacks the column Name.
+type NoColumnError struct{ Name, hint string }
+
+func (e NoColumnError) Error() string { return fmt.Sprintf("no column %q; %s", e.Name, e.hint) }

@@ -3,6 +3,7 @@ package dataset
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -191,7 +192,7 @@ func (r *tableReader) nodesFromFiles(n Nodes, _ string) error {
 	}
 	kinds := shapes{vary: func(s *shape, text string) { s.labels = n.labelsWith(text) }}
 	var lists *gathered
-	return r.eachSheet(n.Rows, want, func(s *sheet) (err error) {
+	err := r.eachSheet(n.Rows, want, func(s *sheet) (err error) {
 		labels := s.take(n.LabelColumn, ":LABEL")
 		base, err := r.nodeShape(n, s, spaces)
 		if err == nil && lists == nil {
@@ -212,6 +213,10 @@ func (r *tableReader) nodesFromFiles(n Nodes, _ string) error {
 			return r.visit(record{shape, lists.appendTo(values, base.key), at})
 		})
 	})
+	if missing, ok := errors.AsType[textfile.NoColumnError](err); ok && n.ID == "" && missing.Name == n.key() {
+		return fmt.Errorf("%w\nEdges find these nodes by that column, unless you name another with id: beside their labels", err)
+	}
+	return err
 }
 
 // renames reports whether some column becomes the property.
