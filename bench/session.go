@@ -56,6 +56,8 @@ type Session struct {
 	// launchers are keyed by the digest of their config. crew is nil while the load comes from this process.
 	launchers map[string]*remote.Launcher
 	crew      *crew
+	// spares are connections to the live server.
+	spares load.Spares
 }
 
 type runnerID struct {
@@ -191,6 +193,7 @@ func (s *Session) Close() error {
 
 func (s *Session) stopLive() error {
 	s.dismiss()
+	s.spares.Close()
 	if s.live == nil {
 		return nil
 	}

@@ -147,6 +147,10 @@ func (st *stage) drive(ctx context.Context, spec querygen.Spec, options load.Opt
 	if len(st.server.Databases) > 1 {
 		options.Databases = st.server.Databases
 	}
+	if !st.runner.Traits().Restartable && st.server.Endpoint.Password != "" {
+		// Hashing a password for every worker of every step would stall the server for its other users.
+		hooks.Spares = &st.session.spares
+	}
 	summary, err := st.session.send(ctx, load.Job{Endpoint: st.server.Endpoint, Pool: spec, Options: options}, hooks)
 	if ctx.Err() == nil && (err != nil || summary.Failures > 0) {
 		// A broken connection is only the sign; the server's log has the cause.

@@ -16,6 +16,7 @@ import (
 // A link is a connection on which a session is logged in.
 type link struct {
 	session
+	address string
 	// conn is socket, or TLS on top of it.
 	conn   net.Conn
 	socket *socket
@@ -35,7 +36,7 @@ func (t *target) dial(ctx context.Context, address string, patience time.Duratio
 	if err != nil {
 		return nil, bolt.Version{}, err
 	}
-	k := &link{socket: &socket{Conn: conn}}
+	k := &link{address: address, socket: &socket{Conn: conn}}
 	k.conn = k.socket
 	if t.tls != nil {
 		config := t.tls.Clone()
@@ -179,16 +180,24 @@ func (r *run) connect(ctx context.Context, w *worker, stale bool) (ls links, err
 			return links{}, err
 		}
 	}
-	if ls.write, _, err = r.target.dial(ctx, writer, r.patience.connect); err != nil {
+	if ls.write, err = r.linkTo(ctx, writer); err != nil {
 		return links{}, err
 	}
 	if ls.read = ls.write; reader != writer {
-		if ls.read, _, err = r.target.dial(ctx, reader, r.patience.connect); err != nil {
+		if ls.read, err = r.linkTo(ctx, reader); err != nil {
 			ls.write.hangUp()
 			return links{}, err
 		}
 	}
 	return ls, nil
+}
+
+func (r *run) linkTo(ctx context.Context, address string) (*link, error) {
+	if k := r.spares.take(ctx, address, r.patience.connect); k != nil {
+		return k, nil
+	}
+	k, _, err := r.target.dial(ctx, address, r.patience.connect)
+	return k, err
 }
 
 // persist calls reopen until it works or the run's patience is spent.

@@ -3,6 +3,7 @@ package load
 import (
 	"errors"
 	"io"
+	"net"
 	"os"
 	"syscall"
 	"time"
@@ -83,6 +84,17 @@ func (e *epoll) detach(k *link) {
 	_ = e.watch(unix.EPOLL_CTL_DEL, k.socket.fd, 0)
 	delete(e.links, int32(k.socket.fd))
 	_ = unix.Close(k.socket.fd)
+}
+
+func (e *epoll) release(k *link) (err error) {
+	s := k.socket
+	_ = e.watch(unix.EPOLL_CTL_DEL, s.fd, 0)
+	delete(e.links, int32(s.fd))
+	file := os.NewFile(uintptr(s.fd), k.address)
+	defer file.Close()
+	*s = socket{}
+	s.Conn, err = net.FileConn(file)
+	return err
 }
 
 func (e *epoll) send(k *link, data []byte, _ instant) error {

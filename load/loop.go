@@ -16,6 +16,8 @@ type transport interface {
 	attach(*link) error
 	// detach closes a link.
 	detach(*link)
+	// release undoes attach, and leaves the link open unless it fails.
+	release(*link) error
 	// send does not keep data, and does not block beyond the deadline.
 	send(k *link, data []byte, deadline instant) error
 	// wait gives the loop what arrives by until. It returns early once something has, or on wake.
@@ -320,6 +322,7 @@ func (l *loop) close() {
 		}
 	}
 	for _, w := range l.workers {
+		l.leaveSpares(w)
 		l.hangUp(w)
 	}
 	l.transport.close()

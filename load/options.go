@@ -74,7 +74,7 @@ type Shard struct {
 	Count int `json:"count"`
 }
 
-// Hooks let the caller watch a run. Each may be nil.
+// Hooks tie a run to its caller. Each may be nil.
 type Hooks struct {
 	// Connected runs when every worker is connected. The clock starts when it returns.
 	Connected func(context.Context) error
@@ -84,6 +84,8 @@ type Hooks struct {
 	Interval func(Interval) bool
 	// Finished runs as soon as the clock has stopped, before the connections close.
 	Finished func()
+	// Spares gives the run connections, and gets them back.
+	Spares *Spares
 }
 
 // The bounds of a rate, which keep a schedule's times within a Duration.

@@ -13,17 +13,17 @@ type portable struct {
 	buffer []byte
 	woken  chan struct{}
 	timer  *time.Timer
-	// release stops the end of the run's context from closing a link.
-	release map[*link]func() bool
+	// unwatch stops the end of the run's context from closing a link.
+	unwatch map[*link]func() bool
 }
 
 func newPortable(l *loop) *portable {
-	return &portable{loop: l, buffer: make([]byte, 32<<10), woken: make(chan struct{}, 1), timer: time.NewTimer(never), release: map[*link]func() bool{}}
+	return &portable{loop: l, buffer: make([]byte, 32<<10), woken: make(chan struct{}, 1), timer: time.NewTimer(never), unwatch: map[*link]func() bool{}}
 }
 
 func (p *portable) attach(k *link) error {
 	run := p.loop.run
-	p.release[k] = context.AfterFunc(run.ctx, func() {
+	p.unwatch[k] = context.AfterFunc(run.ctx, func() {
 		if run.aborted() {
 			_ = k.socket.Close()
 		}
@@ -32,9 +32,14 @@ func (p *portable) attach(k *link) error {
 }
 
 func (p *portable) detach(k *link) {
-	p.release[k]()
-	delete(p.release, k)
+	_ = p.release(k)
 	_ = k.socket.Close()
+}
+
+func (p *portable) release(k *link) error {
+	p.unwatch[k]()
+	delete(p.unwatch, k)
+	return k.conn.SetDeadline(time.Time{})
 }
 
 func (p *portable) send(k *link, data []byte, deadline instant) error {

@@ -59,6 +59,7 @@ type run struct {
 	workers  []*worker
 	routers  map[string]*router
 	lanes    []lane
+	spares   *Spares
 
 	started time.Time
 	// ctx ends when the run is aborted or over.
@@ -103,6 +104,7 @@ func (r *run) grace() time.Duration {
 }
 
 func (r *run) execute(parent context.Context, hooks Hooks) (*Summary, error) {
+	r.spares = hooks.Spares
 	// The run's context ends only through abort, so that the run knows it by then.
 	r.ctx, r.cancel = context.WithCancelCause(context.WithoutCancel(parent))
 	defer context.AfterFunc(parent, func() { r.abort(context.Cause(parent)) })()
