@@ -15,33 +15,31 @@ import (
 )
 
 type fault struct {
-	name   string
-	inject func(*attempt) error
+	name string
+	// strike says whether there was something to hit.
+	strike func(*attempt) (hit bool, err error)
 }
 
 func faults() []fault {
-	signal := func(s syscall.Signal) func(*attempt) error {
-		return func(a *attempt) error { _ = a.cmd.Process.Signal(s); return nil }
+	signal := func(s syscall.Signal) func(*attempt) (bool, error) {
+		return func(a *attempt) (bool, error) { return a.cmd.Process.Signal(s) == nil, nil }
 	}
 	return []fault{
 		{"SIGINT", signal(syscall.SIGINT)}, {"SIGTERM", signal(syscall.SIGTERM)}, {"SIGKILL", signal(syscall.SIGKILL)},
-		{"killed server", until(killServer)}, {"dropped connections", until(dropConnections)}, {"full disk", fillDisk},
+		{"killed server", killServer}, {"dropped connections", dropConnections}, {"full disk", fillDisk},
 	}
 }
 
 func (a *attempt) process() *process.Process { return &process.Process{Pid: int32(a.cmd.Process.Pid)} }
 
-// until repeats a strike until it has hit something or the run has ended.
-func until(strike func(*attempt) (hit bool, err error)) func(*attempt) error {
-	return func(a *attempt) error {
-		for a.cmd.Process.Signal(syscall.Signal(0)) == nil {
-			if hit, err := strike(a); hit || err != nil {
-				return err
-			}
-			time.Sleep(5 * time.Millisecond)
+// inject strikes until the fault has hit something or the run has ended.
+func (f fault) inject(a *attempt) (hit bool, err error) {
+	for ; f.strike != nil && a.cmd.Process.Signal(syscall.Signal(0)) == nil; time.Sleep(5 * time.Millisecond) {
+		if hit, err = f.strike(a); hit || err != nil {
+			return hit, err
 		}
-		return nil
 	}
+	return false, nil
 }
 
 func killServer(a *attempt) (hit bool, err error) {
@@ -76,17 +74,17 @@ func dropConnections(a *attempt) (hit bool, err error) {
 }
 
 // fillDisk shrinks the disk to what it holds. The kernel refuses if that has grown in the meantime.
-func fillDisk(a *attempt) (err error) {
+func fillDisk(a *attempt) (hit bool, err error) {
 	for range 100 {
 		var disk unix.Statfs_t
 		if err = unix.Statfs(a.disk, &disk); err != nil {
-			return err
+			return false, err
 		}
 		if err = resize(a.disk, max(1, int64(disk.Blocks-disk.Bfree))*disk.Bsize); err == nil {
 			break
 		}
 	}
-	return err
+	return true, err
 }
 
 func resize(disk string, bytes int64) error {

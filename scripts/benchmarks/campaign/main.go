@@ -22,7 +22,7 @@ import (
 
 func main() {
 	runs := flag.Int("runs", 200, "how many runs to break")
-	seed := flag.Uint64("seed", 1, "what the faults and their moments are drawn from")
+	seed := flag.Uint64("seed", 1, "what the moments of the faults are drawn from")
 	inDocker := flag.Bool("docker", false, "run MEMGRAPH_BINARY in a local image")
 	flag.Parse()
 	scorecard.Main(func(card *scorecard.Card, dir, benchgraph string) (err error) {
@@ -54,21 +54,27 @@ func memgraph(inDocker bool) (flags []string, err error) {
 }
 
 func campaign(card *scorecard.Card, t trial, runs int, random *rand.Rand) error {
-	undisturbed, err := t.run(fault{"nothing", func(*attempt) error { return nil }}, time.Hour)
+	undisturbed, err := t.run(fault{}, 0)
 	if err != nil {
 		return fmt.Errorf("an undisturbed run: %w", err)
 	}
 	type tally struct{ runs, failed, unsound int }
 	all, tallies := faults(), make([]tally, len(faults()))
-	for run := range runs {
-		i, at := random.IntN(len(all)), time.Duration(random.Float64()*float64(undisturbed.took))
+	for run, took := 0, undisturbed.took; run < runs; {
+		i, at := run%len(all), time.Duration(random.Float64()*float64(took))
 		outcome, err := t.run(all[i], at)
+		// A fault that came after the end does not count.
+		if !outcome.hit && err == nil {
+			took = outcome.took
+			continue
+		}
+		run++
 		if tallies[i].runs++; outcome.exit != 0 {
 			tallies[i].failed++
 		}
 		if err != nil {
 			tallies[i].unsound++
-			fmt.Fprintf(os.Stderr, "run %d, %s after %s: %v\n", run+1, all[i].name, at, err)
+			fmt.Fprintf(os.Stderr, "run %d, %s after %s: %v\n", run, all[i].name, at, err)
 		}
 	}
 	for i, n := range tallies {

@@ -38,6 +38,7 @@ type attempt struct {
 }
 
 type outcome struct {
+	hit  bool
 	exit int
 	took time.Duration
 }
@@ -53,23 +54,23 @@ func (t trial) start(disk string, more ...string) (*attempt, error) {
 }
 
 // wait injects the fault at its moment, unless the process has ended by then.
-func (a *attempt) wait(f fault, at time.Duration) (err error) {
+func (a *attempt) wait(f fault, at time.Duration) (hit bool, err error) {
 	ended := make(chan struct{})
 	go func() { _ = a.cmd.Wait(); close(ended) }()
 	select {
 	case <-ended:
 	case <-time.After(at):
-		if err = f.inject(a); errors.Is(err, os.ErrProcessDone) {
-			err = nil
+		if hit, err = f.inject(a); errors.Is(err, os.ErrProcessDone) {
+			hit, err = false, nil
 		}
 	}
 	select {
 	case <-ended:
-		return err
+		return hit, err
 	case <-time.After(patience):
 		_ = a.cmd.Process.Kill()
 		<-ended
-		return errors.New("it hung")
+		return hit, errors.New("it hung")
 	}
 }
 
@@ -91,8 +92,8 @@ func (t trial) run(f fault, at time.Duration) (o outcome, err error) {
 	if err != nil {
 		return o, err
 	}
-	err = a.wait(f, at)
-	o = outcome{a.cmd.ProcessState.ExitCode(), time.Since(began)}
+	hit, err := a.wait(f, at)
+	o = outcome{hit, a.cmd.ProcessState.ExitCode(), time.Since(began)}
 	if err = errors.Join(err, a.checkSaved(), a.checkNothingLeft()); err != nil {
 		return o, fmt.Errorf("%w\n%s", err, &a.output)
 	}
@@ -115,7 +116,7 @@ func (t trial) resume(disk string) error {
 	if err != nil {
 		return err
 	}
-	if err = a.wait(fault{inject: func(*attempt) error { return nil }}, 0); !a.cmd.ProcessState.Success() {
+	if _, err = a.wait(fault{}, 0); !a.cmd.ProcessState.Success() {
 		err = errors.New("it failed")
 	}
 	if err = errors.Join(err, a.checkSaved(), a.checkKept(before), a.checkNothingLeft()); err != nil {
