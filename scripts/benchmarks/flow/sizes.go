@@ -42,7 +42,7 @@ func jobs() []job {
 		{name: "run, the same from its snapshot", args: "run --dataset=dump.cypherl --queries=one.cypher" + once, needs: memgraph},
 		{name: "run, 40,000 CSV rows", args: "run --customer-workloads=csv.yaml" + once, needs: memgraph},
 		{name: "run, the same in a tar.gz", args: "run --customer-workloads=archived.yaml --cache-dir=other" + once, needs: memgraph},
-		{name: "run, 100 measurements of 100 queries", args: many + " --output=real.json", needs: memgraph},
+		{name: "run, 100 measurements of 100 queries each", args: many + " --output=real.json", needs: memgraph},
 		{name: "run --resume, with all of them done", args: many + " --resume=real.json", needs: memgraph},
 		{name: "validate --save, 100 queries", args: "validate --dataset=social/tiny --queries=many.cypher --save=answers.json", needs: memgraph},
 		{name: "validate --expect, the same", args: "validate --dataset=social/tiny --queries=many.cypher --expect=answers.json", needs: memgraph},
