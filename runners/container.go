@@ -9,6 +9,7 @@ import (
 	"net"
 	"os"
 	"sync"
+	"syscall"
 	"time"
 
 	containers "github.com/docker/docker/api/types/container"
@@ -87,6 +88,9 @@ func (c *container) awaitExit(ctx context.Context) error {
 		}
 		if found, err := c.engine.ContainerInspect(ctx, c.id); err == nil && found.State.OOMKilled {
 			return errors.New("it was killed for running out of memory")
+		}
+		if exit.StatusCode == 128+int64(syscall.SIGKILL) {
+			return fmt.Errorf("exit status %d: %w", exit.StatusCode, errKilled)
 		}
 		return fmt.Errorf("exit status %d", exit.StatusCode)
 	}

@@ -80,7 +80,7 @@ func newMemgraph(ctx context.Context, s site) (vendor, error) {
 	name := cmp.Or(s.Binary, s.Image)
 	output, err := m.ask(ctx, m.invocation(s.workspace.dir, "--version"))
 	match := memgraphVersionLine.FindStringSubmatch(output)
-	if ctx.Err() != nil {
+	if cutShort(ctx, err) {
 		return nil, err
 	} else if match == nil {
 		return nil, withLog(errors.Join(fault.Input("%s does not answer --version as Memgraph does", name), err), output)

@@ -54,7 +54,7 @@ func (m *memgraphVendor) listFlags(ctx context.Context) (map[string]memgraphFlag
 	// Asking for help ends with status 1.
 	output, runErr := m.ask(ctx, m.invocation(m.workspace.dir, "--help-xml"))
 	known, err := parseMemgraphFlags(output)
-	if ctx.Err() != nil {
+	if cutShort(ctx, runErr) {
 		return nil, runErr
 	} else if err != nil {
 		return nil, withLog(fault.Input("%s does not list its flags as Memgraph does: %w", cmp.Or(m.Binary, m.Image), err), output)

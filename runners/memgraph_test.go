@@ -108,6 +108,12 @@ func TestOtherProgramIsRefused(t *testing.T) {
 	wantError(t, err, fault.ExitInput, "does not answer --version as Memgraph does", "PostgreSQL")
 }
 
+func TestAKilledProbeIsNotTheUsersMistake(t *testing.T) {
+	binary := writeFile(t, filepath.Join(t.TempDir(), "memgraph"), "#!/bin/sh\nkill -KILL $$\n")
+	_, err := runners.New(t.Context(), runners.Config{Binary: binary, CacheDir: t.TempDir()})
+	wantError(t, err, fault.ExitRun, binary, "killed")
+}
+
 func TestDebugBuildIsAnnounced(t *testing.T) {
 	config := standIn(t)
 	config.Settings = settings{faultFlag: "debug"}

@@ -35,6 +35,9 @@ func (n nativePlace) start(_ context.Context, c command) (process, error) {
 	}
 	go func() {
 		p.result = p.cmd.Wait()
+		if state := p.cmd.ProcessState; state != nil && state.Sys().(syscall.WaitStatus).Signal() == syscall.SIGKILL {
+			p.result = errKilled
+		}
 		close(p.done)
 	}()
 	return p, nil

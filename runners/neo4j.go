@@ -95,7 +95,7 @@ func (n *neo4jVendor) identifyImage(ctx context.Context) error {
 	// The image starts the server for any command that begins with "neo4j".
 	output, err := n.ask(ctx, command{args: []string{"neo4j-admin", "--version"}, env: neo4jLicence()})
 	match := neo4jVersionLine.FindStringSubmatch(output)
-	if ctx.Err() != nil {
+	if cutShort(ctx, err) {
 		return err
 	} else if match == nil || !atLeast(match[1], "5") {
 		return withLog(errors.Join(fault.Input("%s is not an image of Neo4j 5 or later", n.Image), err), output)

@@ -43,7 +43,16 @@ func (s *site) ask(ctx context.Context, c command) (string, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, time.Minute, errors.New("no answer within a minute"))
 	defer cancel()
 	c.home = s.workspace.dir
-	return runToEnd(ctx, s.place, c)
+	output, err := runToEnd(ctx, s.place, c)
+	if errors.Is(err, errKilled) {
+		err = fmt.Errorf("ask %s: %w", cmp.Or(s.Binary, s.Image), err)
+	}
+	return output, err
+}
+
+// cutShort says that an answer is missing for no fault of the program that the user named.
+func cutShort(ctx context.Context, err error) bool {
+	return ctx.Err() != nil || errors.Is(err, errKilled)
 }
 
 // hashFiles identifies a build by the content of its files.

@@ -2,6 +2,7 @@ package runners
 
 import (
 	"context"
+	"errors"
 
 	"github.com/benchgraph/benchgraph/database"
 )
@@ -66,6 +67,9 @@ type place interface {
 	start(context.Context, command) (process, error)
 	close() error
 }
+
+// errKilled is the outcome of a process that SIGKILL ended.
+var errKilled = errors.New("signal: killed")
 
 // A process is a command under way.
 type process interface {
