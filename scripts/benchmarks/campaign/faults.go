@@ -3,6 +3,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os/exec"
 	"slices"
@@ -73,18 +74,16 @@ func dropConnections(a *attempt) (hit bool, err error) {
 	})
 }
 
-// fillDisk shrinks the disk to what it holds. The kernel refuses if that has grown in the meantime.
+// fillDisk shrinks the disk to what it holds. It misses if that has grown in the meantime, which the kernel refuses.
 func fillDisk(a *attempt) (hit bool, err error) {
-	for range 100 {
-		var disk unix.Statfs_t
-		if err = unix.Statfs(a.disk, &disk); err != nil {
-			return false, err
-		}
-		if err = resize(a.disk, max(1, int64(disk.Blocks-disk.Bfree))*disk.Bsize); err == nil {
-			break
-		}
+	var disk unix.Statfs_t
+	if err = unix.Statfs(a.disk, &disk); err == nil {
+		err = resize(a.disk, max(1, int64(disk.Blocks-disk.Bfree))*disk.Bsize)
 	}
-	return true, err
+	if errors.Is(err, unix.EINVAL) {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 func resize(disk string, bytes int64) error {
