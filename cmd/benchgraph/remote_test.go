@@ -84,7 +84,7 @@ func TestDistributedManual(t *testing.T) {
 		t.Fatal(err)
 	}
 	server, dir := standin.Start(t, standin.Config{}), withQueries(t, strings.Repeat("RETURN 1\n", 20))
-	build := exec.CommandContext(t.Context(), "go", "build", "-o", dir, "../boltclient")
+	build := exec.CommandContext(t.Context(), "go", "build", "-trimpath", "-o", dir, "../boltclient")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if output, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
