@@ -79,17 +79,20 @@ func (e *epoll) attach(k *link) error {
 	return e.watch(unix.EPOLL_CTL_ADD, s.fd, unix.EPOLLIN)
 }
 
+// forget comes before closing, which alone would leave the socket watched while a child process, being started, shares it.
+func (e *epoll) forget(s *socket) {
+	_ = e.watch(unix.EPOLL_CTL_DEL, s.fd, 0)
+	delete(e.links, int32(s.fd))
+}
+
 func (e *epoll) detach(k *link) {
-	// Closing alone would leave the socket watched while a child process, being started, shares it.
-	_ = e.watch(unix.EPOLL_CTL_DEL, k.socket.fd, 0)
-	delete(e.links, int32(k.socket.fd))
+	e.forget(k.socket)
 	_ = unix.Close(k.socket.fd)
 }
 
 func (e *epoll) release(k *link) (err error) {
 	s := k.socket
-	_ = e.watch(unix.EPOLL_CTL_DEL, s.fd, 0)
-	delete(e.links, int32(s.fd))
+	e.forget(s)
 	file := os.NewFile(uintptr(s.fd), k.address)
 	defer file.Close()
 	*s = socket{}
