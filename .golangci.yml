@@ -9,18 +9,18 @@ linters:
     depguard:
       rules:
         report:
-          files: ["${config-path}/report/**", "!$test"]
+          files: ["${config-path}/internal/report/**", "!$test"]
           list-mode: lax
           deny: &ours [{pkg: github.com/benchgraph/benchgraph, desc: imports point down}]
           allow:
-            - github.com/benchgraph/benchgraph/bench
+            - github.com/benchgraph/benchgraph/internal/bench
             - github.com/benchgraph/benchgraph/compare
             - github.com/benchgraph/benchgraph/results
             - github.com/benchgraph/benchgraph/runners
-            - github.com/benchgraph/benchgraph/load
+            - github.com/benchgraph/benchgraph/internal/load
             - github.com/benchgraph/benchgraph/latency
-            - github.com/benchgraph/benchgraph/caveat
-            - github.com/benchgraph/benchgraph/progress
+            - github.com/benchgraph/benchgraph/internal/caveat
+            - github.com/benchgraph/benchgraph/internal/progress
             - github.com/benchgraph/benchgraph/internal
         compare:
           files: ["${config-path}/compare/**", "!$test"]
@@ -28,38 +28,38 @@ linters:
           deny: *ours
           allow:
             - github.com/benchgraph/benchgraph/results
-            - github.com/benchgraph/benchgraph/load
-            - github.com/benchgraph/benchgraph/caveat
+            - github.com/benchgraph/benchgraph/internal/load
+            - github.com/benchgraph/benchgraph/internal/caveat
             - github.com/benchgraph/benchgraph/internal
         plan:
-          files: ["${config-path}/plan/**", "!$test"]
+          files: ["${config-path}/internal/plan/**", "!$test"]
           list-mode: lax
           deny: *ours
           allow:
             - github.com/benchgraph/benchgraph/internal
         bench:
-          files: ["${config-path}/bench/**", "!$test"]
+          files: ["${config-path}/internal/bench/**", "!$test"]
           list-mode: lax
           deny: *ours
           allow:
-            - github.com/benchgraph/benchgraph/answers
+            - github.com/benchgraph/benchgraph/internal/answers
             - github.com/benchgraph/benchgraph/results
-            - github.com/benchgraph/benchgraph/remote
+            - github.com/benchgraph/benchgraph/internal/remote
             - github.com/benchgraph/benchgraph/runners
             - github.com/benchgraph/benchgraph/workloads
-            - github.com/benchgraph/benchgraph/load
+            - github.com/benchgraph/benchgraph/internal/load
             - github.com/benchgraph/benchgraph/querygen
-            - github.com/benchgraph/benchgraph/database
-            - github.com/benchgraph/benchgraph/caveat
-            - github.com/benchgraph/benchgraph/progress
+            - github.com/benchgraph/benchgraph/internal/database
+            - github.com/benchgraph/benchgraph/internal/caveat
+            - github.com/benchgraph/benchgraph/internal/progress
             - github.com/benchgraph/benchgraph/internal
         answers:
-          files: ["${config-path}/answers/**", "!$test"]
+          files: ["${config-path}/internal/answers/**", "!$test"]
           list-mode: lax
           deny: *ours
           allow:
-            - github.com/benchgraph/benchgraph/cypher
-            - github.com/benchgraph/benchgraph/database
+            - github.com/benchgraph/benchgraph/internal/cypher
+            - github.com/benchgraph/benchgraph/internal/database
             - github.com/benchgraph/benchgraph/internal
         results:
           files: ["${config-path}/results/**", "!$test"]
@@ -68,32 +68,32 @@ linters:
           allow:
             - github.com/benchgraph/benchgraph/results
             - github.com/benchgraph/benchgraph/runners
-            - github.com/benchgraph/benchgraph/load
+            - github.com/benchgraph/benchgraph/internal/load
             - github.com/benchgraph/benchgraph/latency
-            - github.com/benchgraph/benchgraph/database
-            - github.com/benchgraph/benchgraph/caveat
+            - github.com/benchgraph/benchgraph/internal/database
+            - github.com/benchgraph/benchgraph/internal/caveat
             - github.com/benchgraph/benchgraph/internal
         remote:
-          files: ["${config-path}/remote/**", "!$test"]
+          files: ["${config-path}/internal/remote/**", "!$test"]
           list-mode: lax
           deny: *ours
           allow:
-            - github.com/benchgraph/benchgraph/remote
+            - github.com/benchgraph/benchgraph/internal/remote
             - github.com/benchgraph/benchgraph/runners
-            - github.com/benchgraph/benchgraph/load
+            - github.com/benchgraph/benchgraph/internal/load
             - github.com/benchgraph/benchgraph/latency
-            - github.com/benchgraph/benchgraph/database
-            - github.com/benchgraph/benchgraph/caveat
-            - github.com/benchgraph/benchgraph/progress
+            - github.com/benchgraph/benchgraph/internal/database
+            - github.com/benchgraph/benchgraph/internal/caveat
+            - github.com/benchgraph/benchgraph/internal/progress
             - github.com/benchgraph/benchgraph/internal
         runners:
           files: ["${config-path}/runners/**", "!$test"]
           list-mode: lax
           deny: *ours
           allow:
-            - github.com/benchgraph/benchgraph/database
-            - github.com/benchgraph/benchgraph/caveat
-            - github.com/benchgraph/benchgraph/progress
+            - github.com/benchgraph/benchgraph/internal/database
+            - github.com/benchgraph/benchgraph/internal/caveat
+            - github.com/benchgraph/benchgraph/internal/progress
             - github.com/benchgraph/benchgraph/internal
         workloads:
           files: ["${config-path}/workloads/**", "!$test"]
@@ -102,31 +102,31 @@ linters:
           allow:
             - github.com/benchgraph/benchgraph/workloads
             - github.com/benchgraph/benchgraph/querygen
-            - github.com/benchgraph/benchgraph/cypher
-            - github.com/benchgraph/benchgraph/database
-            - github.com/benchgraph/benchgraph/bolt
-            - github.com/benchgraph/benchgraph/progress
+            - github.com/benchgraph/benchgraph/internal/cypher
+            - github.com/benchgraph/benchgraph/internal/database
+            - github.com/benchgraph/benchgraph/internal/protocols/bolt
+            - github.com/benchgraph/benchgraph/internal/progress
             - github.com/benchgraph/benchgraph/internal
         load:
-          files: ["${config-path}/load/**", "!$test"]
+          files: ["${config-path}/internal/load/**", "!$test"]
           list-mode: lax
           deny: *ours
           allow:
-            - github.com/benchgraph/benchgraph/load
+            - github.com/benchgraph/benchgraph/internal/load
             - github.com/benchgraph/benchgraph/querygen
             - github.com/benchgraph/benchgraph/latency
-            - github.com/benchgraph/benchgraph/cypher
-            - github.com/benchgraph/benchgraph/database
-            - github.com/benchgraph/benchgraph/bolt
-            - github.com/benchgraph/benchgraph/caveat
+            - github.com/benchgraph/benchgraph/internal/cypher
+            - github.com/benchgraph/benchgraph/internal/database
+            - github.com/benchgraph/benchgraph/internal/protocols/bolt
+            - github.com/benchgraph/benchgraph/internal/caveat
             - github.com/benchgraph/benchgraph/internal
         querygen:
           files: ["${config-path}/querygen/**", "!$test"]
           list-mode: lax
           deny: *ours
           allow:
-            - github.com/benchgraph/benchgraph/database
-            - github.com/benchgraph/benchgraph/bolt
+            - github.com/benchgraph/benchgraph/internal/database
+            - github.com/benchgraph/benchgraph/internal/protocols/bolt
             - github.com/benchgraph/benchgraph/internal
         latency:
           files: ["${config-path}/latency/**", "!$test"]
@@ -135,20 +135,20 @@ linters:
           allow:
             - github.com/benchgraph/benchgraph/internal
         cypher:
-          files: ["${config-path}/cypher/**", "!$test"]
+          files: ["${config-path}/internal/cypher/**", "!$test"]
           list-mode: lax
           deny: *ours
           allow:
-            - github.com/benchgraph/benchgraph/database
+            - github.com/benchgraph/benchgraph/internal/database
             - github.com/benchgraph/benchgraph/internal
         database:
-          files: ["${config-path}/database/**", "!$test"]
+          files: ["${config-path}/internal/database/**", "!$test"]
           list-mode: lax
           deny: *ours
           allow:
             - github.com/benchgraph/benchgraph/internal
         bolt:
-          files: ["${config-path}/bolt/**", "!$test"]
+          files: ["${config-path}/internal/protocols/**", "!$test"]
           list-mode: lax
           deny: *ours
           allow:

@@ -3,7 +3,7 @@ package compare_test
 import (
 	"testing"
 
-	"github.com/benchgraph/benchgraph/internal/simulate"
+	"github.com/benchgraph/benchgraph/internal/testsupport/simulate"
 )
 
 // These are quick, seeded samples of the tables in docs/method.md, which scripts/benchmarks/verdicts prints.

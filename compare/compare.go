@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/benchgraph/benchgraph/caveat"
+	"github.com/benchgraph/benchgraph/internal/caveat"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/results"
 )

@@ -7,7 +7,7 @@
 package compare
 
 import (
-	"github.com/benchgraph/benchgraph/caveat"
+	"github.com/benchgraph/benchgraph/internal/caveat"
 	"github.com/benchgraph/benchgraph/results"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/benchgraph/benchgraph/caveat"
+	"github.com/benchgraph/benchgraph/internal/caveat"
 	"github.com/benchgraph/benchgraph/internal/phrase"
 	"github.com/benchgraph/benchgraph/results"
 )

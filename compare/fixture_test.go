@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/benchgraph/benchgraph/caveat"
 	"github.com/benchgraph/benchgraph/compare"
-	"github.com/benchgraph/benchgraph/database"
+	"github.com/benchgraph/benchgraph/internal/caveat"
+	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/results"
 	"github.com/benchgraph/benchgraph/runners"

@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/benchgraph/benchgraph/caveat"
+	"github.com/benchgraph/benchgraph/internal/caveat"
 	"github.com/benchgraph/benchgraph/results"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/benchgraph/benchgraph/caveat"
+	"github.com/benchgraph/benchgraph/internal/caveat"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/phrase"
 	"github.com/benchgraph/benchgraph/results"

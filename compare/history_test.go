@@ -13,7 +13,7 @@ import (
 
 	"github.com/benchgraph/benchgraph/compare"
 	"github.com/benchgraph/benchgraph/internal/fault"
-	"github.com/benchgraph/benchgraph/internal/simulate"
+	"github.com/benchgraph/benchgraph/internal/testsupport/simulate"
 	"github.com/benchgraph/benchgraph/results"
 	"github.com/benchgraph/benchgraph/runners"
 )

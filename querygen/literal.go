@@ -1,6 +1,6 @@
 package querygen
 
-import "github.com/benchgraph/benchgraph/bolt"
+import "github.com/benchgraph/benchgraph/internal/protocols/bolt"
 
 // A Literal is a constant in its PackStream encoding, which keeps its type through JSON.
 type Literal []byte

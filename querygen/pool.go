@@ -3,7 +3,7 @@ package querygen
 import (
 	"slices"
 
-	"github.com/benchgraph/benchgraph/database"
+	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/fault"
 )
 

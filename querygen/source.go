@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/benchgraph/benchgraph/bolt"
+	"github.com/benchgraph/benchgraph/internal/protocols/bolt"
 )
 
 // maxValueSize bounds the items and characters in one generated value.

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"unicode/utf8"
 
-	"github.com/benchgraph/benchgraph/bolt"
+	"github.com/benchgraph/benchgraph/internal/protocols/bolt"
 )
 
 // textSource encodes text in place: its header can only be written once its length is known.

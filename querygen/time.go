@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/benchgraph/benchgraph/bolt"
+	"github.com/benchgraph/benchgraph/internal/protocols/bolt"
 	"github.com/benchgraph/benchgraph/internal/textfile"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/benchgraph/benchgraph/load"
+	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/runners"
 )
 

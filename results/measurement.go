@@ -4,8 +4,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/benchgraph/benchgraph/caveat"
-	"github.com/benchgraph/benchgraph/load"
+	"github.com/benchgraph/benchgraph/internal/caveat"
+	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/runners"
 )
 

@@ -13,10 +13,10 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/benchgraph/benchgraph/caveat"
-	"github.com/benchgraph/benchgraph/database"
+	"github.com/benchgraph/benchgraph/internal/caveat"
+	"github.com/benchgraph/benchgraph/internal/database"
+	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/latency"
-	"github.com/benchgraph/benchgraph/load"
 	"github.com/benchgraph/benchgraph/runners"
 )
 

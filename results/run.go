@@ -8,7 +8,7 @@ package results
 import (
 	"time"
 
-	"github.com/benchgraph/benchgraph/caveat"
+	"github.com/benchgraph/benchgraph/internal/caveat"
 	"github.com/benchgraph/benchgraph/runners"
 )
 

@@ -4,8 +4,8 @@ import (
 	"maps"
 	"math"
 
+	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/latency"
-	"github.com/benchgraph/benchgraph/load"
 )
 
 // Summarise derives Metrics from the repetitions that count, and from Capacity.

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/benchgraph/benchgraph/database"
+	"github.com/benchgraph/benchgraph/internal/database"
 )
 
 const authorizedUser = "benchgraph"

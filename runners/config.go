@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/benchgraph/benchgraph/database"
+	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/fault"
+	"github.com/benchgraph/benchgraph/internal/progress"
 	"github.com/benchgraph/benchgraph/internal/suggest"
-	"github.com/benchgraph/benchgraph/progress"
 )
 
 // A Config says which server to run, and where. The zero value is a native

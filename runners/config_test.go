@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/benchgraph/benchgraph/database"
+	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/runners"
 )

@@ -12,9 +12,9 @@ import (
 	"github.com/docker/docker/api/types/network"
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/benchgraph/benchgraph/database"
+	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/fault"
-	"github.com/benchgraph/benchgraph/internal/testbed"
+	"github.com/benchgraph/benchgraph/internal/testsupport/testbed"
 	"github.com/benchgraph/benchgraph/runners"
 )
 

@@ -12,9 +12,9 @@ import (
 
 	containers "github.com/docker/docker/api/types/container"
 
-	"github.com/benchgraph/benchgraph/database"
+	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/fault"
-	"github.com/benchgraph/benchgraph/internal/testbed"
+	"github.com/benchgraph/benchgraph/internal/testsupport/testbed"
 	"github.com/benchgraph/benchgraph/runners"
 )
 

@@ -5,7 +5,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/benchgraph/benchgraph/database"
+	"github.com/benchgraph/benchgraph/internal/database"
 )
 
 // Crash kills the server behind the runner's back.

@@ -16,9 +16,9 @@ import (
 
 	psprocess "github.com/shirou/gopsutil/v4/process"
 
-	"github.com/benchgraph/benchgraph/database"
+	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/fault"
-	"github.com/benchgraph/benchgraph/internal/testbed"
+	"github.com/benchgraph/benchgraph/internal/testsupport/testbed"
 	"github.com/benchgraph/benchgraph/runners"
 )
 

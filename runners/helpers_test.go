@@ -15,9 +15,9 @@ import (
 
 	psnet "github.com/shirou/gopsutil/v4/net"
 
-	"github.com/benchgraph/benchgraph/database"
+	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/fault"
-	"github.com/benchgraph/benchgraph/progress"
+	"github.com/benchgraph/benchgraph/internal/progress"
 	"github.com/benchgraph/benchgraph/runners"
 )
 

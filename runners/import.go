@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/benchgraph/benchgraph/database"
+	"github.com/benchgraph/benchgraph/internal/database"
 )
 
 // The routes by which a graph gets into a server.

@@ -4,8 +4,8 @@
 package runners
 
 import (
-	"github.com/benchgraph/benchgraph/caveat"
-	"github.com/benchgraph/benchgraph/database"
+	"github.com/benchgraph/benchgraph/internal/caveat"
+	"github.com/benchgraph/benchgraph/internal/database"
 )
 
 // A Place is where a server runs.

@@ -14,7 +14,7 @@ import (
 	containers "github.com/docker/docker/api/types/container"
 	"pgregory.net/rapid"
 
-	"github.com/benchgraph/benchgraph/progress"
+	"github.com/benchgraph/benchgraph/internal/progress"
 )
 
 // spikeGauge reads 900 bytes for its third sample, 100 otherwise, and a high-water mark from long before.

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/benchgraph/benchgraph/database"
+	"github.com/benchgraph/benchgraph/internal/database"
 )
 
 const (

@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/benchgraph/benchgraph/database"
+	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/fault"
 )
 

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/benchgraph/benchgraph/database"
+	"github.com/benchgraph/benchgraph/internal/database"
 )
 
 // load takes a large tabular graph in analytical mode, which keeps no undo records.

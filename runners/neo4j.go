@@ -15,7 +15,7 @@ import (
 
 	"github.com/docker/go-units"
 
-	"github.com/benchgraph/benchgraph/database"
+	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/fault"
 )
 

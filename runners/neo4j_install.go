@@ -14,7 +14,7 @@ import (
 	"strings"
 
 	"github.com/benchgraph/benchgraph/internal/fault"
-	"github.com/benchgraph/benchgraph/progress"
+	"github.com/benchgraph/benchgraph/internal/progress"
 )
 
 // A neo4jInstall is a folder of Neo4j's jars, which is only ever read.

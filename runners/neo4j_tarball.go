@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/benchgraph/benchgraph/internal/download"
-	"github.com/benchgraph/benchgraph/progress"
+	"github.com/benchgraph/benchgraph/internal/progress"
 )
 
 // Neo4jMirrorVariable names the environment variable that replaces the site of Neo4j's tarballs.

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/benchgraph/benchgraph/caveat"
-	"github.com/benchgraph/benchgraph/database"
+	"github.com/benchgraph/benchgraph/internal/caveat"
+	"github.com/benchgraph/benchgraph/internal/database"
 )
 
 // A Dataset is a graph that can be put into a server.

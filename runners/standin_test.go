@@ -18,8 +18,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/benchgraph/benchgraph/database"
-	"github.com/benchgraph/benchgraph/internal/standin"
+	"github.com/benchgraph/benchgraph/internal/database"
+	"github.com/benchgraph/benchgraph/internal/testsupport/standin"
 	"github.com/benchgraph/benchgraph/runners"
 )
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/benchgraph/benchgraph/database"
+	"github.com/benchgraph/benchgraph/internal/database"
 )
 
 // A vendor knows one database product, wherever it runs.

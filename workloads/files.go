@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/benchgraph/benchgraph/cypher"
+	"github.com/benchgraph/benchgraph/internal/cypher"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/textfile"
 	"github.com/benchgraph/benchgraph/internal/yamlfile"

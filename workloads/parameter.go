@@ -13,9 +13,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/benchgraph/benchgraph/bolt"
-	"github.com/benchgraph/benchgraph/cypher"
-	"github.com/benchgraph/benchgraph/database"
+	"github.com/benchgraph/benchgraph/internal/cypher"
+	"github.com/benchgraph/benchgraph/internal/database"
+	"github.com/benchgraph/benchgraph/internal/protocols/bolt"
 	"github.com/benchgraph/benchgraph/internal/suggest"
 	"github.com/benchgraph/benchgraph/internal/yamlfile"
 	"github.com/benchgraph/benchgraph/querygen"

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/benchgraph/benchgraph/cypher"
-	"github.com/benchgraph/benchgraph/database"
+	"github.com/benchgraph/benchgraph/internal/cypher"
+	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/querygen"
 )
 

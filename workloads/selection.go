@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/benchgraph/benchgraph/cypher"
+	"github.com/benchgraph/benchgraph/internal/cypher"
 	"github.com/benchgraph/benchgraph/internal/yamlfile"
 	"github.com/benchgraph/benchgraph/querygen"
 	"github.com/benchgraph/benchgraph/workloads/dataset"

@@ -9,9 +9,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/benchgraph/benchgraph/database"
-	"github.com/benchgraph/benchgraph/internal/testbed"
-	"github.com/benchgraph/benchgraph/progress"
+	"github.com/benchgraph/benchgraph/internal/database"
+	"github.com/benchgraph/benchgraph/internal/progress"
+	"github.com/benchgraph/benchgraph/internal/testsupport/testbed"
 	"github.com/benchgraph/benchgraph/querygen"
 	"github.com/benchgraph/benchgraph/runners"
 	"github.com/benchgraph/benchgraph/workloads/dataset"

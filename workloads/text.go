@@ -7,8 +7,8 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/benchgraph/benchgraph/cypher"
-	"github.com/benchgraph/benchgraph/database"
+	"github.com/benchgraph/benchgraph/internal/cypher"
+	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/yamlfile"
 )
 

@@ -6,7 +6,7 @@ on:
   schedule:
     - cron: "17 4 * * 1"
   pull_request:
-    paths: [runners/**, database/**, internal/testbed/**, .github/workflows/servers.yml]
+    paths: [runners/**, internal/database/**, internal/testsupport/testbed/**, .github/workflows/servers.yml]
 
 permissions:
   contents: read

@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/benchgraph/benchgraph/internal/standin"
+	"github.com/benchgraph/benchgraph/internal/testsupport/standin"
 	"github.com/benchgraph/benchgraph/results"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/benchgraph/benchgraph/compare"
 	"github.com/benchgraph/benchgraph/internal/fault"
+	"github.com/benchgraph/benchgraph/internal/report"
 	"github.com/benchgraph/benchgraph/internal/textfile"
-	"github.com/benchgraph/benchgraph/report"
 )
 
 func compareResultsCommand() *cli.Command {

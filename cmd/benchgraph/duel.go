@@ -12,14 +12,14 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/benchgraph/benchgraph/bench"
 	"github.com/benchgraph/benchgraph/compare"
 	"github.com/benchgraph/benchgraph/internal/atomicfile"
+	"github.com/benchgraph/benchgraph/internal/bench"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/loadflags"
+	"github.com/benchgraph/benchgraph/internal/plan"
+	"github.com/benchgraph/benchgraph/internal/report"
 	"github.com/benchgraph/benchgraph/internal/terminal"
-	"github.com/benchgraph/benchgraph/plan"
-	"github.com/benchgraph/benchgraph/report"
 	"github.com/benchgraph/benchgraph/results"
 )
 

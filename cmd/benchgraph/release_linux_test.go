@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/benchgraph/benchgraph/internal/testbed"
+	"github.com/benchgraph/benchgraph/internal/testsupport/testbed"
 	"github.com/benchgraph/benchgraph/results"
 )
 

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/benchgraph/benchgraph/internal/standin"
-	"github.com/benchgraph/benchgraph/internal/testbed"
+	"github.com/benchgraph/benchgraph/internal/testsupport/standin"
+	"github.com/benchgraph/benchgraph/internal/testsupport/testbed"
 	"github.com/benchgraph/benchgraph/results"
 )
 

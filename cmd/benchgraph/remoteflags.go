@@ -8,13 +8,13 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/benchgraph/benchgraph/bench"
+	"github.com/benchgraph/benchgraph/internal/bench"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/loadflags"
+	"github.com/benchgraph/benchgraph/internal/remote"
+	"github.com/benchgraph/benchgraph/internal/remote/wire"
 	"github.com/benchgraph/benchgraph/internal/suggest"
 	"github.com/benchgraph/benchgraph/querygen"
-	"github.com/benchgraph/benchgraph/remote"
-	"github.com/benchgraph/benchgraph/remote/wire"
 )
 
 const remoteCategory = "Load from elsewhere"

@@ -5,7 +5,7 @@ import (
 
 	"github.com/benchgraph/benchgraph/compare"
 	"github.com/benchgraph/benchgraph/internal/fault"
-	"github.com/benchgraph/benchgraph/report"
+	"github.com/benchgraph/benchgraph/internal/report"
 	"github.com/benchgraph/benchgraph/results"
 	"github.com/benchgraph/benchgraph/results/shards"
 )

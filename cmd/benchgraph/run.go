@@ -7,9 +7,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/benchgraph/benchgraph/bench"
+	"github.com/benchgraph/benchgraph/internal/bench"
+	"github.com/benchgraph/benchgraph/internal/report"
 	"github.com/benchgraph/benchgraph/internal/terminal"
-	"github.com/benchgraph/benchgraph/report"
 	"github.com/benchgraph/benchgraph/results"
 	"github.com/benchgraph/benchgraph/runners"
 )

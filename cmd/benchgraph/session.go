@@ -5,8 +5,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/benchgraph/benchgraph/bench"
-	"github.com/benchgraph/benchgraph/progress"
+	"github.com/benchgraph/benchgraph/internal/bench"
+	"github.com/benchgraph/benchgraph/internal/progress"
 	"github.com/benchgraph/benchgraph/results"
 	"github.com/benchgraph/benchgraph/runners"
 )

@@ -8,9 +8,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/benchgraph/benchgraph/bench"
+	"github.com/benchgraph/benchgraph/internal/bench"
 	"github.com/benchgraph/benchgraph/internal/loadflags"
-	"github.com/benchgraph/benchgraph/plan"
+	"github.com/benchgraph/benchgraph/internal/plan"
 )
 
 // schema declares every setting once, for the command line, plan files and the reference.

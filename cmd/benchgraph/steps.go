@@ -7,9 +7,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/benchgraph/benchgraph/bench"
+	"github.com/benchgraph/benchgraph/internal/bench"
 	"github.com/benchgraph/benchgraph/internal/fault"
-	"github.com/benchgraph/benchgraph/plan"
+	"github.com/benchgraph/benchgraph/internal/plan"
 	"github.com/benchgraph/benchgraph/runners"
 	"github.com/benchgraph/benchgraph/workloads"
 )

@@ -10,11 +10,11 @@ import (
 	"github.com/docker/go-units"
 	"github.com/urfave/cli/v2"
 
-	"github.com/benchgraph/benchgraph/bench"
-	"github.com/benchgraph/benchgraph/database"
+	"github.com/benchgraph/benchgraph/internal/bench"
+	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/loadflags"
-	"github.com/benchgraph/benchgraph/plan"
+	"github.com/benchgraph/benchgraph/internal/plan"
 	"github.com/benchgraph/benchgraph/runners"
 )
 

@@ -9,12 +9,12 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/benchgraph/benchgraph/answers"
-	"github.com/benchgraph/benchgraph/bench"
+	"github.com/benchgraph/benchgraph/internal/answers"
 	"github.com/benchgraph/benchgraph/internal/atomicfile"
+	"github.com/benchgraph/benchgraph/internal/bench"
 	"github.com/benchgraph/benchgraph/internal/fault"
+	"github.com/benchgraph/benchgraph/internal/plan"
 	"github.com/benchgraph/benchgraph/internal/terminal"
-	"github.com/benchgraph/benchgraph/plan"
 )
 
 // The suffixes that keep a server's flag to one of two targets.

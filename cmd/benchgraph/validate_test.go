@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/benchgraph/benchgraph/internal/testbed"
+	"github.com/benchgraph/benchgraph/internal/testsupport/testbed"
 )
 
 func commandsOf(t *testing.T, page string) (commands []string) {
@@ -102,7 +102,7 @@ func TestReleasedAnswersStillHold(t *testing.T) {
 	output := runLine(t, t.TempDir(), "benchgraph validate", strings.Join([]string{
 		"--vendor-binary", quoted(t, testbed.MemgraphBinary(t)),
 		"--customer-workloads", quoted(t, "../../workloads/testdata/released/metro.yaml"),
-		"--expect", quoted(t, "../../answers/testdata/released.json"),
+		"--expect", quoted(t, "../../internal/answers/testdata/released.json"),
 	}, " "))
 	if !strings.Contains(output, "10 same, 1 skipped") || strings.Contains(output, "warning") {
 		t.Error(output)

@@ -3,8 +3,8 @@ package main
 import (
 	"time"
 
+	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/latency"
-	"github.com/benchgraph/benchgraph/load"
 )
 
 // A line is the summary of one batch: the keys of mgbench's client, and then ours. Times are seconds.

@@ -12,8 +12,8 @@ import (
 
 	"github.com/benchgraph/benchgraph/internal/cliargs"
 	"github.com/benchgraph/benchgraph/internal/fault"
+	"github.com/benchgraph/benchgraph/internal/remote/wire"
 	"github.com/benchgraph/benchgraph/internal/version"
-	"github.com/benchgraph/benchgraph/remote/wire"
 )
 
 func main() {

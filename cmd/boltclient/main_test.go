@@ -14,8 +14,8 @@ import (
 	"github.com/neo4j/neo4j-go-driver/v5/neo4j/dbtype"
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/benchgraph/benchgraph/bolt"
-	"github.com/benchgraph/benchgraph/internal/standin"
+	"github.com/benchgraph/benchgraph/internal/protocols/bolt"
+	"github.com/benchgraph/benchgraph/internal/testsupport/standin"
 )
 
 func TestMain(m *testing.M) {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/loadflags"
-	"github.com/benchgraph/benchgraph/remote/wire"
+	"github.com/benchgraph/benchgraph/internal/remote/wire"
 )
 
 func remoteFlag(category string) cli.Flag {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/neo4j/neo4j-go-driver/v5/neo4j/dbtype"
 
-	"github.com/benchgraph/benchgraph/bolt"
+	"github.com/benchgraph/benchgraph/internal/protocols/bolt"
 )
 
 // rowTexts gives rows by their number, in the notation of mgbench's client.

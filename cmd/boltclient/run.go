@@ -16,10 +16,10 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/benchgraph/benchgraph/internal/fault"
+	"github.com/benchgraph/benchgraph/internal/load"
+	"github.com/benchgraph/benchgraph/internal/load/poolfile"
 	"github.com/benchgraph/benchgraph/internal/textfile"
 	"github.com/benchgraph/benchgraph/latency"
-	"github.com/benchgraph/benchgraph/load"
-	"github.com/benchgraph/benchgraph/load/poolfile"
 	"github.com/benchgraph/benchgraph/querygen"
 )
 

@@ -20,7 +20,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"github.com/benchgraph/benchgraph/progress"
+	"github.com/benchgraph/benchgraph/internal/progress"
 )
 
 // ErrChecksum says that a download is not the file that was asked for.

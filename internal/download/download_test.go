@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/benchgraph/benchgraph/progress"
+	"github.com/benchgraph/benchgraph/internal/progress"
 )
 
 func wantEntries(t *testing.T, dir string, want int) {

@@ -12,11 +12,11 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/benchgraph/benchgraph/database"
+	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/fault"
+	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/internal/suggest"
 	"github.com/benchgraph/benchgraph/internal/textfile"
-	"github.com/benchgraph/benchgraph/load"
 )
 
 // PasswordVariable names the environment variable that holds the password.

@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/benchgraph/benchgraph/load"
+	"github.com/benchgraph/benchgraph/internal/load"
 )
 
 func TestRates(t *testing.T) {

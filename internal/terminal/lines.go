@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/benchgraph/benchgraph/progress"
+	"github.com/benchgraph/benchgraph/internal/progress"
 )
 
 // lineEvery is how often a long task prints, often enough for CI systems that watch for silence.

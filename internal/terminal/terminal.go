@@ -9,7 +9,7 @@ import (
 
 	"github.com/charmbracelet/x/term"
 
-	"github.com/benchgraph/benchgraph/progress"
+	"github.com/benchgraph/benchgraph/internal/progress"
 )
 
 // A Display is a progress reporter that must be closed before anything else is printed.

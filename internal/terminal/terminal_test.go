@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/benchgraph/benchgraph/progress"
+	"github.com/benchgraph/benchgraph/internal/progress"
 )
 
 func TestPlainLinesGiveTheTimeLeftWithoutControlCodes(t *testing.T) {

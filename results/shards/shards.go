@@ -9,11 +9,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/benchgraph/benchgraph/caveat"
+	"github.com/benchgraph/benchgraph/internal/caveat"
 	"github.com/benchgraph/benchgraph/internal/fault"
+	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/internal/textfile"
 	"github.com/benchgraph/benchgraph/internal/version"
-	"github.com/benchgraph/benchgraph/load"
 	"github.com/benchgraph/benchgraph/results"
 	"github.com/benchgraph/benchgraph/runners"
 )

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/benchgraph/benchgraph/caveat"
+	"github.com/benchgraph/benchgraph/internal/caveat"
 	"github.com/benchgraph/benchgraph/internal/fault"
-	"github.com/benchgraph/benchgraph/internal/standin"
-	"github.com/benchgraph/benchgraph/load"
+	"github.com/benchgraph/benchgraph/internal/load"
+	"github.com/benchgraph/benchgraph/internal/testsupport/standin"
 	"github.com/benchgraph/benchgraph/querygen"
 	"github.com/benchgraph/benchgraph/results"
 	"github.com/benchgraph/benchgraph/results/shards"

@@ -15,9 +15,9 @@ import (
 
 	"github.com/neo4j/neo4j-go-driver/v5/neo4j/dbtype"
 
-	"github.com/benchgraph/benchgraph/database"
+	"github.com/benchgraph/benchgraph/internal/database"
+	"github.com/benchgraph/benchgraph/internal/progress"
 	"github.com/benchgraph/benchgraph/internal/textfile"
-	"github.com/benchgraph/benchgraph/progress"
 )
 
 const (

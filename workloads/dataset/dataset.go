@@ -8,9 +8,9 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/benchgraph/benchgraph/database"
+	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/fault"
-	"github.com/benchgraph/benchgraph/progress"
+	"github.com/benchgraph/benchgraph/internal/progress"
 )
 
 // version is part of every fingerprint, so raising it keeps all earlier results from being compared with later

@@ -10,7 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/benchgraph/benchgraph/cypher"
+	"github.com/benchgraph/benchgraph/internal/cypher"
 	"github.com/benchgraph/benchgraph/internal/textfile"
 )
 

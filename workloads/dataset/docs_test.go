@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"testing"
 
-	"github.com/benchgraph/benchgraph/database"
+	"github.com/benchgraph/benchgraph/internal/database"
 )
 
 // Each YAML example of the manual must open beside its example files, and hold the counts that it states.

@@ -1,7 +1,7 @@
 package dataset
 
 import (
-	"github.com/benchgraph/benchgraph/cypher"
+	"github.com/benchgraph/benchgraph/internal/cypher"
 	"github.com/benchgraph/benchgraph/internal/textfile"
 )
 

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/benchgraph/benchgraph/internal/standin"
-	"github.com/benchgraph/benchgraph/internal/testbed"
+	"github.com/benchgraph/benchgraph/internal/testsupport/standin"
+	"github.com/benchgraph/benchgraph/internal/testsupport/testbed"
 )
 
 // A recorder is a stand-in server that accepts batches, unless fault has another reply.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/benchgraph/benchgraph/cypher"
+	"github.com/benchgraph/benchgraph/internal/cypher"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/textfile"
 )

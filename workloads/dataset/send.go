@@ -11,10 +11,10 @@ import (
 
 	"github.com/neo4j/neo4j-go-driver/v5/neo4j"
 
-	"github.com/benchgraph/benchgraph/cypher"
-	"github.com/benchgraph/benchgraph/database"
+	"github.com/benchgraph/benchgraph/internal/cypher"
+	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/fault"
-	"github.com/benchgraph/benchgraph/progress"
+	"github.com/benchgraph/benchgraph/internal/progress"
 )
 
 // maxAttempts bounds the conflicts of a batch, which runs alone after the first.

@@ -9,8 +9,8 @@ package dataset
 import (
 	"strings"
 
-	"github.com/benchgraph/benchgraph/cypher"
-	"github.com/benchgraph/benchgraph/database"
+	"github.com/benchgraph/benchgraph/internal/cypher"
+	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/textfile"
 	"github.com/benchgraph/benchgraph/querygen"
 )

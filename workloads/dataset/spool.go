@@ -7,8 +7,8 @@ import (
 	"os"
 	"sync"
 
-	"github.com/benchgraph/benchgraph/bolt"
-	"github.com/benchgraph/benchgraph/cypher"
+	"github.com/benchgraph/benchgraph/internal/cypher"
+	"github.com/benchgraph/benchgraph/internal/protocols/bolt"
 )
 
 // A spool keeps the edges that wait for their nodes on disk, as they can be most of a file.

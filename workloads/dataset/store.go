@@ -23,7 +23,7 @@ import (
 
 	"github.com/benchgraph/benchgraph/internal/download"
 	"github.com/benchgraph/benchgraph/internal/fault"
-	"github.com/benchgraph/benchgraph/progress"
+	"github.com/benchgraph/benchgraph/internal/progress"
 )
 
 // CacheFolder is the part of the cache directory that this package owns.

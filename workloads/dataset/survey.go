@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/benchgraph/benchgraph/cypher"
-	"github.com/benchgraph/benchgraph/database"
-	"github.com/benchgraph/benchgraph/progress"
+	"github.com/benchgraph/benchgraph/internal/cypher"
+	"github.com/benchgraph/benchgraph/internal/database"
+	"github.com/benchgraph/benchgraph/internal/progress"
 )
 
 // maxLookups bounds the indexes that are made for the sake of an import.

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/benchgraph/benchgraph/cypher"
+	"github.com/benchgraph/benchgraph/internal/cypher"
 )
 
 const (

@@ -12,8 +12,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/benchgraph/benchgraph/database"
-	"github.com/benchgraph/benchgraph/load"
+	"github.com/benchgraph/benchgraph/internal/database"
+	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/querygen"
 	"github.com/benchgraph/benchgraph/scripts/benchmarks/internal/scorecard"
 )

@@ -15,7 +15,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/benchgraph/benchgraph/load"
+	"github.com/benchgraph/benchgraph/internal/load"
 )
 
 const unpinned = -1

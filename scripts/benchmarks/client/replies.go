@@ -7,7 +7,7 @@ import (
 	"math/rand/v2"
 	"strconv"
 
-	"github.com/benchgraph/benchgraph/bolt"
+	"github.com/benchgraph/benchgraph/internal/protocols/bolt"
 )
 
 // replies are the canned bytes of the no-work server, for one version of Bolt.

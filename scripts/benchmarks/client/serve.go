@@ -15,7 +15,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/benchgraph/benchgraph/internal/standin"
+	"github.com/benchgraph/benchgraph/internal/testsupport/standin"
 )
 
 // serve is a Bolt server that does no work. It prints its address, and runs until its standard input closes.

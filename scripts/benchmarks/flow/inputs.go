@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/benchgraph/benchgraph/internal/simulate"
+	"github.com/benchgraph/benchgraph/internal/testsupport/simulate"
 	"github.com/benchgraph/benchgraph/results"
 )
 

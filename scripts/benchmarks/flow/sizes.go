@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/benchgraph/benchgraph/internal/standin"
+	"github.com/benchgraph/benchgraph/internal/testsupport/standin"
 	"github.com/benchgraph/benchgraph/scripts/benchmarks/internal/scorecard"
 )
 

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/benchgraph/benchgraph/database"
-	"github.com/benchgraph/benchgraph/internal/standin"
+	"github.com/benchgraph/benchgraph/internal/database"
+	"github.com/benchgraph/benchgraph/internal/testsupport/standin"
 	"github.com/benchgraph/benchgraph/workloads/dataset"
 )
 

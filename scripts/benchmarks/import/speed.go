@@ -11,9 +11,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/benchgraph/benchgraph/cypher"
-	"github.com/benchgraph/benchgraph/database"
-	"github.com/benchgraph/benchgraph/progress"
+	"github.com/benchgraph/benchgraph/internal/cypher"
+	"github.com/benchgraph/benchgraph/internal/database"
+	"github.com/benchgraph/benchgraph/internal/progress"
 	"github.com/benchgraph/benchgraph/runners"
 	"github.com/benchgraph/benchgraph/workloads"
 	"github.com/benchgraph/benchgraph/workloads/dataset"

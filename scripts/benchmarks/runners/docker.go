@@ -7,9 +7,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/benchgraph/benchgraph/database"
-	"github.com/benchgraph/benchgraph/internal/testbed"
-	"github.com/benchgraph/benchgraph/load"
+	"github.com/benchgraph/benchgraph/internal/database"
+	"github.com/benchgraph/benchgraph/internal/load"
+	"github.com/benchgraph/benchgraph/internal/testsupport/testbed"
 	"github.com/benchgraph/benchgraph/querygen"
 	"github.com/benchgraph/benchgraph/runners"
 	"github.com/benchgraph/benchgraph/scripts/benchmarks/internal/scorecard"

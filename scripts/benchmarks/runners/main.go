@@ -15,8 +15,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/benchgraph/benchgraph/database"
-	"github.com/benchgraph/benchgraph/internal/testbed"
+	"github.com/benchgraph/benchgraph/internal/database"
+	"github.com/benchgraph/benchgraph/internal/testsupport/testbed"
 	"github.com/benchgraph/benchgraph/runners"
 	"github.com/benchgraph/benchgraph/scripts/benchmarks/internal/scorecard"
 )

@@ -7,7 +7,7 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/benchgraph/benchgraph/database"
+	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/runners"
 	"github.com/benchgraph/benchgraph/scripts/benchmarks/internal/scorecard"
 	"github.com/benchgraph/benchgraph/workloads"

@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/benchgraph/benchgraph/internal/simulate"
+	"github.com/benchgraph/benchgraph/internal/testsupport/simulate"
 	"github.com/benchgraph/benchgraph/scripts/benchmarks/internal/scorecard"
 )
 

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/benchgraph/benchgraph/compare"
-	"github.com/benchgraph/benchgraph/internal/simulate"
+	"github.com/benchgraph/benchgraph/internal/testsupport/simulate"
 	"github.com/benchgraph/benchgraph/results"
 	"github.com/benchgraph/benchgraph/scripts/benchmarks/internal/scorecard"
 )

@@ -1,0 +1,124 @@
+// Package bench plans measurements and carries them out.
+//
+// A Benchmark is what a user asked for; it expands into Steps, one
+// for each measurement. A Session runs steps. Each repetition of a step restores
+// the data, starts the server, warms it up, runs the pool and stops the server.
+package bench
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/benchgraph/benchgraph/internal/load"
+	"github.com/benchgraph/benchgraph/internal/remote"
+	"github.com/benchgraph/benchgraph/internal/suggest"
+	"github.com/benchgraph/benchgraph/results"
+	"github.com/benchgraph/benchgraph/runners"
+	"github.com/benchgraph/benchgraph/workloads"
+)
+
+// A Benchmark is a choice of queries, a target, and the way to measure them there.
+type Benchmark struct {
+	Target    Target
+	Catalog   *workloads.Catalog
+	Selectors []string
+	// Variables are the workloads' own.
+	Variables map[string]string
+	// Swept are the settings that tell this benchmark from others in a sweep.
+	Swept map[string]string
+	// Mixed and Realistic hold a count and shares each. With neither, every query runs in isolation.
+	Mixed, Realistic [][]int
+	// AlsoAnalytical repeats the benchmark in Memgraph's analytical mode.
+	AlsoAnalytical bool
+	DatasetDir     string
+	Method         Method
+}
+
+// A Target is a server under test. Two targets of one name and storage mode are the same.
+type Target struct {
+	Name string
+	// Config has been resolved.
+	Config runners.Config
+	// AllowWrites permits writes to data that benchgraph did not import.
+	AllowWrites bool
+}
+
+// A Method says how to measure.
+type Method struct {
+	// Load also holds the seed.
+	Load load.Options
+	// LoadOn says where the load comes from.
+	LoadOn remote.Config
+	// Count is the size of an isolated pool. Zero means what one worker runs in
+	// SingleThreaded, but at least LowerBound.
+	Count, LowerBound int64
+	SingleThreaded    time.Duration
+	WarmUp            WarmUp
+	// WarmUpLimit bounds a warm-up that waits for the server to settle.
+	WarmUpLimit time.Duration
+	Restart     Restart
+	Repeat      int
+	// Track keeps the server's RAM and CPU over time.
+	Track             bool
+	ParallelExecution bool
+	// Authorization adds a pass as a user with fine-grained privileges, where the server has them.
+	Authorization bool
+	Thresholds    []results.Threshold
+	// Objective, when set, makes the measurement a search for the highest rate that holds it.
+	Objective    []results.Threshold
+	StepDuration time.Duration
+}
+
+// A WarmUp is one of the named ways to warm up, or a time such as 2m.
+type WarmUp string
+
+// The named warm-ups.
+const (
+	Steady   WarmUp = "steady"
+	Cold     WarmUp = "cold"
+	Hot      WarmUp = "hot"
+	Vulcanic WarmUp = "vulcanic"
+)
+
+// ParseWarmUp reads a name or a time.
+func ParseWarmUp(text string) (WarmUp, error) {
+	if d := WarmUp(text).fixed(); d > 0 {
+		return WarmUp(d.String()), nil
+	}
+	w, err := oneOf(text, Steady, Cold, Hot, Vulcanic)
+	if err != nil {
+		return "", fmt.Errorf("%w (a time such as 2m also works)", err)
+	}
+	return w, nil
+}
+
+// fixed is the length of a warm-up that is a time, or zero.
+func (w WarmUp) fixed() time.Duration {
+	d, _ := time.ParseDuration(string(w))
+	return d
+}
+
+// settles says that the warm-up runs the workload long enough to calibrate after it.
+func (w WarmUp) settles() bool { return w == Steady || w.fixed() > 0 }
+
+// A Restart says when a server is replaced by a new one on restored data.
+type Restart string
+
+// The restart policies.
+const (
+	Each    Restart = "each"
+	OnWrite Restart = "on-write"
+	Never   Restart = "never"
+)
+
+// ParseRestart reads a restart policy.
+func ParseRestart(text string) (Restart, error) { return oneOf(text, Each, OnWrite, Never) }
+
+func oneOf[T ~string](text string, choices ...T) (T, error) {
+	if choice := T(strings.ToLower(text)); slices.Contains(choices, choice) {
+		return choice, nil
+	}
+	return "", fmt.Errorf("unknown value %q: %s", text, suggest.Hint(T(text), choices))
+}

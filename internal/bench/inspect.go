@@ -1,0 +1,113 @@
+package bench
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/benchgraph/benchgraph/internal/caveat"
+	"github.com/benchgraph/benchgraph/internal/load"
+	"github.com/benchgraph/benchgraph/results"
+	"github.com/benchgraph/benchgraph/runners"
+	"github.com/benchgraph/benchgraph/workloads"
+)
+
+// inspect holds the load, and the graph that it left, to the workload's expectations.
+func (st *stage) inspect(ctx context.Context, j *job, s *load.Summary) error {
+	for _, q := range j.queries() {
+		t := tallyOf(q, s)
+		if t.Successes == 0 {
+			continue
+		}
+		checks, err := q.Check(ctx, st.server.Client(), workloads.Outcome{Successes: t.Successes, MinRows: t.MinRows, MaxRows: t.MaxRows})
+		if err != nil {
+			return err
+		}
+		for _, c := range checks {
+			j.expect(results.Check{Condition: j.about(q, c.Condition), Passed: c.Passed, Found: c.Found})
+		}
+	}
+	return st.checkNothingLost(ctx, j)
+}
+
+// tallyOf returns a query's part of a summary. A pool of one kind has only the total.
+func tallyOf(q *workloads.Query, s *load.Summary) load.Tally {
+	if len(s.Queries) == 0 {
+		return s.Tally
+	}
+	if i := slices.IndexFunc(s.Queries, func(t load.QueryTally) bool { return t.Name == q.Name }); i >= 0 {
+		return s.Queries[i].Tally
+	}
+	return load.Tally{}
+}
+
+// checkNothingLost counts again in on-disk mode, which can lose data without an error.
+func (st *stage) checkNothingLost(ctx context.Context, j *job) error {
+	info := st.runner.Info()
+	deletes := slices.ContainsFunc(j.queries(), func(q *workloads.Query) bool {
+		return strings.Contains(strings.ToUpper(strings.Join(q.Text.For(info.Vendor), " ")), "DELETE")
+	})
+	restored := st.runner.Traits().Restartable && j.Method.Restart != Never
+	if info.StorageMode != runners.OnDisk || deletes || !restored {
+		return nil
+	}
+	now, err := st.server.Client().Counts(ctx)
+	if imported := st.snapshot.Import.Counts; err == nil && (now.Nodes < imported.Nodes || now.Edges < imported.Edges) {
+		err = fmt.Errorf("the server lost data: it had %s and now has %s, though no query deletes", imported, now)
+	}
+	return err
+}
+
+// doubts names what makes a load's figures less than they seem.
+func doubts(j *job, s *load.Summary, compiled time.Duration) []caveat.Caveat {
+	const shortWindow, busyCompiler = 0.5, 0.25
+	var caveats []caveat.Caveat
+	var empty []string
+	for _, q := range j.queries() {
+		expectsNone := q.Expect.Rows != nil && q.Expect.Rows.Max != nil && *q.Expect.Rows.Max == 0
+		if t := tallyOf(q, s); !q.Writes && !expectsNone && t.Successes > 0 && t.Rows == 0 {
+			empty = append(empty, q.Name)
+		}
+	}
+	if len(empty) > 0 {
+		caveats = append(caveats, caveat.New("no-rows", "No row was ever returned by %s: check that it matches the data.", strings.Join(empty, ", ")))
+	}
+	if s.Seconds < shortWindow {
+		caveats = append(caveats, caveat.New("short-window", "The measurement took under half a second, so one pause can move its figures. Raise the count."))
+	} else if compiled.Seconds() > busyCompiler*s.Seconds {
+		caveats = append(caveats, caveat.New("compiling", "The server's JIT compiler was busy during the measurement, so the settled speed is higher."))
+	}
+	if change, drifted := drift(s); drifted {
+		caveats = append(caveats, caveat.New("drift", "Throughput drifted by %+.0f%% from the first third of the measurement to the last.", 100*change))
+	}
+	return caveats
+}
+
+// drift compares the first third of a closed loop's whole intervals with the last.
+// The final interval is left out: it is cut short, and its workers run out of work.
+func drift(s *load.Summary) (change float64, drifted bool) {
+	const tolerance = 0.15
+	third := (len(s.Intervals) - 1) / 3
+	if third < 1 || s.OpenLoop != nil {
+		return 0, false
+	}
+	whole := s.Intervals[:len(s.Intervals)-1]
+	first, last := total(whole[:third]), total(whole[len(whole)-third:])
+	if first.successes == 0 {
+		return 0, false
+	}
+	change = float64(last.successes)/last.seconds/(float64(first.successes)/first.seconds) - 1
+	// Few queries of uneven cost differ by chance.
+	chance := 3 * math.Sqrt(2/float64(first.successes))
+	return change, math.Abs(change) > max(tolerance, chance)
+}
+
+func total(intervals []load.Interval) (sum tick) {
+	for _, i := range intervals {
+		sum = sum.plus(tick{seconds: i.Seconds, successes: i.Successes})
+	}
+	return sum
+}

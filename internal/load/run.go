@@ -1,0 +1,251 @@
+package load
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/benchgraph/benchgraph/internal/database"
+	"github.com/benchgraph/benchgraph/querygen"
+)
+
+// ErrAllFailed says that a run was stopped early because none of its queries succeeded.
+var ErrAllFailed = errors.New("every query failed")
+
+// Run connects the workers, runs the pool and returns what it measured. Failed queries are in the
+// summary. An error means that the run could not start or go on: once the clock has started, the
+// summary of what was done comes with it. A cancelled context ends the run at once, without
+// counting the queries in flight.
+func Run(ctx context.Context, e database.Endpoint, pool Pool, o Options, hooks Hooks) (*Summary, error) {
+	r, err := newRun(e, pool, o)
+	if err != nil {
+		return nil, err
+	}
+	return r.execute(ctx, hooks)
+}
+
+// Inspect runs a pool on one connection, and also returns the rows of its last success.
+func Inspect(ctx context.Context, e database.Endpoint, pool Pool, o Options) (*Summary, [][]any, error) {
+	r, err := newRun(e, pool, Options{Workers: 1, MaxAttempts: o.MaxAttempts, QueryTimeout: o.QueryTimeout, Databases: o.Databases, Rehearse: o.Rehearse})
+	if err != nil {
+		return nil, nil, err
+	}
+	r.keepRows = true
+	summary, err := r.execute(ctx, Hooks{})
+	return summary, r.rows, err
+}
+
+// patience holds how long a run waits for a server.
+type patience struct {
+	// connect bounds each step of opening a connection.
+	connect time.Duration
+	// reconnect bounds the attempts to replace a connection, and reroute those in a cluster, which may hold an election.
+	reconnect, reroute time.Duration
+}
+
+// A run is one execution of a pool.
+type run struct {
+	target   *target
+	pool     Pool
+	kinds    []querygen.Kind
+	options  Options
+	patience patience
+	source   *source
+	recorder *recorder
+	workers  []*worker
+	routers  map[string]*router
+	lanes    []lane
+	spares   *Spares
+
+	started time.Time
+	// ctx ends when the run is aborted or over.
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+	// fatal is why the run was aborted.
+	fatal atomic.Pointer[error]
+	// stopped closes when no further entry is to be sent, and cause says why if that is a fault.
+	stopped  chan struct{}
+	stopOnce sync.Once
+	cause    error
+	stopTime time.Time
+	// withdrawn counts the entries that were taken and overdue, but never sent.
+	withdrawn atomic.Int64
+
+	keepRows bool
+	rows     [][]any
+}
+
+func newRun(e database.Endpoint, pool Pool, o Options) (*run, error) {
+	t, err := parseTarget(e)
+	if err != nil {
+		return nil, err
+	}
+	if err := o.Validate(); err != nil {
+		return nil, err
+	}
+	r := &run{
+		target: t, pool: pool, kinds: pool.Kinds(), options: o, source: newSource(pool, o),
+		patience: patience{connect: 10 * time.Second, reconnect: 3 * time.Second, reroute: 30 * time.Second},
+		routers:  map[string]*router{}, stopped: make(chan struct{}), started: time.Now(),
+	}
+	r.recorder = newRecorder(len(r.kinds), o)
+	return r, nil
+}
+
+func (r *run) now() instant { return time.Since(r.started) }
+
+// grace is how long a server has to say what became of a query that is out of time.
+func (r *run) grace() time.Duration {
+	return min(max(r.options.QueryTimeout, 250*time.Millisecond), 2*time.Second)
+}
+
+func (r *run) execute(parent context.Context, hooks Hooks) (*Summary, error) {
+	r.spares = hooks.Spares
+	// The run's context ends only through abort, so that the run knows it by then.
+	r.ctx, r.cancel = context.WithCancelCause(context.WithoutCancel(parent))
+	defer context.AfterFunc(parent, func() { r.abort(context.Cause(parent)) })()
+	var background sync.WaitGroup
+	defer func() {
+		r.cancel(nil)
+		background.Wait()
+		for _, l := range r.lanes {
+			l.close()
+		}
+	}()
+	if err := r.open(); err != nil || parent.Err() != nil {
+		return nil, cmp.Or(context.Cause(parent), fmt.Errorf("connect to %s: %w", r.target.URI, err))
+	}
+	for _, router := range r.routers {
+		background.Go(func() { router.renew(r.ctx) })
+	}
+	crew := r.hire()
+	err := crew.ready()
+	if err == nil {
+		err = r.awaitStart(parent, hooks)
+	}
+	if err != nil {
+		crew.dismiss()
+		return nil, err
+	}
+	return r.measure(crew, hooks)
+}
+
+func (r *run) awaitStart(ctx context.Context, hooks Hooks) error {
+	if hooks.Connected != nil {
+		if err := hooks.Connected(ctx); err != nil {
+			return err
+		}
+	}
+	if !r.options.StartAt.IsZero() {
+		sleep(time.Until(r.options.StartAt), ctx.Done())
+	}
+	return context.Cause(ctx)
+}
+
+func (r *run) measure(crew *crew, hooks Hooks) (*Summary, error) {
+	watcher := watcher{run: r, hook: hooks.Interval, over: make(chan struct{})}
+	crew.start()
+	var watching sync.WaitGroup
+	watching.Go(watcher.watch)
+	usage := crew.wait()
+	end := r.awaitEnd()
+	var fatal error
+	if r.aborted() {
+		fatal = *r.fatal.Load()
+	}
+	close(watcher.over)
+	if hooks.Finished != nil {
+		hooks.Finished()
+	}
+	watching.Wait()
+	r.recorder.flush()
+	for _, interval := range r.recorder.series.rest(end) {
+		watcher.report(interval)
+	}
+	r.stop(nil)
+	err := cmp.Or(r.cause, fatal)
+	return r.summarise(end, usage, watcher.intervals, err), err
+}
+
+// awaitEnd returns the end of the run. A schedule of a set duration lasts that long, however sparse it is.
+func (r *run) awaitEnd() (end instant) {
+	if r.source.schedule != nil && r.source.end != never && !r.source.exhausted() {
+		sleep(r.source.end-r.now(), r.stopped)
+		end = min(r.now(), r.source.end)
+	}
+	if r.aborted() {
+		return r.now()
+	}
+	for _, w := range r.workers {
+		end = max(end, w.lastReply)
+	}
+	return end
+}
+
+// stop ends the run in good order. Only the first call's cause counts.
+func (r *run) stop(cause error) {
+	r.stopOnce.Do(func() {
+		r.cause, r.stopTime = cause, time.Now()
+		r.source.closed.Store(true)
+		close(r.stopped)
+	})
+}
+
+// abort ends the run at once.
+func (r *run) abort(cause error) {
+	r.fatal.CompareAndSwap(nil, &cause)
+	r.stop(nil)
+	r.cancel(cause)
+}
+
+func (r *run) aborted() bool { return r.fatal.Load() != nil }
+
+// recordFailure counts a failed entry, and stops a run in which nothing else happens.
+func (r *run) recordFailure(o outcome, f *failure) {
+	failures := r.recorder.addFailure(o, f)
+	if r.recorder.anySuccess.Load() || failures >= r.source.count {
+		return
+	}
+	workers := int64(len(r.workers))
+	// Quick failures can outrun the first slow success of a mix, so more of them are needed.
+	hopeless := failures >= 100+10*workers || failures >= max(5, 2*workers) && o.end > 5*time.Second
+	tolerable := r.options.MaxErrorRate >= 1 || r.source.end == never && float64(failures) <= r.options.MaxErrorRate*float64(r.source.count)
+	if hopeless && !tolerable {
+		r.stop(fmt.Errorf("%w, so the run was stopped early: %s: %s", ErrAllFailed, shorten(f.code), shorten(f.message)))
+	}
+}
+
+// A watcher closes the intervals as the run goes, and shows them to the caller.
+type watcher struct {
+	run       *run
+	hook      func(Interval) bool
+	over      chan struct{}
+	intervals []Interval
+}
+
+func (w *watcher) watch() {
+	series := &w.run.recorder.series
+	timer := time.NewTimer(never)
+	defer timer.Stop()
+	for next := after(series.tick, series.sliver()); ; next = after(next, series.tick) {
+		timer.Reset(next - w.run.now())
+		select {
+		case <-w.over:
+			return
+		case <-timer.C:
+			w.report(w.run.recorder.nextInterval())
+		}
+	}
+}
+
+func (w *watcher) report(interval Interval) {
+	w.intervals = append(w.intervals, interval)
+	if w.hook != nil && !w.hook(interval) {
+		w.hook = nil
+		w.run.stop(nil)
+	}
+}

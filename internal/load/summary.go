@@ -1,0 +1,112 @@
+package load
+
+import (
+	"time"
+
+	"github.com/benchgraph/benchgraph/internal/caveat"
+	"github.com/benchgraph/benchgraph/latency"
+	"github.com/benchgraph/benchgraph/querygen"
+)
+
+// A Summary is what one run measured. It is stored in result files. Times are seconds.
+type Summary struct {
+	Started time.Time `json:"started"`
+	// Seconds is the wall time from the start of the clock to the last reply,
+	// or to the end of a schedule of a set duration if that is later.
+	Seconds float64 `json:"seconds"`
+	// BusySeconds is the mean time from the start to a worker's last reply.
+	BusySeconds float64 `json:"busy_seconds"`
+	Workers     int     `json:"workers"`
+	// Throughput is successes over wall time.
+	Throughput float64 `json:"throughput"`
+	Tally
+	// Queries has one item for each kind of a pool that has several.
+	Queries []QueryTally `json:"queries,omitempty"`
+	Errors  []ErrorGroup `json:"errors,omitempty"`
+	// Metadata covers the numbers that the server sent with each success.
+	Metadata  map[string]Range `json:"metadata,omitempty"`
+	OpenLoop  *OpenLoop        `json:"open_loop,omitempty"`
+	Intervals []Interval       `json:"intervals,omitempty"`
+	// ClientCPUSeconds is the processor time that the client used while the clock ran.
+	ClientCPUSeconds float64         `json:"client_cpu_seconds"`
+	Caveats          []caveat.Caveat `json:"caveats,omitempty"`
+	// Part is set when the run was a shard.
+	Part *Part `json:"part,omitempty"`
+	// StartSkew is the time from the first shard's start to the last one's, when shards were merged.
+	StartSkew float64 `json:"start_skew,omitempty"`
+	// StartSkewError bounds what the shards' clocks add to StartSkew. Zero means that they were not compared.
+	StartSkewError float64 `json:"start_skew_error,omitempty"`
+}
+
+// A Part holds what Merge needs to know of a shard.
+type Part struct {
+	Shard
+	// Pool identifies the whole pool, of which this is a part.
+	Pool string `json:"pool"`
+	// Tick is the length of the intervals.
+	Tick float64 `json:"tick"`
+}
+
+// ErrorRate returns the share of the queries that failed.
+func (t Tally) ErrorRate() float64 {
+	return float64(t.Failures) / float64(max(t.Successes+t.Failures, 1))
+}
+
+// A Tally counts outcomes. Only successes add to Rows and Latency.
+type Tally struct {
+	Successes int64 `json:"successes"`
+	Failures  int64 `json:"failures"`
+	// Unknown counts the failures that may have committed.
+	Unknown int64 `json:"unknown,omitempty"`
+	Retries int64 `json:"retries"`
+	Rows    int64 `json:"rows"`
+	// MinRows and MaxRows bound the rows of one success.
+	MinRows int64           `json:"min_rows"`
+	MaxRows int64           `json:"max_rows"`
+	Latency latency.Summary `json:"latency"`
+}
+
+// A QueryTally is the tally of one kind of query.
+type QueryTally struct {
+	querygen.Kind
+	Tally
+}
+
+// An ErrorGroup counts the failures with one code.
+type ErrorGroup struct {
+	Code   string `json:"code"`
+	Count  int64  `json:"count"`
+	Sample string `json:"sample"`
+}
+
+// A Range summarises a number that the server reports.
+type Range struct {
+	Count   int64   `json:"count"`
+	Average float64 `json:"average"`
+	Minimum float64 `json:"minimum"`
+	Maximum float64 `json:"maximum"`
+}
+
+// OpenLoop describes a run on a schedule, where latency counts from the scheduled start.
+type OpenLoop struct {
+	Rate Rate `json:"rate"`
+	// Held says that the whole schedule was sent, and 95% of it within 50 ms of its time.
+	Held bool `json:"held"`
+	// Limit is "server" or "client" when the rate was not held.
+	Limit string `json:"limit,omitempty"`
+	// Unsent counts the queries that were due but had not been sent when the run ended.
+	Unsent int64 `json:"unsent,omitempty"`
+	// Service is the time from send to reply, and Lag from the scheduled start to the send.
+	Service latency.Summary `json:"service"`
+	Lag     latency.Summary `json:"lag"`
+}
+
+// An Interval is one tick of a run. A stall shows as intervals without successes.
+type Interval struct {
+	// Offset is the interval's start, counted from the start of the run.
+	Offset    float64         `json:"offset"`
+	Seconds   float64         `json:"seconds"`
+	Successes int64           `json:"successes"`
+	Failures  int64           `json:"failures,omitempty"`
+	Latency   latency.Summary `json:"latency"`
+}

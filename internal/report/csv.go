@@ -1,0 +1,173 @@
+package report
+
+import (
+	"cmp"
+	"encoding/csv"
+	"io"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/benchgraph/benchgraph/compare"
+	"github.com/benchgraph/benchgraph/internal/caveat"
+	"github.com/benchgraph/benchgraph/results"
+)
+
+// A field is one cell of a CSV row with the heading of its column.
+type field struct {
+	heading, value string
+}
+
+// textField keeps a spreadsheet from running text as a formula, by the usual leading apostrophe.
+func textField(heading, text string) field {
+	text = plain(text)
+	// A spreadsheet that splits at semicolons would start a cell after each.
+	cells := strings.Split(text, ";")
+	for i, part := range cells {
+		if start := strings.TrimLeft(part, ` "`); start != "" && strings.ContainsRune("=+-@＝＋－＠", []rune(start)[0]) {
+			cells[i] = "'" + part
+		}
+	}
+	return field{heading, strings.Join(cells, ";")}
+}
+
+// numberField is empty for a figure that is not known.
+func numberField(heading string, value float64, isKnown bool) field {
+	if !isKnown || math.IsNaN(value) || math.IsInf(value, 0) {
+		return field{heading: heading}
+	}
+	if value != math.Trunc(value) {
+		// Scaling to milliseconds leaves noise in the last digits.
+		value, _ = strconv.ParseFloat(strconv.FormatFloat(value, 'g', 10, 64), 64)
+	}
+	return field{heading, strconv.FormatFloat(value, 'f', -1, 64)}
+}
+
+// A csvTable takes its header from an example row, so that headings and values cannot drift apart.
+type csvTable struct {
+	*csv.Writer
+}
+
+func newCSVTable(w io.Writer, example []field) csvTable {
+	t := csvTable{csv.NewWriter(w)}
+	_ = t.Write(mapped(example, func(f field) string { return f.heading })) // close reports the error
+	return t
+}
+
+func (t csvTable) add(fields []field) {
+	_ = t.Write(mapped(fields, func(f field) string { return f.value })) // close reports the error
+}
+
+func (t csvTable) close() error {
+	t.Flush()
+	return t.Error()
+}
+
+// tableUnit is the unit of a metric in a CSV, and the factor that converts to it.
+func tableUnit(metric results.Metric) (name string, factor float64) {
+	switch unit := metric.Unit(); {
+	case unit == results.Bytes:
+		return "MiB", 1.0 / (1 << 20)
+	case unit == results.Fraction:
+		return "%", 100
+	case unit == results.Seconds && !slices.Contains([]results.Metric{results.Startup, results.ImportTime, results.Duration}, metric):
+		return "ms", 1000
+	}
+	return string(metric.Unit()), 1
+}
+
+// CSV merges runs into one table, with a row for each measurement and for each query of a mix.
+// The columns are the same whatever was measured.
+func CSV(w io.Writer, runs []*results.Run) error {
+	t := newCSVTable(w, measurementFields(&results.Run{}, &results.Measurement{}, nil))
+	for _, run := range runs {
+		for _, m := range run.Measurements {
+			t.add(measurementFields(run, m, nil))
+			for _, q := range queriesOf(m) {
+				t.add(measurementFields(run, m, q))
+			}
+		}
+	}
+	return t.close()
+}
+
+func keyFields(k results.Key) []field {
+	return []field{
+		textField("target", k.Target), textField("dataset", k.Dataset), textField("variant", k.Variant), textField("group", k.Group),
+		textField("query", k.Query), textField("mode", string(k.Mode)), textField("mix", mixWords(k.Mix)),
+		numberField("workers", float64(k.Workers), k.Workers > 0), textField("rate", rateWords(k.Rate)), textField("warm-up", k.WarmUp),
+		textField("storage mode", string(k.StorageMode)), {"authorized", strconv.FormatBool(k.Authorized)}, textField("variables", settingWords(k.Variables)),
+	}
+}
+
+// measurementFields describe a measurement or, if part is set, that query of its mix.
+func measurementFields(run *results.Run, m, part *results.Measurement) []field {
+	figures, partName := m, ""
+	if part != nil {
+		figures, partName = part, part.Query
+	}
+	target := cmp.Or(run.TargetOf(m.Key), &results.Target{})
+	o, qps := outcomesOf(figures), figures.Metrics[results.QPS]
+	fields := slices.Concat([]field{
+		textField("run", run.ID), {"started (UTC)", when(!run.Started.IsZero(), run.Started.UTC().Format(time.RFC3339))},
+		textField("commit", run.Git.Commit), textField("branch", run.Git.Branch),
+		textField("vendor", string(target.Vendor)), textField("version", target.Version),
+	}, keyFields(m.Key), []field{
+		textField("query in mix", partName), textField("status", string(m.Status)), numberField("repetitions", float64(len(qps.Values)), true),
+		numberField("successes", float64(o.successes), o.known), numberField("failures", float64(o.failures), o.failuresKnown),
+		numberField("retries", float64(o.retries), o.known),
+	})
+	for _, metric := range results.Metrics() {
+		unit, factor := tableUnit(metric)
+		spread, measured := figures.Metrics[metric]
+		if d := run.DatasetOf(m.Key); metric == results.ImportTime && d != nil && part == nil {
+			spread.Mean, measured = d.Seconds, d.Seconds > 0 && !d.Cached
+		}
+		fields = append(fields, numberField(metric.Label()+" ("+unit+")", spread.Mean*factor, measured))
+		if metric == results.QPS || metric == results.P99 || metric == results.PeakRAM {
+			fields = append(fields, numberField(metric.Label()+" deviation ("+unit+")", spread.Deviation*factor, len(spread.Values) > 1))
+		}
+	}
+	missed := mapped(failedChecks(figures), func(c results.Check) string { return c.Condition })
+	return append(fields, textField("failed checks", strings.Join(missed, ", ")), textField("caveats", caveatCodes(caveatsOf(run, m))),
+		textField("reason", figures.Reason))
+}
+
+// caveatsOf returns every caveat that bears on a measurement.
+func caveatsOf(run *results.Run, m *results.Measurement) []caveat.Caveat {
+	return slices.Concat(run.Caveats, cmp.Or(run.TargetOf(m.Key), &results.Target{}).Caveats, m.Caveats)
+}
+
+func caveatCodes(caveats []caveat.Caveat) string {
+	return strings.Join(distinct(mapped(caveats, func(c caveat.Caveat) string { return string(c.Code) })), " ")
+}
+
+// comparisonCSV has a row for each figure.
+func comparisonCSV(w io.Writer, c *compare.Comparison) error {
+	t := newCSVTable(w, deltaFields(c, compare.Row{}, compare.Delta{}))
+	for _, r := range c.Rows {
+		if len(r.Deltas) == 0 {
+			t.add(deltaFields(c, r, compare.Delta{}))
+		}
+		for _, d := range r.Deltas {
+			t.add(deltaFields(c, r, d))
+		}
+	}
+	return t.close()
+}
+
+func deltaFields(c *compare.Comparison, r compare.Row, d compare.Delta) []field {
+	unit, factor := tableUnit(d.Metric)
+	return append(keyFields(r.Key),
+		textField("state", string(r.State)), textField("metric", string(d.Metric)), field{"unit", when(d.Metric != "", unit)},
+		numberField("base", d.Base.Centre*factor, len(d.Base.Values) > 0), numberField("head", d.Head.Centre*factor, len(d.Head.Values) > 0),
+		numberField("base runs", float64(len(d.Base.Values)), true), numberField("head runs", float64(len(d.Head.Values)), true),
+		numberField("change (%)", d.Change*100, d.HasChange),
+		numberField("interval low (%)", d.Low*100, d.HasInterval), numberField("interval high (%)", d.High*100, d.HasInterval),
+		numberField("corrected p", d.P, d.HasInterval), textField("verdict", string(d.Verdict)),
+		numberField("runs needed", float64(d.RunsNeeded), d.RunsNeeded > 0),
+		field{"fails gate", strconv.FormatBool(d.Fails || r.State != compare.Compared && r.Fails())},
+		textField("caveats", caveatCodes(slices.Concat(c.Caveats, r.Caveats))), textField("note", joinKnown(" ", r.Reason, d.Note)))
+}

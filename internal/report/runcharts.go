@@ -1,0 +1,132 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/benchgraph/benchgraph/internal/load"
+	"github.com/benchgraph/benchgraph/results"
+)
+
+// chartedRepetitions bounds the lines of a chart over time, and with them the size of the page.
+const chartedRepetitions = 3
+
+func measurementCharts(m *results.Measurement) []chart {
+	repetitions := filtered(m.Repetitions, func(r results.Repetition) bool { return r.Load != nil })
+	title := func(what string) string {
+		return what + " over time" + when(len(repetitions) > chartedRepetitions, fmt.Sprintf(", first %d repetitions", chartedRepetitions))
+	}
+	seconds := axis{Label: "seconds", Unit: asCount}
+	throughput := chart{Title: title("Throughput"), X: seconds, Y: axis{Label: "QPS", Unit: asCount}}
+	ram := chart{Title: title("Server RAM"), X: seconds, Y: axis{Unit: asBytes}}
+	latency := chart{Title: "Latency over time" + when(len(repetitions) > 1, ", repetition 1"), X: seconds, Y: axis{Unit: asSeconds, Log: true}}
+	for i, r := range repetitions[:min(len(repetitions), chartedRepetitions)] {
+		name := fmt.Sprintf("repetition %d", i+1) + when(r.Error != "", " (left out)")
+		throughput.Series = append(throughput.Series, overTime(name, r.Load, func(in load.Interval) float64 { return float64(in.Successes) / in.Seconds }))
+		ram.Series = append(ram.Series, ramOverTime(name, r))
+		if i == 0 {
+			latency.Series = latencyOverTime(r.Load)
+		}
+	}
+	name := "latency" + when(len(repetitions) > 1, ": the mean and range of the repetitions")
+	return drawable(percentileChart(percentileSeries(name, m.Metrics)), throughput, latency, ram)
+}
+
+// percentileSteps are the points of the chart of latency by percentile.
+func percentileSteps() []results.Metric {
+	return []results.Metric{results.Min, results.P50, results.P75, results.P90, results.P95, results.P99, results.P999, results.Max}
+}
+
+func percentileChart(lines ...series) chart {
+	names := mapped(percentileSteps(), func(m results.Metric) string { return string(m) })
+	return chart{Title: "Latency by percentile", X: axis{Names: names}, Y: axis{Unit: asSeconds, Log: true}, Series: lines}
+}
+
+// percentileSeries has error bars from the lowest to the highest repetition, which suit a logarithmic axis.
+func percentileSeries(name string, metrics map[results.Metric]results.Spread) series {
+	s := series{Name: name, Style: asCurve}
+	for i, metric := range percentileSteps() {
+		// A percentile that only the longer repetitions support could lie below the one before it.
+		if spread := metrics[metric]; len(spread.Values) > 0 && len(spread.Values) >= len(metrics[results.Max].Values) {
+			s.addRange(float64(i), spread.Mean, slices.Min(spread.Values), slices.Max(spread.Values))
+		}
+	}
+	return s
+}
+
+// overTime plots each interval at its end. One interval makes no line, and a sliver at the end is only noise.
+func overTime(name string, summary *load.Summary, value func(load.Interval) float64) series {
+	s := series{Name: name, Style: asLine}
+	intervals := summary.Intervals
+	if last := len(intervals) - 1; last > 0 && intervals[last].Seconds < intervals[0].Seconds/4 {
+		intervals = intervals[:last]
+	}
+	if len(intervals) < 2 {
+		return s
+	}
+	for _, in := range intervals {
+		s.add(math.Round((in.Offset+in.Seconds)*100)/100, value(in))
+	}
+	return s
+}
+
+func latencyOverTime(summary *load.Summary) []series {
+	orGap := func(value *float64) float64 {
+		if value == nil {
+			return math.NaN()
+		}
+		return *value
+	}
+	return []series{
+		overTime("p50", summary, func(in load.Interval) float64 { return orGap(in.Latency.P50) }),
+		overTime("p99", summary, func(in load.Interval) float64 { return orGap(in.Latency.P99) }),
+		overTime("max", summary, func(in load.Interval) float64 { return cmp.Or(in.Latency.Max, math.NaN()) }),
+	}
+}
+
+func ramOverTime(name string, r results.Repetition) series {
+	s := series{Name: name, Style: asLine}
+	if r.Usage != nil && len(r.Usage.Track) > 1 {
+		for _, sample := range r.Usage.Track {
+			s.add(math.Round(sample.Offset*100)/100, float64(sample.RAM))
+		}
+	}
+	return s
+}
+
+// capacityCharts plot a search against the rate asked for. Steps at one rate make one point with an error bar.
+func capacityCharts(c *results.Capacity) []chart {
+	steps := slices.SortedStableFunc(slices.Values(c.Steps), func(a, b results.CapacityStep) int { return cmp.Compare(a.Rate, b.Rate) })
+	byRate := groupBy(steps, func(s results.CapacityStep) float64 { return s.Rate })
+	curve := func(name string, metric results.Metric) series {
+		s := series{Name: name, Style: asCurve}
+		for _, same := range byRate {
+			var values []float64
+			var sum float64
+			for _, step := range same {
+				if value, measured := step.Metrics[metric]; measured {
+					values, sum = append(values, value), sum+value
+				}
+			}
+			if len(values) > 0 {
+				s.addRange(same[0].Rate, sum/float64(len(values)), slices.Min(values), slices.Max(values))
+			}
+		}
+		return s
+	}
+	asked := series{Name: "asked", Style: asGuide, Tone: muted}
+	for _, same := range byRate {
+		asked.add(same[0].Rate, same[0].Rate)
+	}
+	var marks []mark
+	if c.MaxRate > 0 {
+		marks = []mark{{X: c.MaxRate, Label: "highest rate " + bareFigure(results.QPS, c.MaxRate), Tone: good}}
+	}
+	rate := axis{Label: "rate asked, QPS", Unit: asCount, Log: spansOctaves(asked.X)}
+	return drawable(
+		chart{Title: "Latency by rate", X: rate, Y: axis{Unit: asSeconds, Log: true}, Marks: marks, Series: []series{curve("p50", results.P50), curve("p99", results.P99)}},
+		chart{Title: "Throughput by rate", X: rate, Y: axis{Label: "QPS", Unit: asCount, Log: rate.Log}, Marks: marks, Series: []series{curve("reached", results.QPS), asked}},
+	)
+}
