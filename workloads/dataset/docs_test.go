@@ -12,6 +12,9 @@ import (
 func TestManualExamples(t *testing.T) {
 	manual, err := os.ReadFile("../../docs/data.md")
 	must(t, err)
+	scripts, err := os.ReadFile("../../docs/scripts.md")
+	must(t, err)
+	manual = append(manual, scripts...)
 	beside := files{}
 	for _, block := range regexp.MustCompile("(?s)```(?:csv|cypher) (\\S+)\n(.*?)```").FindAllStringSubmatch(string(manual), -1) {
 		beside[block[1]] = block[2]
