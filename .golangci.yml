@@ -19,9 +19,9 @@ linters:
             - github.com/benchgraph/benchgraph/runners
             - github.com/benchgraph/benchgraph/internal/load
             - github.com/benchgraph/benchgraph/latency
-            - github.com/benchgraph/benchgraph/internal/caveat
             - github.com/benchgraph/benchgraph/internal/progress
             - github.com/benchgraph/benchgraph/internal
+            - github.com/benchgraph/benchgraph/results
         compare:
           files: ["${config-path}/compare/**", "!$test"]
           list-mode: lax
@@ -29,14 +29,15 @@ linters:
           allow:
             - github.com/benchgraph/benchgraph/results
             - github.com/benchgraph/benchgraph/internal/load
-            - github.com/benchgraph/benchgraph/internal/caveat
             - github.com/benchgraph/benchgraph/internal
+            - github.com/benchgraph/benchgraph/results
         plan:
           files: ["${config-path}/internal/plan/**", "!$test"]
           list-mode: lax
           deny: *ours
           allow:
             - github.com/benchgraph/benchgraph/internal
+            - github.com/benchgraph/benchgraph/results
         bench:
           files: ["${config-path}/internal/bench/**", "!$test"]
           list-mode: lax
@@ -50,9 +51,9 @@ linters:
             - github.com/benchgraph/benchgraph/internal/load
             - github.com/benchgraph/benchgraph/querygen
             - github.com/benchgraph/benchgraph/internal/database
-            - github.com/benchgraph/benchgraph/internal/caveat
             - github.com/benchgraph/benchgraph/internal/progress
             - github.com/benchgraph/benchgraph/internal
+            - github.com/benchgraph/benchgraph/results
         answers:
           files: ["${config-path}/internal/answers/**", "!$test"]
           list-mode: lax
@@ -61,6 +62,7 @@ linters:
             - github.com/benchgraph/benchgraph/internal/cypher
             - github.com/benchgraph/benchgraph/internal/database
             - github.com/benchgraph/benchgraph/internal
+            - github.com/benchgraph/benchgraph/results
         results:
           files: ["${config-path}/results/**", "!$test"]
           list-mode: lax
@@ -71,8 +73,8 @@ linters:
             - github.com/benchgraph/benchgraph/internal/load
             - github.com/benchgraph/benchgraph/latency
             - github.com/benchgraph/benchgraph/internal/database
-            - github.com/benchgraph/benchgraph/internal/caveat
             - github.com/benchgraph/benchgraph/internal
+            - github.com/benchgraph/benchgraph/results
         remote:
           files: ["${config-path}/internal/remote/**", "!$test"]
           list-mode: lax
@@ -83,18 +85,18 @@ linters:
             - github.com/benchgraph/benchgraph/internal/load
             - github.com/benchgraph/benchgraph/latency
             - github.com/benchgraph/benchgraph/internal/database
-            - github.com/benchgraph/benchgraph/internal/caveat
             - github.com/benchgraph/benchgraph/internal/progress
             - github.com/benchgraph/benchgraph/internal
+            - github.com/benchgraph/benchgraph/results
         runners:
           files: ["${config-path}/runners/**", "!$test"]
           list-mode: lax
           deny: *ours
           allow:
             - github.com/benchgraph/benchgraph/internal/database
-            - github.com/benchgraph/benchgraph/internal/caveat
             - github.com/benchgraph/benchgraph/internal/progress
             - github.com/benchgraph/benchgraph/internal
+            - github.com/benchgraph/benchgraph/results
         workloads:
           files: ["${config-path}/workloads/**", "!$test"]
           list-mode: lax
@@ -107,6 +109,7 @@ linters:
             - github.com/benchgraph/benchgraph/internal/protocols/bolt
             - github.com/benchgraph/benchgraph/internal/progress
             - github.com/benchgraph/benchgraph/internal
+            - github.com/benchgraph/benchgraph/results
         load:
           files: ["${config-path}/internal/load/**", "!$test"]
           list-mode: lax
@@ -118,8 +121,8 @@ linters:
             - github.com/benchgraph/benchgraph/internal/cypher
             - github.com/benchgraph/benchgraph/internal/database
             - github.com/benchgraph/benchgraph/internal/protocols/bolt
-            - github.com/benchgraph/benchgraph/internal/caveat
             - github.com/benchgraph/benchgraph/internal
+            - github.com/benchgraph/benchgraph/results
         querygen:
           files: ["${config-path}/querygen/**", "!$test"]
           list-mode: lax
@@ -128,12 +131,14 @@ linters:
             - github.com/benchgraph/benchgraph/internal/database
             - github.com/benchgraph/benchgraph/internal/protocols/bolt
             - github.com/benchgraph/benchgraph/internal
+            - github.com/benchgraph/benchgraph/results
         latency:
           files: ["${config-path}/latency/**", "!$test"]
           list-mode: lax
           deny: *ours
           allow:
             - github.com/benchgraph/benchgraph/internal
+            - github.com/benchgraph/benchgraph/results
         cypher:
           files: ["${config-path}/internal/cypher/**", "!$test"]
           list-mode: lax
@@ -141,18 +146,21 @@ linters:
           allow:
             - github.com/benchgraph/benchgraph/internal/database
             - github.com/benchgraph/benchgraph/internal
+            - github.com/benchgraph/benchgraph/results
         database:
           files: ["${config-path}/internal/database/**", "!$test"]
           list-mode: lax
           deny: *ours
           allow:
             - github.com/benchgraph/benchgraph/internal
+            - github.com/benchgraph/benchgraph/results
         bolt:
           files: ["${config-path}/internal/protocols/**", "!$test"]
           list-mode: lax
           deny: *ours
           allow:
             - github.com/benchgraph/benchgraph/internal
+            - github.com/benchgraph/benchgraph/results
   exclusions:
     presets: [std-error-handling]
 formatters:

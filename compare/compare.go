@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/benchgraph/benchgraph/internal/caveat"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/results"
 )
@@ -19,7 +18,7 @@ func Compare(base, head []*results.Run, options Options) (*Comparison, error) {
 	}
 	c.sumUp()
 	if len(base) == 1 && len(head) == 1 && c.Verdict() == Slower {
-		c.Caveats = append(c.Caveats, caveat.New(OneFile,
+		c.Caveats = append(c.Caveats, results.NewCaveat(OneFile,
 			"Each side is one run, so a machine that was slower for all of the second looks the same. A duel tells them apart."))
 	}
 	return c, nil
@@ -146,7 +145,7 @@ func (p pair) row() Row {
 	case !head.measured():
 		row.State, row.Reason = Skipped, cmp.Or(head.absence("head"), base.absence("base"))
 	case base.failure != "":
-		row.Caveats = append(row.Caveats, caveat.New(BaseFailed, "A run of the base is left out, because it failed: %s", base.failure))
+		row.Caveats = append(row.Caveats, results.NewCaveat(BaseFailed, "A run of the base is left out, because it failed: %s", base.failure))
 	}
 	return row
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/benchgraph/benchgraph/compare"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/results"
-	"github.com/benchgraph/benchgraph/runners"
 )
 
 func ExampleCompare() {
@@ -305,7 +304,7 @@ func TestACachedImportIsOneSample(t *testing.T) {
 	imports := func(seconds ...float64) (runs []*results.Run) {
 		for _, s := range seconds {
 			run := side(query("q", nil))[0]
-			run.Datasets = []results.Dataset{{Target: "memgraph", Name: "social", Variant: "small", Import: runners.Import{Seconds: s}}}
+			run.Datasets = []results.Dataset{{Target: "memgraph", Name: "social", Variant: "small", Import: results.Import{Seconds: s}}}
 			runs = append(runs, run)
 		}
 		return runs

@@ -7,7 +7,6 @@
 package compare
 
 import (
-	"github.com/benchgraph/benchgraph/internal/caveat"
 	"github.com/benchgraph/benchgraph/results"
 )
 
@@ -25,7 +24,7 @@ type Comparison struct {
 	Rows    []Row
 	// Overall has the geometric mean of the changes of each metric.
 	Overall []Overall
-	Caveats []caveat.Caveat
+	Caveats []results.Caveat
 	// Rounds is how many times a duel ran both sides. It is zero for other comparisons.
 	Rounds int
 }
@@ -71,7 +70,7 @@ type Row struct {
 	// Deltas are in the order of results.Metrics. In a row that is not Compared, each is Missing.
 	Deltas []Delta
 	// Caveats are those of the measurement on either side.
-	Caveats []caveat.Caveat
+	Caveats []results.Caveat
 }
 
 // A Verdict is what the samples say about one figure.

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/benchgraph/benchgraph/internal/caveat"
 	"github.com/benchgraph/benchgraph/internal/phrase"
 	"github.com/benchgraph/benchgraph/results"
 )
@@ -163,11 +162,11 @@ func (d *duel) finish(whyStopped string) (*Comparison, error) {
 	}
 	c := d.latest
 	if n := c.Undecided(); n > 0 {
-		c.Caveats = append(c.Caveats, caveat.New(Undecided, "%s stayed undecided after %s: %s.", phrase.Counted(n, "measurement"), phrase.Counted(d.rounds, "round"), whyStopped))
+		c.Caveats = append(c.Caveats, results.NewCaveat(Undecided, "%s stayed undecided after %s: %s.", phrase.Counted(n, "measurement"), phrase.Counted(d.rounds, "round"), whyStopped))
 	}
 	c.sumUp()
 	// A duel has said why it stopped, and each of its runs is a turn within a longer one.
-	c.Caveats = slices.DeleteFunc(c.Caveats, func(c caveat.Caveat) bool { return c.Code == SingleSample || c.Code == Unfinished })
+	c.Caveats = slices.DeleteFunc(c.Caveats, func(c results.Caveat) bool { return c.Code == SingleSample || c.Code == Unfinished })
 	return c, nil
 }
 

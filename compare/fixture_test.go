@@ -9,11 +9,9 @@ import (
 	"testing"
 
 	"github.com/benchgraph/benchgraph/compare"
-	"github.com/benchgraph/benchgraph/internal/caveat"
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/results"
-	"github.com/benchgraph/benchgraph/runners"
 )
 
 func TestMain(m *testing.M) {
@@ -37,7 +35,7 @@ func query(name string, given samples) *results.Measurement {
 	m := &results.Measurement{
 		Key: results.Key{
 			Target: "memgraph", Dataset: "social", Variant: "small", Group: "basic", Query: name,
-			Mode: results.Isolated, Workers: 4, WarmUp: "steady", StorageMode: runners.Transactional,
+			Mode: results.Isolated, Workers: 4, WarmUp: "steady", StorageMode: results.Transactional,
 		},
 		Status: results.Done, Data: "d1", Pool: "p-" + name, Count: 1000, Metrics: map[results.Metric]results.Spread{},
 	}
@@ -72,7 +70,7 @@ func side(measurements ...*results.Measurement) []*results.Run {
 	run := &results.Run{Host: results.Host{OS: "linux", CPU: "Some CPU", Cores: 8, RAM: 32 << 30}, Measurements: measurements}
 	for _, m := range measurements {
 		if run.TargetOf(m.Key) == nil {
-			run.Targets = append(run.Targets, results.Target{Name: m.Target, Info: runners.Info{Vendor: database.Dialect(m.Target), Version: "1.0"}})
+			run.Targets = append(run.Targets, results.Target{Name: m.Target, Info: results.Info{Vendor: database.Dialect(m.Target), Version: "1.0"}})
 		}
 	}
 	return []*results.Run{run}
@@ -99,9 +97,9 @@ func wantError(t *testing.T, err error, code int, text string) {
 	}
 }
 
-func wantCaveat(t *testing.T, caveats []caveat.Caveat, code caveat.Code, text string) {
+func wantCaveat(t *testing.T, caveats []results.Caveat, code results.CaveatCode, text string) {
 	t.Helper()
-	if !slices.ContainsFunc(caveats, func(c caveat.Caveat) bool { return c.Code == code && strings.Contains(c.Message, text) }) {
+	if !slices.ContainsFunc(caveats, func(c results.Caveat) bool { return c.Code == code && strings.Contains(c.Message, text) }) {
 		t.Errorf("no caveat %s with %q among %v", code, text, caveats)
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/benchgraph/benchgraph/internal/caveat"
 	"github.com/benchgraph/benchgraph/results"
 )
 
@@ -18,7 +17,7 @@ type item struct {
 	done   []origin
 	// failure and skip are the first reasons given, if any.
 	failure, skip string
-	caveats       []caveat.Caveat
+	caveats       []results.Caveat
 }
 
 // An origin is a measurement with the run that it came from.
@@ -117,9 +116,9 @@ func usable(values []float64) []float64 {
 }
 
 // addCaveats keeps the first caveat of each kind: those of repeated runs differ only in their figures.
-func addCaveats(list, more []caveat.Caveat) []caveat.Caveat {
+func addCaveats(list, more []results.Caveat) []results.Caveat {
 	for _, c := range more {
-		if !slices.ContainsFunc(list, func(known caveat.Caveat) bool { return known.Code == c.Code }) {
+		if !slices.ContainsFunc(list, func(known results.Caveat) bool { return known.Code == c.Code }) {
 			list = append(list, c)
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/benchgraph/benchgraph/internal/caveat"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/phrase"
 	"github.com/benchgraph/benchgraph/results"
@@ -19,7 +18,7 @@ type History struct {
 	// Machines keeps unlike hardware apart, the one with the most runs first.
 	Machines []Machine
 	Options  HistoryOptions
-	Caveats  []caveat.Caveat
+	Caveats  []results.Caveat
 }
 
 // A Machine is the history of the runs on one kind of hardware.
@@ -225,11 +224,11 @@ func (t *track) changePoint(s step, offset float64) ChangePoint {
 	return change
 }
 
-func historyCaveats(h *History) (caveats []caveat.Caveat) {
+func historyCaveats(h *History) (caveats []results.Caveat) {
 	var undated, failed int
 	for _, m := range h.Machines {
 		if len(m.Runs) < 2*shortestEver {
-			caveats = append(caveats, caveat.New(ShortHistory, "A change point needs at least %d runs before it and %[1]d after, and there are %d in all on %s.",
+			caveats = append(caveats, results.NewCaveat(ShortHistory, "A change point needs at least %d runs before it and %[1]d after, and there are %d in all on %s.",
 				shortestEver, len(m.Runs), m.Label))
 		}
 		failed += m.failures
@@ -240,15 +239,15 @@ func historyCaveats(h *History) (caveats []caveat.Caveat) {
 		}
 	}
 	if undated > 0 {
-		caveats = append(caveats, caveat.New(Undated, "Results without a commit or a time, such as mgbench's, are in the order of their file names (%d here).", undated))
+		caveats = append(caveats, results.NewCaveat(Undated, "Results without a commit or a time, such as mgbench's, are in the order of their file names (%d here).", undated))
 	}
 	if failed > 0 {
-		caveats = append(caveats, caveat.New(Gaps, "The series leave out %s.", phrase.Counted(failed, "failed measurement")))
+		caveats = append(caveats, results.NewCaveat(Gaps, "The series leave out %s.", phrase.Counted(failed, "failed measurement")))
 	}
 	return caveats
 }
 
-func spikeCaveats(shortest map[results.Metric]int) []caveat.Caveat {
+func spikeCaveats(shortest map[results.Metric]int) []results.Caveat {
 	var spiky []string
 	for _, metric := range results.Metrics() {
 		if shortest[metric] > shortestEver {
@@ -258,7 +257,7 @@ func spikeCaveats(shortest map[results.Metric]int) []caveat.Caveat {
 	if len(spiky) == 0 {
 		return nil
 	}
-	return []caveat.Caveat{caveat.New(Spiky, "Single runs spike so often that a step shows only once it has held for %s.", strings.Join(spiky, ", "))}
+	return []results.Caveat{results.NewCaveat(Spiky, "Single runs spike so often that a step shows only once it has held for %s.", strings.Join(spiky, ", "))}
 }
 
 // Range names what lies between the two levels, as git log takes it where both runs know their commit.

@@ -15,7 +15,6 @@ import (
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/testsupport/simulate"
 	"github.com/benchgraph/benchgraph/results"
-	"github.com/benchgraph/benchgraph/runners"
 )
 
 // nights returns runs of two queries with 1% noise. The first query's throughput is lower by worse(night), counted from 0.
@@ -129,7 +128,7 @@ func TestHistoryDoesNotMistakeCountsAndCachesForChanges(t *testing.T) {
 			}
 		}
 		run.Measurements[0].Writes = true
-		run.Datasets = []results.Dataset{{Target: "memgraph", Name: "simulated", Variant: "default", Import: runners.Import{Seconds: seconds}}}
+		run.Datasets = []results.Dataset{{Target: "memgraph", Name: "simulated", Variant: "default", Import: results.Import{Seconds: seconds}}}
 	}
 	wantChanges(t, historyOf(t, runs), "q01 ram slower at 20")
 }

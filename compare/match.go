@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/benchgraph/benchgraph/internal/fault"
-	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/results"
 )
 
@@ -83,7 +82,7 @@ func anySetUp(k results.Key) results.Key {
 }
 
 func anyLoad(k results.Key) results.Key {
-	k.Workers, k.Rate, k.Mix = 0, load.Rate{}, nil
+	k.Workers, k.Rate, k.Mix = 0, results.Rate{}, nil
 	return anySetUp(k)
 }
 

@@ -4,25 +4,24 @@ import (
 	"math"
 	"slices"
 
-	"github.com/benchgraph/benchgraph/internal/caveat"
 	"github.com/benchgraph/benchgraph/internal/phrase"
 	"github.com/benchgraph/benchgraph/results"
 )
 
 // The caveats of comparisons and histories.
 const (
-	SingleSample   caveat.Code = "single-sample"
-	OneFile        caveat.Code = "one-file-a-side"
-	GateIncomplete caveat.Code = "gate-incomplete"
-	BaseFailed     caveat.Code = "base-failed"
-	ResidentHeap   caveat.Code = "resident-heap"
-	MixedSide      caveat.Code = "mixed-side"
-	Unfinished     caveat.Code = "unfinished-run"
-	Undecided      caveat.Code = "duel-undecided"
-	Undated        caveat.Code = "undated-runs"
-	ShortHistory   caveat.Code = "short-history"
-	Spiky          caveat.Code = "spiky-history"
-	Gaps           caveat.Code = "history-gaps"
+	SingleSample   results.CaveatCode = "single-sample"
+	OneFile        results.CaveatCode = "one-file-a-side"
+	GateIncomplete results.CaveatCode = "gate-incomplete"
+	BaseFailed     results.CaveatCode = "base-failed"
+	ResidentHeap   results.CaveatCode = "resident-heap"
+	MixedSide      results.CaveatCode = "mixed-side"
+	Unfinished     results.CaveatCode = "unfinished-run"
+	Undecided      results.CaveatCode = "duel-undecided"
+	Undated        results.CaveatCode = "undated-runs"
+	ShortHistory   results.CaveatCode = "short-history"
+	Spiky          results.CaveatCode = "spiky-history"
+	Gaps           results.CaveatCode = "history-gaps"
 )
 
 // sumUp derives what a comparison says about its rows as a whole.
@@ -37,8 +36,8 @@ func (c *Comparison) sumUp() {
 	c.Caveats = append(c.Caveats, sideCaveats(c.Base, c.Head)...)
 }
 
-func singleSampleCaveat() caveat.Caveat {
-	return caveat.New(SingleSample, "With one sample on a side, a difference cannot be told from noise. Run each side with --repeat 10.")
+func singleSampleCaveat() results.Caveat {
+	return results.NewCaveat(SingleSample, "With one sample on a side, a difference cannot be told from noise. Run each side with --repeat 10.")
 }
 
 func metricsOf(rows []Row) []results.Metric {
@@ -63,7 +62,7 @@ func overall(rows []Row) (means []Overall) {
 }
 
 // gateCaveats says where a gated metric passed only because it could not be judged.
-func gateCaveats(rows []Row, metric results.Metric) (caveats []caveat.Caveat) {
+func gateCaveats(rows []Row, metric results.Metric) (caveats []results.Caveat) {
 	var unjudged []Row
 	for _, r := range rows {
 		applies := r.State == Compared && (r.Key.Mode == "") == (metric == results.ImportTime)
@@ -76,7 +75,7 @@ func gateCaveats(rows []Row, metric results.Metric) (caveats []caveat.Caveat) {
 	}
 	if len(unjudged) == 0 {
 		if !slices.ContainsFunc(rows, func(r Row) bool { return r.Delta(metric) != nil }) && (metric == results.ImportTime || metric == results.MaxRate) {
-			return []caveat.Caveat{caveat.New(GateIncomplete, "The gate did not cover %s: neither side has it.", metric.Label())}
+			return []results.Caveat{results.NewCaveat(GateIncomplete, "The gate did not cover %s: neither side has it.", metric.Label())}
 		}
 		return nil
 	}
@@ -84,12 +83,12 @@ func gateCaveats(rows []Row, metric results.Metric) (caveats []caveat.Caveat) {
 	if d := unjudged[0].Delta(metric); d != nil {
 		why = d.Note
 	}
-	return []caveat.Caveat{caveat.New(GateIncomplete, "The gate did not cover %s in %s. In %s: %s.",
+	return []results.Caveat{results.NewCaveat(GateIncomplete, "The gate did not cover %s in %s. In %s: %s.",
 		metric.Label(), phrase.Counted(len(unjudged), "measurement"), unjudged[0].Name, why)}
 }
 
 // sideCaveats returns the caveats of the runs and their servers, and says when a side pools unlike runs.
-func sideCaveats(sides ...Side) (caveats []caveat.Caveat) {
+func sideCaveats(sides ...Side) (caveats []results.Caveat) {
 	for _, side := range sides {
 		for _, run := range side.Runs {
 			caveats = addCaveats(caveats, run.Caveats)
@@ -97,13 +96,13 @@ func sideCaveats(sides ...Side) (caveats []caveat.Caveat) {
 				caveats = addCaveats(caveats, target.Caveats)
 			}
 			if run.Unfinished() {
-				caveats = addCaveats(caveats, []caveat.Caveat{caveat.New(Unfinished, "Run %s of %s did not finish.", run.ID, side.Label)})
+				caveats = addCaveats(caveats, []results.Caveat{results.NewCaveat(Unfinished, "Run %s of %s did not finish.", run.ID, side.Label)})
 			}
 		}
 	}
 	for _, side := range sides {
 		if what := side.mixture(); what != "" {
-			caveats = append(caveats, caveat.New(MixedSide, "The runs of %s differ in %s, and are pooled as if they did not.", side.Label, what))
+			caveats = append(caveats, results.NewCaveat(MixedSide, "The runs of %s differ in %s, and are pooled as if they did not.", side.Label, what))
 		}
 	}
 	return caveats

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/benchgraph/benchgraph/internal/caveat"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/results"
 )
@@ -20,7 +19,7 @@ type VendorView struct {
 	Rows        []VendorRow
 	// Overall has an item for each vendor, against the reference; the reference's own is empty.
 	Overall [][]Overall
-	Caveats []caveat.Caveat
+	Caveats []results.Caveat
 }
 
 // A VendorRow is one measurement on every vendor.
@@ -37,7 +36,7 @@ type VendorCell struct {
 	Absent string
 	// Deltas hold the vendor's figures as Head and the reference's as Base. The reference's own have only Head.
 	Deltas  []Delta
-	Caveats []caveat.Caveat
+	Caveats []results.Caveat
 }
 
 // Vendors sets servers side by side. Each target within each of the sides is a vendor,
@@ -92,12 +91,12 @@ func withoutOwnSettings(all []Difference) []Difference {
 }
 
 // residentHeap warns of a RAM figure that says what a JVM was given, and not what it needs.
-func residentHeap(vendors []Side) []caveat.Caveat {
+func residentHeap(vendors []Side) []results.Caveat {
 	for _, side := range vendors {
 		for _, run := range side.Runs {
 			for _, t := range run.Targets {
 				if heap := t.Settings["server.memory.heap.max_size"]; heap != "" {
-					return []caveat.Caveat{caveat.New(ResidentHeap, "The RAM of %s includes its whole heap of %s, used or not, "+
+					return []results.Caveat{results.NewCaveat(ResidentHeap, "The RAM of %s includes its whole heap of %s, used or not, "+
 						"so it shows a setting more than a need.", side.Label, heap)}
 				}
 			}

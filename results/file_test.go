@@ -15,7 +15,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/benchgraph/benchgraph/internal/caveat"
 	"github.com/benchgraph/benchgraph/results"
 )
 
@@ -168,7 +167,7 @@ func TestWriterFollowsAGrowingRun(t *testing.T) {
 	must(t, w.Write(run))
 	wantRun(t, path, run)
 
-	a.Caveats = append(a.Caveats, caveat.New("late", "Only this has changed."))
+	a.Caveats = append(a.Caveats, results.NewCaveat("late", "Only this has changed."))
 	must(t, w.Write(run))
 	wantRun(t, path, run)
 	a.Caveats[len(a.Caveats)-1].Message, run.Finished = "It has changed in place.", run.Started

@@ -8,14 +8,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/benchgraph/benchgraph/internal/caveat"
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/fault"
-	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/latency"
-	"github.com/benchgraph/benchgraph/querygen"
 	"github.com/benchgraph/benchgraph/results"
-	"github.com/benchgraph/benchgraph/runners"
 )
 
 func TestMain(m *testing.M) {
@@ -28,7 +24,7 @@ const mib = 1 << 20
 func key(query string) results.Key {
 	return results.Key{
 		Target: "memgraph", Dataset: "social", Variant: "small", Group: "basic", Query: query,
-		Mode: results.Isolated, Workers: 4, WarmUp: "steady", StorageMode: runners.Transactional,
+		Mode: results.Isolated, Workers: 4, WarmUp: "steady", StorageMode: results.Transactional,
 	}
 }
 
@@ -39,21 +35,21 @@ func repetition(qps float64) results.Repetition {
 		Count: 1000, Min: 0.0001, Mean: 4 / qps, Max: 0.02,
 		P50: new(0.001), P75: new(0.002), P90: new(0.003), P95: new(0.004), P99: new(0.005),
 	}
-	tally := load.Tally{Successes: 1000, Retries: 2, Rows: 3000, MinRows: 1, MaxRows: 9, Latency: times}
+	tally := results.Tally{Successes: 1000, Retries: 2, Rows: 3000, MinRows: 1, MaxRows: 9, Latency: times}
 	return results.Repetition{
 		Started: started, StartupSeconds: 0.25, WarmUpSeconds: 2,
-		Load: &load.Summary{
+		Load: &results.Load{
 			Started: started, Seconds: 1000 / qps, BusySeconds: 990 / qps, Workers: 4, Throughput: qps, Tally: tally,
-			Queries: []load.QueryTally{{Kind: querygen.Kind{Name: "read"}, Tally: tally}},
-			Metadata: map[string]load.Range{
+			Queries: []results.QueryTally{{Name: "read", Tally: tally}},
+			Metadata: map[string]results.Range{
 				"parsing_time":        {Count: 1000, Average: 1e-5, Minimum: 5e-6, Maximum: 1e-3},
 				"planning_time":       {Count: 1000, Average: 2e-5, Minimum: 6e-6, Maximum: 2e-3},
 				"plan_execution_time": {Count: 1000, Average: 3e-5, Minimum: 7e-6, Maximum: 3e-3},
 			},
-			Intervals:        []load.Interval{{Seconds: 1000 / qps, Successes: 1000, Latency: times}},
+			Intervals:        []results.Interval{{Seconds: 1000 / qps, Successes: 1000, Latency: times}},
 			ClientCPUSeconds: 0.01,
 		},
-		Usage: &runners.Usage{CPUSeconds: 0.5, PeakRAM: 130 * mib, Track: []runners.UsageSample{{Offset: 0.1, CPUSeconds: 0.2, RAM: 125 * mib}}},
+		Usage: &results.Usage{CPUSeconds: 0.5, PeakRAM: 130 * mib, Track: []results.UsageSample{{Offset: 0.1, CPUSeconds: 0.2, RAM: 125 * mib}}},
 	}
 }
 
@@ -76,15 +72,15 @@ func runOf(measurements ...*results.Measurement) *results.Run {
 		Command: []string{"benchgraph", "run", "social/small"},
 		Git:     results.Git{Commit: "0123456789abcdef", Branch: "main", Time: started.Add(-time.Hour), Depth: 7},
 		Host:    results.Host{Name: "bench-1", OS: "linux", Kernel: "6.8.0", Arch: "amd64", CPU: "Some CPU", Cores: 8, RAM: 32 << 30},
-		Targets: []results.Target{{Name: "memgraph", Info: runners.Info{
-			Vendor: database.Memgraph, Place: runners.Native, Version: "3.12.0", Source: "memgraph",
-			StorageMode: runners.Transactional, Settings: map[string]string{"bolt-num-workers": "4"},
+		Targets: []results.Target{{Name: "memgraph", Info: results.Info{
+			Vendor: database.Memgraph, Place: results.Native, Version: "3.12.0", Source: "memgraph",
+			StorageMode: results.Transactional, Settings: map[string]string{"bolt-num-workers": "4"},
 		}}},
 		Datasets: []results.Dataset{{
-			Target: "memgraph", StorageMode: runners.Transactional, Name: "social", Variant: "small", Fingerprint: "d1", LoadedRAM: 120 * mib,
-			Import: runners.Import{
+			Target: "memgraph", StorageMode: results.Transactional, Name: "social", Variant: "small", Fingerprint: "d1", LoadedRAM: 120 * mib,
+			Import: results.Import{
 				Counts: database.Counts{Nodes: 100, Edges: 900}, Route: "cypher", Seconds: 2, EmptyRAM: 90 * mib,
-				Usage: &runners.Usage{CPUSeconds: 1.5, PeakRAM: 160 * mib},
+				Usage: &results.Usage{CPUSeconds: 1.5, PeakRAM: 160 * mib},
 			},
 		}},
 		Measurements: measurements,
@@ -95,9 +91,9 @@ func runOf(measurements ...*results.Measurement) *results.Run {
 func goldenRun() *results.Run {
 	read := measurement(key("read"), 2000, 4000)
 	read.Checks = []results.Check{{Condition: "p99<6ms", Passed: true, Found: "p99 is 5.00 ms"}}
-	read.Caveats = []caveat.Caveat{{Code: "drift", Message: "Throughput drifted."}}
+	read.Caveats = []results.Caveat{{Code: "drift", Message: "Throughput drifted."}}
 	mix := key("")
-	mix.Mode, mix.Mix, mix.Rate = results.Realistic, []int{500, 30, 40, 10, 20}, load.Rate{QPS: 1000, Poisson: true}
+	mix.Mode, mix.Mix, mix.Rate = results.Realistic, []int{500, 30, 40, 10, 20}, results.Rate{QPS: 1000, Poisson: true}
 	mix.Variables = map[string]string{"depth": "2"}
 	search := measurement(mix, 1000)
 	search.Capacity = &results.Capacity{Objective: []string{"p99<6ms"}, MaxRate: 1000, Steps: []results.CapacityStep{

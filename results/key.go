@@ -5,9 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/benchgraph/benchgraph/internal/load"
-	"github.com/benchgraph/benchgraph/runners"
 )
 
 // Path is the key as a selector: dataset/variant/group/query, without the parts that it lacks.
@@ -22,10 +19,10 @@ func (k Key) Name() string {
 	if len(k.Mix) > 0 {
 		parts = append(parts, string(k.Mode), joinNumbers(k.Mix, " "))
 	}
-	if k.Rate != (load.Rate{}) {
+	if k.Rate != (Rate{}) {
 		parts = append(parts, "rate="+rateName(k.Rate))
 	}
-	if k.StorageMode != "" && k.StorageMode != runners.Transactional {
+	if k.StorageMode != "" && k.StorageMode != Transactional {
 		parts = append(parts, strings.ToLower(string(k.StorageMode)))
 	}
 	if k.Authorized {
@@ -93,7 +90,7 @@ func (d Dataset) Key() Key {
 	return Key{Target: d.Target, Dataset: d.Name, Variant: d.Variant, StorageMode: d.StorageMode}
 }
 
-func rateName(r load.Rate) string {
+func rateName(r Rate) string {
 	name := strconv.FormatFloat(r.QPS, 'f', -1, 64)
 	if r.RampTo != 0 {
 		name += ".." + strconv.FormatFloat(r.RampTo, 'f', -1, 64)

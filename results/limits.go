@@ -9,8 +9,6 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/benchgraph/benchgraph/internal/caveat"
-	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/internal/textfile"
 )
 
@@ -68,7 +66,7 @@ func (t *boundedText) Read(p []byte) (int, error) {
 func (t *boundedText) weighed() json.Options {
 	return json.WithUnmarshalers(json.JoinUnmarshalers(
 		weigh[Measurement](t), weigh[Spread](t), weigh[Target](t), weigh[Dataset](t), weigh[Check](t), weigh[CapacityStep](t), weigh[Repetition](t),
-		weigh[load.Summary](t), weigh[load.Interval](t), weigh[load.QueryTally](t), weigh[load.ErrorGroup](t), weigh[load.Range](t), weigh[caveat.Caveat](t),
+		weigh[Load](t), weigh[Interval](t), weigh[QueryTally](t), weigh[ErrorGroup](t), weigh[Range](t), weigh[Caveat](t),
 		weigh[map[Metric][]float64](t), weigh[[]float64](t),
 	))
 }

@@ -3,10 +3,6 @@ package results
 import (
 	"strings"
 	"time"
-
-	"github.com/benchgraph/benchgraph/internal/caveat"
-	"github.com/benchgraph/benchgraph/internal/load"
-	"github.com/benchgraph/benchgraph/runners"
 )
 
 // A Mode is how a pool is made from queries.
@@ -29,12 +25,12 @@ type Key struct {
 	Query string `json:"query,omitempty"`
 	Mode  Mode   `json:"mode"`
 	// Mix is the count and the shares of a mixed or realistic pool.
-	Mix     []int     `json:"mix,omitempty"`
-	Workers int       `json:"workers"`
-	Rate    load.Rate `json:"rate,omitzero"`
+	Mix     []int `json:"mix,omitempty"`
+	Workers int   `json:"workers"`
+	Rate    Rate  `json:"rate,omitzero"`
 	// WarmUp is cold, hot, vulcanic, steady or a fixed time.
-	WarmUp      string              `json:"warm_up"`
-	StorageMode runners.StorageMode `json:"storage_mode,omitempty"`
+	WarmUp      string      `json:"warm_up"`
+	StorageMode StorageMode `json:"storage_mode,omitempty"`
 	// Authorized marks the pass as a user with fine-grained privileges.
 	Authorized bool `json:"authorized,omitempty"`
 	// Variables are the workload variables that were set and any other setting that a sweep varies.
@@ -68,9 +64,9 @@ type Measurement struct {
 	// Metrics is derived from Repetitions by Summarise.
 	Metrics map[Metric]Spread `json:"metrics,omitempty"`
 	// Checks are the thresholds and expectations that the measurement was held to.
-	Checks   []Check         `json:"checks,omitempty"`
-	Caveats  []caveat.Caveat `json:"caveats,omitempty"`
-	Capacity *Capacity       `json:"capacity,omitempty"`
+	Checks   []Check   `json:"checks,omitempty"`
+	Caveats  []Caveat  `json:"caveats,omitempty"`
+	Capacity *Capacity `json:"capacity,omitempty"`
 	// Repetitions are stored at the end of the file, so that a reader of Metrics can stop before them.
 	Repetitions []Repetition `json:"-"`
 }
@@ -98,11 +94,11 @@ type Settings struct {
 type Repetition struct {
 	Started time.Time `json:"started"`
 	// StartupSeconds is the time to the server's first answer. Zero means that it was not restarted.
-	StartupSeconds float64       `json:"startup_seconds,omitempty"`
-	WarmUpSeconds  float64       `json:"warm_up_seconds,omitempty"`
-	Load           *load.Summary `json:"load"`
+	StartupSeconds float64 `json:"startup_seconds,omitempty"`
+	WarmUpSeconds  float64 `json:"warm_up_seconds,omitempty"`
+	Load           *Load   `json:"load"`
 	// Usage is nil where the server cannot be metered.
-	Usage *runners.Usage `json:"usage,omitempty"`
+	Usage *Usage `json:"usage,omitempty"`
 	// MaxRate is what a capacity search found. Load is then its confirming step.
 	MaxRate *float64 `json:"max_rate,omitempty"`
 	// Error says why this repetition does not count. It adds nothing to Metrics.

@@ -9,9 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"pgregory.net/rapid"
 
-	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/results"
-	"github.com/benchgraph/benchgraph/runners"
 )
 
 func TestFormat(t *testing.T) {
@@ -64,7 +62,7 @@ func TestSummarise(t *testing.T) {
 }
 
 func TestMeasureWithoutSuccesses(t *testing.T) {
-	got := results.Measure(results.Repetition{Load: &load.Summary{Tally: load.Tally{Failures: 5}}, Usage: &runners.Usage{CPUSeconds: 1}})
+	got := results.Measure(results.Repetition{Load: &results.Load{Tally: results.Tally{Failures: 5}}, Usage: &results.Usage{CPUSeconds: 1}})
 	if diff := cmp.Diff(map[results.Metric]float64{results.QPS: 0, results.ErrorRate: 1}, got); diff != "" {
 		t.Error(diff)
 	}

@@ -1,7 +1,5 @@
 package results
 
-import "github.com/benchgraph/benchgraph/runners"
-
 // mgbench's file nests dataset, variant, group, query and authorization key. These are its reserved names.
 const (
 	mgbenchTool      = "mgbench"
@@ -18,14 +16,14 @@ const (
 )
 
 type mgbenchConfig struct {
-	Vendor                string              `json:"vendor"`
-	Condition             string              `json:"condition"`
-	Workers               int                 `json:"num_workers_for_benchmark"`
-	SingleThreadedSeconds float64             `json:"single_threaded_runtime_sec"`
-	Mode                  string              `json:"benchmark_mode"`
-	Mix                   []int               `json:"benchmark_mode_config"`
-	Platform              string              `json:"platform"`
-	StorageMode           runners.StorageMode `json:"storage_mode"`
+	Vendor                string      `json:"vendor"`
+	Condition             string      `json:"condition"`
+	Workers               int         `json:"num_workers_for_benchmark"`
+	SingleThreadedSeconds float64     `json:"single_threaded_runtime_sec"`
+	Mode                  string      `json:"benchmark_mode"`
+	Mix                   []int       `json:"benchmark_mode_config"`
+	Platform              string      `json:"platform"`
+	StorageMode           StorageMode `json:"storage_mode"`
 }
 
 // An mgbenchLeaf is one measurement. Members that are omitted when zero belong to some modes only.
@@ -96,9 +94,9 @@ func (k Key) mgbenchName() string {
 }
 
 // StorageModeOrDefault is the key's storage mode. A vendor without modes counts as transactional.
-func (k Key) StorageModeOrDefault() runners.StorageMode {
+func (k Key) StorageModeOrDefault() StorageMode {
 	if k.StorageMode == "" {
-		return runners.Transactional
+		return Transactional
 	}
 	return k.StorageMode
 }

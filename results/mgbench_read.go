@@ -13,17 +13,13 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/benchgraph/benchgraph/internal/caveat"
-	"github.com/benchgraph/benchgraph/internal/database"
-	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/latency"
-	"github.com/benchgraph/benchgraph/runners"
 )
 
 // The caveats of what was read from mgbench's form: every run has the first, and a short measurement the second.
 const (
-	MgbenchForm     caveat.Code = "mgbench-form"
-	MgbenchThinTail caveat.Code = "mgbench-thin-tail"
+	MgbenchForm     CaveatCode = "mgbench-form"
+	MgbenchThinTail CaveatCode = "mgbench-thin-tail"
 )
 
 type members = map[string]jsontext.Value
@@ -63,15 +59,15 @@ func decodeMgbench(root members, withRepetitions bool) (*Run, error) {
 
 func newMgbenchRun(config mgbenchConfig) *Run {
 	vendor := cmp.Or(config.Vendor, "unknown")
-	info := runners.Info{Vendor: database.Dialect(strings.TrimSuffix(vendor, "-docker"))}
-	if info.Vendor == database.Memgraph {
-		info.StorageMode = cmp.Or(config.StorageMode, runners.Transactional)
+	info := Info{Vendor: strings.TrimSuffix(vendor, "-docker")}
+	if info.Vendor == "memgraph" {
+		info.StorageMode = cmp.Or(config.StorageMode, Transactional)
 	}
 	return &Run{
 		Tool:    mgbenchTool,
 		Host:    Host{OS: config.Platform},
 		Targets: []Target{{Name: string(info.Vendor), Info: info}},
-		Caveats: []caveat.Caveat{caveat.New(MgbenchForm,
+		Caveats: []Caveat{NewCaveat(MgbenchForm,
 			"A file in mgbench's form records no seed, data fingerprint, server version or hardware, so those cannot be checked. "+
 				"mgbench itself divides throughput by the workers' mean busy time, and counts start-up in CPU and peak RAM.")},
 	}
@@ -159,17 +155,17 @@ func parseMgbenchName(name string, config mgbenchConfig) (mode Mode, query strin
 }
 
 func (leaf *mgbenchLeaf) measurement(key Key, config mgbenchConfig, baseline int64) *Measurement {
-	summary := &load.Summary{
+	summary := &Load{
 		Seconds:     cmp.Or(leaf.TotalTime, leaf.Duration),
 		BusySeconds: leaf.Duration,
 		Workers:     key.Workers,
 		// A time-dependent run's "throughput" is scaled by the time limit once too often.
 		Throughput: cmp.Or(leaf.RawThroughput, *leaf.Throughput),
-		Tally:      load.Tally{Successes: cmp.Or(leaf.Executed, leaf.Count), Retries: leaf.Retries, Latency: leaf.Latency.summary()},
-		Metadata:   map[string]load.Range{},
+		Tally:      Tally{Successes: cmp.Or(leaf.Executed, leaf.Count), Retries: leaf.Retries, Latency: leaf.Latency.summary()},
+		Metadata:   map[string]Range{},
 	}
 	for name, r := range leaf.Metadata {
-		summary.Metadata[name] = load.Range{Count: summary.Successes, Average: r.Average, Minimum: r.Minimum, Maximum: r.Maximum}
+		summary.Metadata[name] = Range{Count: summary.Successes, Average: r.Average, Minimum: r.Minimum, Maximum: r.Maximum}
 	}
 	m := &Measurement{
 		Key: key, Status: Done, Count: leaf.Count,
@@ -177,7 +173,7 @@ func (leaf *mgbenchLeaf) measurement(key Key, config mgbenchConfig, baseline int
 		Repetitions: []Repetition{{Load: summary, Usage: leaf.Database.usage(baseline)}},
 	}
 	if l := summary.Latency; l.P99 != nil && l.Count < 100 {
-		m.Caveats = []caveat.Caveat{caveat.New(MgbenchThinTail, "The file's p99 rests on %d queries, so it is only the slowest of them.", l.Count)}
+		m.Caveats = []Caveat{NewCaveat(MgbenchThinTail, "The file's p99 rests on %d queries, so it is only the slowest of them.", l.Count)}
 	}
 	m.Summarise()
 	delete(m.Metrics, ErrorRate) // the form does not count failures
@@ -203,11 +199,11 @@ func (u *mgbenchUsage) memory() int64 {
 }
 
 // usage adds the baseline back, so that the peak is absolute like ours.
-func (u *mgbenchUsage) usage(baseline int64) *runners.Usage {
+func (u *mgbenchUsage) usage(baseline int64) *Usage {
 	if u == nil || u.Memory == nil || *u.Memory+baseline <= 0 {
 		return nil
 	}
-	usage := &runners.Usage{PeakRAM: *u.Memory + baseline}
+	usage := &Usage{PeakRAM: *u.Memory + baseline}
 	if u.CPU != nil {
 		usage.CPUSeconds = *u.CPU
 	}

@@ -12,7 +12,6 @@ import (
 
 	"github.com/benchgraph/benchgraph/latency"
 	"github.com/benchgraph/benchgraph/results"
-	"github.com/benchgraph/benchgraph/runners"
 )
 
 // realMgbench is what mgbench v3.12.0 exported for its demo workload on a real Memgraph.
@@ -21,7 +20,7 @@ const realMgbench = "testdata/mgbench-3.12.json"
 func exported(t *testing.T, run *results.Run) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "export.json")
-	must(t, results.WriteMgbench(path, run, "memgraph", runners.Transactional))
+	must(t, results.WriteMgbench(path, run, "memgraph", results.Transactional))
 	return path
 }
 
@@ -87,7 +86,7 @@ func TestExportInventsNoZero(t *testing.T) {
 	m := measurement(key("read"), 2000)
 	m.Repetitions[0].Usage = nil
 	run := runOf(m)
-	run.Datasets[0].Import, run.Datasets[0].LoadedRAM = runners.Import{Route: "none"}, 0
+	run.Datasets[0].Import, run.Datasets[0].LoadedRAM = results.Import{Route: "none"}, 0
 	file := exported(t, run)
 	wantJSON(t, file, "social small __import__", `{"client": "custom_load", "database": "custom_load"}`)
 	if text := contentOf(t, file); !strings.Contains(text, `"database":null`) || strings.Contains(text, "memory") || strings.Contains(text, "cpu") {
@@ -134,7 +133,7 @@ func TestExportNeverOverwritesAMeasurement(t *testing.T) {
 		wantInputError(t, results.WriteMgbench(filepath.Join(t.TempDir(), "x.json"), run, "memgraph", ""), want)
 	}
 	must(t, results.CheckMgbench(changed(func(k *results.Key) { k.Target = "neo4j" })))
-	must(t, results.CheckMgbench(changed(func(k *results.Key) { k.StorageMode = runners.Analytical })))
+	must(t, results.CheckMgbench(changed(func(k *results.Key) { k.StorageMode = results.Analytical })))
 	must(t, results.CheckMgbench(changed(func(k *results.Key) { k.Authorized = true })))
 }
 

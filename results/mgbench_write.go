@@ -11,7 +11,6 @@ import (
 	"github.com/benchgraph/benchgraph/internal/atomicfile"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/latency"
-	"github.com/benchgraph/benchgraph/runners"
 )
 
 // CheckMgbench says whether mgbench's form can hold the keys, with one file for each target and storage mode.
@@ -19,7 +18,7 @@ import (
 func CheckMgbench(keys []Key) error {
 	type file struct {
 		target string
-		mode   runners.StorageMode
+		mode   StorageMode
 	}
 	type slot struct {
 		file
@@ -61,7 +60,7 @@ func (o object) child(names ...string) object {
 
 // WriteMgbench saves what succeeded on one target in one storage mode as mgbench's --export-results does.
 // An empty mode is the transactional one. Each figure is the mean of the repetitions.
-func WriteMgbench(path string, run *Run, target string, mode runners.StorageMode) error {
+func WriteMgbench(path string, run *Run, target string, mode StorageMode) error {
 	selected := Key{Target: target, StorageMode: mode}
 	var measurements []*Measurement
 	var keys []Key

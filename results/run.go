@@ -7,9 +7,6 @@ package results
 
 import (
 	"time"
-
-	"github.com/benchgraph/benchgraph/internal/caveat"
-	"github.com/benchgraph/benchgraph/runners"
 )
 
 // A Run is everything that one invocation measured.
@@ -22,13 +19,13 @@ type Run struct {
 	// Tool is the program and version that measured.
 	Tool string `json:"tool"`
 	// Command reproduces the run. It holds no secret.
-	Command      []string        `json:"command,omitempty"`
-	Git          Git             `json:"git,omitzero"`
-	Host         Host            `json:"host"`
-	Targets      []Target        `json:"targets"`
-	Datasets     []Dataset       `json:"datasets"`
-	Measurements []*Measurement  `json:"measurements"`
-	Caveats      []caveat.Caveat `json:"caveats,omitempty"`
+	Command      []string       `json:"command,omitempty"`
+	Git          Git            `json:"git,omitzero"`
+	Host         Host           `json:"host"`
+	Targets      []Target       `json:"targets"`
+	Datasets     []Dataset      `json:"datasets"`
+	Measurements []*Measurement `json:"measurements"`
+	Caveats      []Caveat       `json:"caveats,omitempty"`
 	// Path is the file that the run was read from.
 	Path string `json:"-"`
 }
@@ -87,18 +84,18 @@ type Host struct {
 // A Target is a server under test. A server that ran in several storage modes has an item for each.
 type Target struct {
 	Name string `json:"name"`
-	runners.Info
+	Info
 }
 
 // A Dataset is a graph as one target held it.
 type Dataset struct {
-	Target      string              `json:"target"`
-	StorageMode runners.StorageMode `json:"storage_mode,omitempty"`
-	Name        string              `json:"name"`
-	Variant     string              `json:"variant"`
+	Target      string      `json:"target"`
+	StorageMode StorageMode `json:"storage_mode,omitempty"`
+	Name        string      `json:"name"`
+	Variant     string      `json:"variant"`
 	// Fingerprint is the same for the same graph on every vendor.
 	Fingerprint string `json:"fingerprint"`
-	runners.Import
+	Import
 	// LoadedRAM is the resident memory after a restart on the graph. Zero means unknown.
 	LoadedRAM int64 `json:"loaded_ram,omitempty"`
 }

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"math"
 
-	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/latency"
 )
 
@@ -87,7 +86,7 @@ func Measure(r Repetition) map[Metric]float64 {
 }
 
 // MeasureTally returns the metrics of a tally, such as one query's in a mix, over a window of that many seconds.
-func MeasureTally(t load.Tally, seconds float64) map[Metric]float64 {
+func MeasureTally(t Tally, seconds float64) map[Metric]float64 {
 	metrics := map[Metric]float64{}
 	if seconds > 0 {
 		metrics[QPS] = float64(t.Successes) / seconds

@@ -13,6 +13,7 @@ import (
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/progress"
 	"github.com/benchgraph/benchgraph/internal/suggest"
+	"github.com/benchgraph/benchgraph/results"
 )
 
 // A Config says which server to run, and where. The zero value is a native
@@ -21,13 +22,13 @@ type Config struct {
 	// Vendor may be empty: Binary, Image, Version or Settings then tell it.
 	Vendor database.Dialect
 	// Place may be empty: an Endpoint means External and an Image means Docker.
-	Place                  Place
+	Place                  results.Place
 	Binary, Version, Image string
 	// Endpoint is where an external server listens.
 	Endpoint database.Endpoint
 	// Settings are Memgraph's flags or Neo4j's settings, and "bolt-port" for either.
 	Settings    map[string]string
-	StorageMode StorageMode
+	StorageMode results.StorageMode
 	// DatabaseWorkers is the number of Memgraph's Bolt workers. Zero means one for each processor.
 	DatabaseWorkers int
 	// ImportWorkers is how many connections the datasets import on. It only keys the cached import figures.
@@ -61,10 +62,10 @@ func (c Config) Resolve() (Config, error) {
 			return c, err
 		}
 	}
-	if c.Place == External {
+	if c.Place == results.External {
 		return c, nil
 	}
-	if c.Place == Native {
+	if c.Place == results.Native {
 		anchorPaths(c.Settings)
 	}
 	c.Vendor = cmp.Or(c.Vendor, c.impliedVendor())
@@ -77,16 +78,16 @@ func (c Config) Resolve() (Config, error) {
 	return c, fault.Input("cannot tell which vendor the image %s holds: add --vendor-name memgraph or --vendor-name neo4j", c.Image)
 }
 
-func (c Config) impliedPlace() Place {
+func (c Config) impliedPlace() results.Place {
 	switch {
 	case c.Place != "":
 		return c.Place
 	case c.Endpoint.URI != "":
-		return External
+		return results.External
 	case c.Image != "":
-		return Docker
+		return results.Docker
 	}
-	return Native
+	return results.Native
 }
 
 // impliedVendor falls back to Neo4j only when nothing at all points to Memgraph.
@@ -108,7 +109,7 @@ func (c Config) impliedVendor() database.Dialect {
 		return neo4jIf(atLeast(c.Version, "4.0"))
 	case len(keys) > 0:
 		return neo4jIf(slices.ContainsFunc(keys, func(key string) bool { return strings.Contains(key, ".") }))
-	case c.Place == Docker, c.DatabaseWorkers > 0, c.StorageMode == Analytical, c.StorageMode == OnDisk:
+	case c.Place == results.Docker, c.DatabaseWorkers > 0, c.StorageMode == results.Analytical, c.StorageMode == results.OnDisk:
 		return database.Memgraph
 	}
 	_, err := exec.LookPath("memgraph")
@@ -129,10 +130,10 @@ func vendorOfImage(image string) database.Dialect {
 }
 
 func (c Config) checkNames() error {
-	if err := oneOf("installation type", c.Place, Native, Docker, External); err != nil {
+	if err := oneOf("installation type", c.Place, results.Native, results.Docker, results.External); err != nil {
 		return err
 	}
-	if err := oneOf("storage mode", c.StorageMode, Transactional, Analytical, OnDisk); err != nil {
+	if err := oneOf("storage mode", c.StorageMode, results.Transactional, results.Analytical, results.OnDisk); err != nil {
 		return err
 	}
 	if err := oneOf("vendor", c.Vendor, database.Memgraph, database.Neo4j); err != nil {
@@ -176,17 +177,17 @@ func (c Config) checkNumbers() error {
 
 // checkPlace refuses what the place would ignore, since the result would claim it nevertheless.
 func (c Config) checkPlace() error {
-	external := c.Place == External
+	external := c.Place == results.External
 	for _, rule := range []struct {
 		broken  bool
 		message string
 	}{
-		{c.Binary != "" && c.Place != Native, "--vendor-binary needs --installation-type native"},
-		{c.Image != "" && c.Place != Docker, "--vendor-image needs --installation-type docker"},
+		{c.Binary != "" && c.Place != results.Native, "--vendor-binary needs --installation-type native"},
+		{c.Image != "" && c.Place != results.Docker, "--vendor-image needs --installation-type docker"},
 		{c.Image != "" && c.Version != "", "give --vendor-image or --vendor-version, not both"},
-		{(c.CPULimit > 0 || c.MemoryLimit > 0) && c.Place != Docker,
+		{(c.CPULimit > 0 || c.MemoryLimit > 0) && c.Place != results.Docker,
 			"CPU and memory limits need --installation-type docker; bound a native server with --server-cpus and its own memory settings"},
-		{len(c.CPUs) > 0 && c.Place == Native && runtime.GOOS != "linux", "--server-cpus needs Linux or --installation-type docker"},
+		{len(c.CPUs) > 0 && c.Place == results.Native && runtime.GOOS != "linux", "--server-cpus needs Linux or --installation-type docker"},
 		{c.Endpoint.URI != "" && !external, "--uri needs --installation-type external"},
 		{(c.NoImport || c.Wipe) && !external, "--no-import and --wipe need --installation-type external"},
 		{c.NoImport && c.Wipe, "give --no-import or --wipe, not both"},

@@ -9,6 +9,7 @@ import (
 
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/fault"
+	"github.com/benchgraph/benchgraph/results"
 	"github.com/benchgraph/benchgraph/runners"
 )
 
@@ -48,7 +49,7 @@ func TestImpliedVendor(t *testing.T) {
 			{Image: "memgraph-mirror.example/neo4j"}, {Settings: settings{"server.memory.pagecache.size": "1g"}},
 		},
 		database.Memgraph: {
-			{}, {Binary: memgraph}, {Place: runners.Docker}, {Place: runners.Docker, Version: "2.14.1"},
+			{}, {Binary: memgraph}, {Place: results.Docker}, {Place: results.Docker, Version: "2.14.1"},
 			{Image: "memgraph/memgraph-mage:3.2"}, {Settings: settings{"bolt_port": "7000"}},
 		},
 	} {
@@ -62,12 +63,12 @@ func TestImpliedVendor(t *testing.T) {
 
 func TestFallbackOnlyWithoutVendorFlags(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
-	if got, err := (runners.Config{}).Resolve(); got.Vendor != database.Neo4j || got.Place != runners.Native || err != nil {
+	if got, err := (runners.Config{}).Resolve(); got.Vendor != database.Neo4j || got.Place != results.Native || err != nil {
 		t.Errorf("got %+v (%v)", got, err)
 	}
 	for _, config := range []runners.Config{
 		{Vendor: database.Memgraph}, {Version: "3.12.0"}, {Settings: settings{"query_modules_directory": "/modules"}},
-		{StorageMode: runners.Analytical}, {DatabaseWorkers: 4},
+		{StorageMode: results.Analytical}, {DatabaseWorkers: 4},
 	} {
 		wantError(t, config.Validate(), fault.ExitInput, "no memgraph on PATH")
 	}
@@ -85,7 +86,7 @@ func TestRelativePathsStartHere(t *testing.T) {
 
 func TestValidateRefuses(t *testing.T) {
 	type config = runners.Config
-	const neo4j, docker, external = database.Neo4j, runners.Docker, runners.External
+	const neo4j, docker, external = database.Neo4j, results.Docker, results.External
 	for want, c := range map[string]config{
 		"did you mean docker?":                {Place: "dokcer"},
 		"--installation-type external --uri":  {Vendor: "falkordb"},
@@ -98,7 +99,7 @@ func TestValidateRefuses(t *testing.T) {
 		"no such file":                        {Binary: "/nowhere/memgraph"},
 		"add --vendor-name":                   {Image: "example/graph"},
 		"needs --installation-type native":    {Place: docker, Binary: "memgraph"},
-		"needs --installation-type docker":    {Place: runners.Native, Image: "neo4j"},
+		"needs --installation-type docker":    {Place: results.Native, Image: "neo4j"},
 		"limits need --installation-type":     {Vendor: neo4j, MemoryLimit: 1 << 30},
 		"cannot be negative":                  {Place: docker, CPULimit: math.NaN()},
 		"--wipe need --installation-type":     {Vendor: neo4j, Wipe: true},
@@ -110,7 +111,7 @@ func TestValidateRefuses(t *testing.T) {
 		"data_directory: benchgraph":          {Place: docker, Settings: settings{"data_directory": "/var/lib/memgraph"}},
 		"choose the mode with":                {Place: docker, Settings: settings{"storage-mode": "IN_MEMORY_ANALYTICAL"}},
 		"a size such as":                      {Settings: settings{"server.memory.heap.max_size": "lots"}},
-		"storage mode of Memgraph":            {Vendor: neo4j, StorageMode: runners.OnDisk},
+		"storage mode of Memgraph":            {Vendor: neo4j, StorageMode: results.OnDisk},
 		"--database-workers is Memgraph's":    {Vendor: neo4j, DatabaseWorkers: 2},
 		"empty or repeated":                   {Databases: []string{"a", "a"}},
 	} {

@@ -15,13 +15,14 @@ import (
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/testsupport/testbed"
+	"github.com/benchgraph/benchgraph/results"
 	"github.com/benchgraph/benchgraph/runners"
 )
 
 // TestConformance holds every vendor in every place to the same behaviour.
 func TestConformance(t *testing.T) {
 	type config = runners.Config
-	memgraph := func(mode runners.StorageMode) func(*testing.T) config {
+	memgraph := func(mode results.StorageMode) func(*testing.T) config {
 		return func(t *testing.T) config {
 			return config{Binary: testbed.MemgraphBinary(t), StorageMode: mode, CacheDir: t.TempDir()}
 		}
@@ -38,15 +39,15 @@ func TestConformance(t *testing.T) {
 			return config{Image: testbed.Neo4jImage(t), Settings: testbed.Neo4jSettings(), CacheDir: t.TempDir()}
 		}},
 		{"neo4j/external", runners.RouteCypher, func(t *testing.T) config { return config{Endpoint: testbed.Neo4j(t)} }},
-		{"memgraph/native", runners.RouteCypher, memgraph(runners.Transactional)},
-		{"memgraph/native/analytical", runners.RouteAnalytical, memgraph(runners.Analytical)},
+		{"memgraph/native", runners.RouteCypher, memgraph(results.Transactional)},
+		{"memgraph/native/analytical", runners.RouteAnalytical, memgraph(results.Analytical)},
 		{"memgraph/docker", runners.RouteAnalytical, func(t *testing.T) config {
 			return config{Image: testbed.MemgraphImage(t), MemoryLimit: 2 << 30, CPULimit: 1, CacheDir: t.TempDir()}
 		}},
 		{"memgraph/external", runners.RouteCypher, func(t *testing.T) config { return config{Endpoint: testbed.Memgraph(t)} }},
 		{"stand-in/native", runners.RouteAnalytical, standIn},
 		{"stand-in/native/analytical", runners.RouteCypher, func(t *testing.T) config {
-			return config{Binary: standInBinary(t), StorageMode: runners.Analytical, CacheDir: t.TempDir()}
+			return config{Binary: standInBinary(t), StorageMode: results.Analytical, CacheDir: t.TempDir()}
 		}},
 		{"stand-in/docker", runners.RouteCypher, standInImage},
 	} {
@@ -308,7 +309,7 @@ func TestNeo4jBulkImport(t *testing.T) {
 
 // TestMemgraphOnDisk stands apart because that mode loses edges and overwrites nodes, which fails TestConformance.
 func TestMemgraphOnDisk(t *testing.T) {
-	runner := newRunner(t, runners.Config{Binary: testbed.MemgraphBinary(t), StorageMode: runners.OnDisk, CacheDir: t.TempDir()})
+	runner := newRunner(t, runners.Config{Binary: testbed.MemgraphBinary(t), StorageMode: results.OnDisk, CacheDir: t.TempDir()})
 	data := &ring{size: 3, large: true}
 	snapshot := prepare(t, runner, data)
 	if snapshot.Import.Route != runners.RouteCypher || len(glob(t, snapshot.Dir(), "data", "rocksdb_main_storage")) == 0 {

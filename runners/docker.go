@@ -20,9 +20,9 @@ import (
 	"github.com/docker/docker/api/types/network"
 	"github.com/docker/go-connections/nat"
 
-	"github.com/benchgraph/benchgraph/internal/caveat"
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/fault"
+	"github.com/benchgraph/benchgraph/results"
 )
 
 const containerBoltPort nat.Port = "7687/tcp"
@@ -117,7 +117,7 @@ func (r *Runner) describeContainers() {
 	}
 	r.info.CPULimit, r.info.MemoryLimit = r.config.CPULimit, r.config.MemoryLimit
 	if !d.direct {
-		r.warn(caveat.New(ForwardedPort, "Clients on this machine reach the container through Docker's port forwarder, "+
+		r.warn(results.NewCaveat(ForwardedPort, "Clients on this machine reach the container through Docker's port forwarder, "+
 			"whose delay is in every latency. --client-in-docker avoids it."))
 	}
 }

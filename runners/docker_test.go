@@ -15,6 +15,7 @@ import (
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/testsupport/testbed"
+	"github.com/benchgraph/benchgraph/results"
 	"github.com/benchgraph/benchgraph/runners"
 )
 
@@ -114,6 +115,6 @@ func TestRemoteEngineIsRefused(t *testing.T) {
 	engine := httptest.NewServer(http.NotFoundHandler())
 	defer engine.Close()
 	t.Setenv("DOCKER_HOST", "tcp://"+engine.Listener.Addr().String())
-	_, err := runners.New(t.Context(), runners.Config{Place: runners.Docker, CacheDir: t.TempDir()})
+	_, err := runners.New(t.Context(), runners.Config{Place: results.Docker, CacheDir: t.TempDir()})
 	wantError(t, err, fault.ExitInput, "unix://", "--installation-type external")
 }

@@ -10,9 +10,9 @@ import (
 
 	"github.com/neo4j/neo4j-go-driver/v5/neo4j"
 
-	"github.com/benchgraph/benchgraph/internal/caveat"
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/fault"
+	"github.com/benchgraph/benchgraph/results"
 )
 
 const (
@@ -44,7 +44,7 @@ func (r *Runner) openExternal(ctx context.Context) error {
 	if r.config.Vendor != "" && r.config.Vendor != client.Dialect {
 		return fault.Input("the server at %s is %q, not %s", endpoint.URI, client.Agent, r.config.Vendor)
 	}
-	r.info = Info{Vendor: client.Dialect, Place: External, Source: endpoint.URI, Caveats: []caveat.Caveat{caveat.New(NotRestarted,
+	r.info = results.Info{Vendor: client.Dialect, Place: results.External, Source: endpoint.URI, Caveats: []results.Caveat{results.NewCaveat(NotRestarted,
 		"The external server was not restarted or restored between measurements, and its RAM and CPU use are unknown.")}}
 	// Another vendor's server, or a user without the privilege, has only the handshake to tell.
 	found, _ := describe(ctx, client)
@@ -59,7 +59,7 @@ func (r *Runner) learnStorageMode(ctx context.Context, client *database.Client) 
 			return fmt.Errorf("find the server's storage mode, on which a safe warm-up depends: %w", err)
 		}
 	}
-	if want := r.config.StorageMode; want != "" && want != cmp.Or(r.info.StorageMode, Transactional) {
+	if want := r.config.StorageMode; want != "" && want != cmp.Or(r.info.StorageMode, results.Transactional) {
 		return fault.Input("the external server is not in %s mode, and benchgraph does not change it", want)
 	}
 	return nil
@@ -123,9 +123,9 @@ func adopt(ctx context.Context, client *database.Client, data Dataset) (*Snapsho
 	if err != nil {
 		return nil, err
 	}
-	snapshot := &Snapshot{Import: Import{Counts: counts, Route: RouteNone}}
+	snapshot := &Snapshot{Import: results.Import{Counts: counts, Route: RouteNone}}
 	if err := data.Verify(counts); err != nil {
-		snapshot.Caveats = append(snapshot.Caveats, caveat.New(UnexpectedData, "The server's data is not exactly %s: %v.", data.Name(), err))
+		snapshot.Caveats = append(snapshot.Caveats, results.NewCaveat(UnexpectedData, "The server's data is not exactly %s: %v.", data.Name(), err))
 	}
 	return snapshot, nil
 }

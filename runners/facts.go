@@ -10,20 +10,20 @@ import (
 
 	"github.com/neo4j/neo4j-go-driver/v5/neo4j"
 
-	"github.com/benchgraph/benchgraph/internal/caveat"
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/fault"
+	"github.com/benchgraph/benchgraph/results"
 )
 
 // The caveats that runners raise.
 const (
-	DebugBuild            caveat.Code = "debug-build"
-	NotRestarted          caveat.Code = "not-restarted"
-	UnexpectedData        caveat.Code = "unexpected-data"
-	SmallPageCache        caveat.Code = "small-page-cache"
-	UnenforcedConstraints caveat.Code = "unenforced-constraints"
-	UnreliableStorage     caveat.Code = "unreliable-storage"
-	ForwardedPort         caveat.Code = "forwarded-port"
+	DebugBuild            results.CaveatCode = "debug-build"
+	NotRestarted          results.CaveatCode = "not-restarted"
+	UnexpectedData        results.CaveatCode = "unexpected-data"
+	SmallPageCache        results.CaveatCode = "small-page-cache"
+	UnenforcedConstraints results.CaveatCode = "unenforced-constraints"
+	UnreliableStorage     results.CaveatCode = "unreliable-storage"
+	ForwardedPort         results.CaveatCode = "forwarded-port"
 )
 
 // facts are what only a running server tells. A snapshot keeps them, so that a cached run knows them too.
@@ -55,17 +55,17 @@ func (r *Runner) learn(f facts) {
 	r.info.Version, r.info.Runtime = cmp.Or(r.info.Version, f.Version), cmp.Or(r.info.Runtime, f.Runtime)
 	r.info.Edition, r.info.BuildType = f.Edition, f.BuildType
 	if f.BuildType != "" && !slices.Contains([]string{"release", "relwithdebinfo"}, strings.ToLower(f.BuildType)) {
-		r.warn(caveat.New(DebugBuild, "THIS SERVER IS A %s BUILD. Its figures say little about a Release build.", strings.ToUpper(f.BuildType)))
+		r.warn(results.NewCaveat(DebugBuild, "THIS SERVER IS A %s BUILD. Its figures say little about a Release build.", strings.ToUpper(f.BuildType)))
 	}
 }
 
-func (r *Runner) graphCaveats(m *manifest) (caveats []caveat.Caveat) {
-	if r.info.StorageMode == Analytical && m.Facts.Constraints {
-		caveats = append(caveats, caveat.New(UnenforcedConstraints,
+func (r *Runner) graphCaveats(m *manifest) (caveats []results.Caveat) {
+	if r.info.StorageMode == results.Analytical && m.Facts.Constraints {
+		caveats = append(caveats, results.NewCaveat(UnenforcedConstraints,
 			"Analytical mode does not enforce the constraints of %s, so writes do less work than in the other modes.", m.Dataset))
 	}
 	if size, ok := neo4jBytes(r.info.Settings[pageCacheSetting]); ok && size < m.Import.DiskBytes {
-		caveats = append(caveats, caveat.New(SmallPageCache,
+		caveats = append(caveats, results.NewCaveat(SmallPageCache,
 			"%s takes %d MiB, more than Neo4j's page cache: raise it with --vendor-specific %s=SIZE.", m.Dataset, m.Import.DiskBytes>>20, pageCacheSetting))
 	}
 	return caveats

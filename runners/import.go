@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/benchgraph/benchgraph/internal/database"
+	"github.com/benchgraph/benchgraph/results"
 )
 
 // The routes by which a graph gets into a server.
@@ -22,7 +23,7 @@ type importer struct {
 	runner  *Runner
 	server  *Server
 	data    Dataset
-	figures Import
+	figures results.Import
 }
 
 // build imports into a new server and stores the outcome in the cache.
@@ -116,7 +117,7 @@ func (j *importer) verify(ctx context.Context) error {
 		j.figures.Counts = counts
 	}
 	err := j.data.Verify(j.figures.Counts)
-	if err != nil && j.runner.info.StorageMode == OnDisk {
+	if err != nil && j.runner.info.StorageMode == results.OnDisk {
 		return fmt.Errorf("%w\nMemgraph reported no error: its on-disk mode is known to lose data", err)
 	}
 	return err

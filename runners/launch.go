@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/benchgraph/benchgraph/internal/database"
+	"github.com/benchgraph/benchgraph/results"
 )
 
 const (
@@ -81,7 +82,7 @@ func (r *Runner) choosePort() (int, error) {
 	switch port, _ := r.config.fixedPort(); {
 	case port != 0:
 		return port, checkPort(port)
-	case r.config.Place == Docker:
+	case r.config.Place == results.Docker:
 		return 0, nil
 	}
 	return freePort()

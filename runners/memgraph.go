@@ -15,6 +15,7 @@ import (
 
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/fault"
+	"github.com/benchgraph/benchgraph/results"
 )
 
 // MemgraphVersion is the release whose image is pulled unless another is asked for.
@@ -31,13 +32,13 @@ var licenceVariables = map[string]string{
 
 type memgraphVendor struct {
 	site
-	identity Info
+	identity results.Info
 	// listed are the flags that the server admits to, by their names with dashes.
 	listed map[string]memgraphFlag
 }
 
 func resolveMemgraph(c Config) (Config, error) {
-	c.StorageMode = cmp.Or(c.StorageMode, Transactional)
+	c.StorageMode = cmp.Or(c.StorageMode, results.Transactional)
 	for key := range c.serverSettings() {
 		if dashed(key) == "storage-mode" {
 			return c, fault.Input("--vendor-specific %s: choose the mode with --storage-mode, so that results are filed under it", key)
@@ -45,7 +46,7 @@ func resolveMemgraph(c Config) (Config, error) {
 			return c, reservedSetting(key)
 		}
 	}
-	if c.Place != Native {
+	if c.Place != results.Native {
 		return c, nil
 	}
 	binary, err := exec.LookPath(cmp.Or(c.Binary, "memgraph"))
@@ -76,7 +77,7 @@ func licence(c Config) (env []string) {
 var memgraphVersionLine = regexp.MustCompile(`(?m)^\S+ version "?v?(\d+\.\d+\.\d+[^\s"]*)`)
 
 func newMemgraph(ctx context.Context, s site) (vendor, error) {
-	m := &memgraphVendor{site: s, identity: Info{Vendor: database.Memgraph, Source: s.Binary, StorageMode: s.StorageMode}}
+	m := &memgraphVendor{site: s, identity: results.Info{Vendor: database.Memgraph, Source: s.Binary, StorageMode: s.StorageMode}}
 	name := cmp.Or(s.Binary, s.Image)
 	output, err := m.ask(ctx, m.invocation(s.workspace.dir, "--version"))
 	match := memgraphVersionLine.FindStringSubmatch(output)
@@ -103,7 +104,7 @@ func newMemgraph(ctx context.Context, s site) (vendor, error) {
 	return m, err
 }
 
-func (m *memgraphVendor) info() Info { return m.identity }
+func (m *memgraphVendor) info() results.Info { return m.identity }
 
 // invocation keeps the user's variables and ~/.memgraph/config away from the server.
 func (m *memgraphVendor) invocation(home string, flags ...string) command {
@@ -119,8 +120,8 @@ func (m *memgraphVendor) command(l launch) (command, error) {
 	flags := maps.Clone(m.identity.Settings)
 	if l.importing {
 		maps.Copy(flags, memgraphImportFlags)
-		if m.StorageMode == Analytical {
-			flags["storage-mode"] = string(Transactional) // analytical mode refuses constraints and text indexes
+		if m.StorageMode == results.Analytical {
+			flags["storage-mode"] = string(results.Transactional) // analytical mode refuses constraints and text indexes
 		}
 	}
 	if l.restored.Facts.SearchIndexes && flags[modulesFlag] == "" && !m.contained() {
@@ -158,7 +159,7 @@ func (*memgraphVendor) probe() string { return "RETURN 1" }
 
 // check asks for the mode, since files in the data directory can overrule the flag.
 func (m *memgraphVendor) check(ctx context.Context, client *database.Client, importing bool) error {
-	if importing && m.StorageMode == Analytical {
+	if importing && m.StorageMode == results.Analytical {
 		return nil
 	}
 	mode, err := storageMode(ctx, client)
@@ -168,13 +169,13 @@ func (m *memgraphVendor) check(ctx context.Context, client *database.Client, imp
 	return err
 }
 
-func storageMode(ctx context.Context, client *database.Client) (StorageMode, error) {
+func storageMode(ctx context.Context, client *database.Client) (results.StorageMode, error) {
 	info, err := namedValues(ctx, client, "SHOW STORAGE INFO")
 	if err == nil && info["storage_mode"] == "" {
 		// From 3.11 the plain form has only the mode that the server was started with.
 		info, err = namedValues(ctx, client, "SHOW STORAGE INFO ON CURRENT DATABASE")
 	}
-	return StorageMode(info["storage_mode"]), err
+	return results.StorageMode(info["storage_mode"]), err
 }
 
 func describeMemgraph(ctx context.Context, client *database.Client) (f facts, err error) {

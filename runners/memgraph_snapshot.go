@@ -10,12 +10,13 @@ import (
 	"strings"
 
 	"github.com/benchgraph/benchgraph/internal/database"
+	"github.com/benchgraph/benchgraph/results"
 )
 
 // load takes a large tabular graph in analytical mode, which keeps no undo records.
 // Statements that a user wrote may count on isolation or make constraints, so they never go that way.
 func (m *memgraphVendor) load(ctx context.Context, j *importer) error {
-	if !j.data.Large() || m.StorageMode == OnDisk {
+	if !j.data.Large() || m.StorageMode == results.OnDisk {
 		return j.byCypher(ctx)
 	}
 	// Leaving the mode writes a needless snapshot, so it is left only for the schema that it refuses.
@@ -23,17 +24,17 @@ func (m *memgraphVendor) load(ctx context.Context, j *importer) error {
 		if j.data.Finish(ctx, client) == nil {
 			return nil
 		}
-		if err := statement("STORAGE MODE "+string(Transactional))(ctx, client); err != nil {
+		if err := statement("STORAGE MODE "+string(results.Transactional))(ctx, client); err != nil {
 			return err
 		}
 		return j.data.Finish(ctx, client)
 	}
-	return j.perform(ctx, RouteAnalytical, j.data.Prepare, statement("STORAGE MODE "+string(Analytical)), j.data.Import, finish)
+	return j.perform(ctx, RouteAnalytical, j.data.Prepare, statement("STORAGE MODE "+string(results.Analytical)), j.data.Import, finish)
 }
 
 func (m *memgraphVendor) seal(ctx context.Context, s *Server) error {
 	data := filepath.Join(s.home, dataFolder)
-	if m.StorageMode == OnDisk {
+	if m.StorageMode == results.OnDisk {
 		return sealWhole(ctx, s, data)
 	}
 	if err := s.onEach(ctx, statement("CREATE SNAPSHOT")); err != nil {

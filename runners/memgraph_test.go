@@ -17,6 +17,7 @@ import (
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/testsupport/testbed"
+	"github.com/benchgraph/benchgraph/results"
 	"github.com/benchgraph/benchgraph/runners"
 )
 
@@ -130,7 +131,7 @@ func TestDebugBuildIsAnnounced(t *testing.T) {
 
 func TestWrongStorageModeIsRefused(t *testing.T) {
 	config := standIn(t)
-	config.Settings, config.StorageMode = settings{faultFlag: "transactional"}, runners.Analytical
+	config.Settings, config.StorageMode = settings{faultFlag: "transactional"}, results.Analytical
 	runner := newRunner(t, config)
 	_, err := runner.Start(t.Context(), prepare(t, runner, &ring{size: 10}))
 	wantError(t, err, fault.ExitRun, "not in IN_MEMORY_ANALYTICAL")
@@ -180,7 +181,7 @@ func TestSnapshotKey(t *testing.T) {
 		"data":           func(_ *runners.Config, r *ring) { r.large = true },
 		"build":          func(c *runners.Config, _ *ring) { c.Binary = wrap(t, c.Binary, ":") },
 		"setting":        func(c *runners.Config, _ *ring) { c.Settings = settings{"isolation-level": "READ_COMMITTED"} },
-		"storage mode":   func(c *runners.Config, _ *ring) { c.StorageMode = runners.Analytical },
+		"storage mode":   func(c *runners.Config, _ *ring) { c.StorageMode = results.Analytical },
 		"import workers": func(c *runners.Config, _ *ring) { c.ImportWorkers = 7 },
 		"nothing":        func(*runners.Config, *ring) {},
 	} {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"sync"
 	"time"
+
+	"github.com/benchgraph/benchgraph/results"
 )
 
 // samplePeriod is mgbench's, so that tracks can be laid side by side.
@@ -36,7 +38,7 @@ type Meter struct {
 	exact   bool // the kernel's high-water mark belongs to this window
 	started time.Time
 	first   reading
-	usage   Usage
+	usage   results.Usage
 	err     error
 
 	stop    chan struct{}
@@ -88,13 +90,13 @@ func (m *Meter) record(r reading) {
 		m.usage.PeakRAM = max(m.usage.PeakRAM, r.peak)
 	}
 	if m.track {
-		m.usage.Track = append(m.usage.Track, UsageSample{Offset: time.Since(m.started).Seconds(), CPUSeconds: m.usage.CPUSeconds, RAM: r.ram})
+		m.usage.Track = append(m.usage.Track, results.UsageSample{Offset: time.Since(m.started).Seconds(), CPUSeconds: m.usage.CPUSeconds, RAM: r.ram})
 	}
 }
 
 // Stop ends the window. The usage is nil where it cannot be known: for an
 // external server and, with an error, for one that died.
-func (m *Meter) Stop() (*Usage, error) {
+func (m *Meter) Stop() (*results.Usage, error) {
 	if m.gauge == nil {
 		return nil, nil
 	}

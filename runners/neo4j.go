@@ -17,6 +17,7 @@ import (
 
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/fault"
+	"github.com/benchgraph/benchgraph/results"
 )
 
 // Neo4jVersion is the release that is installed or pulled unless another is asked for.
@@ -41,12 +42,12 @@ type neo4jVendor struct {
 	site
 	// install is nil in a container.
 	install  *neo4jInstall
-	identity Info
+	identity results.Info
 }
 
 func resolveNeo4j(c Config) (Config, error) {
 	switch {
-	case c.StorageMode == Analytical || c.StorageMode == OnDisk:
+	case c.StorageMode == results.Analytical || c.StorageMode == results.OnDisk:
 		return c, fault.Input("%s is a storage mode of Memgraph, and Neo4j has only its own", c.StorageMode)
 	case c.DatabaseWorkers > 0:
 		return c, fault.Input("--database-workers is Memgraph's; Neo4j has a thread for each busy connection, so bound it with --server-cpus")
@@ -77,7 +78,7 @@ func neo4jBytes(size string) (int64, bool) {
 }
 
 func newNeo4j(ctx context.Context, s site) (vendor, error) {
-	n := &neo4jVendor{site: s, identity: Info{Vendor: database.Neo4j}}
+	n := &neo4jVendor{site: s, identity: results.Info{Vendor: database.Neo4j}}
 	identify := n.setUpNative
 	if s.contained() {
 		identify = n.identifyImage
@@ -113,7 +114,7 @@ func neo4jLicence() []string {
 	return nil
 }
 
-func (n *neo4jVendor) info() Info { return n.identity }
+func (n *neo4jVendor) info() results.Info { return n.identity }
 
 // settings are those of a measured server, without its address.
 func (n *neo4jVendor) settings() map[string]string {

@@ -1,3 +1,6 @@
+// Package runners starts, stops, snapshots, restores and meters a database.
+// A runner is a vendor in a place: the vendor knows flags, readiness and what a
+// snapshot is; the place knows how to start, stop and meter.
 package runners
 
 import (
@@ -7,8 +10,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/benchgraph/benchgraph/internal/caveat"
 	"github.com/benchgraph/benchgraph/internal/database"
+	"github.com/benchgraph/benchgraph/results"
 )
 
 // A Dataset is a graph that can be put into a server.
@@ -46,7 +49,7 @@ type Runner struct {
 	place     place
 	workspace *workspace
 	external  *external
-	info      Info
+	info      results.Info
 	facts     facts
 	// held are the locks that keep `cache clear` away from what this runner uses.
 	held []func() error
@@ -62,7 +65,7 @@ func New(ctx context.Context, config Config) (*Runner, error) {
 		return nil, err
 	}
 	r := &Runner{config: config, running: map[*Server]bool{}}
-	if config.Place == External {
+	if config.Place == results.External {
 		err = r.openExternal(ctx)
 	} else {
 		err = r.openOwned(ctx)
@@ -70,8 +73,8 @@ func New(ctx context.Context, config Config) (*Runner, error) {
 	if err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
-	if r.info.StorageMode == OnDisk {
-		r.warn(caveat.New(UnreliableStorage, "In on-disk mode, Memgraph's indexes have been seen to miss nodes, and edges to vanish while the counts "+
+	if r.info.StorageMode == results.OnDisk {
+		r.warn(results.NewCaveat(UnreliableStorage, "In on-disk mode, Memgraph's indexes have been seen to miss nodes, and edges to vanish while the counts "+
 			"look right. Queries may then do less work than in memory: check their answers with benchgraph validate."))
 	}
 	return r, nil
@@ -85,7 +88,7 @@ func (r *Runner) openOwned(ctx context.Context) (err error) {
 		return err
 	}
 	site := site{Config: r.config, workspace: r.workspace, hold: r.hold}
-	if r.config.Place == Docker {
+	if r.config.Place == results.Docker {
 		err = r.openDocker(ctx, &site)
 	} else {
 		r.place = nativePlace{cpus: r.config.CPUs}
@@ -106,7 +109,7 @@ func (r *Runner) openOwned(ctx context.Context) (err error) {
 	r.info = r.vendor.info()
 	r.info.Place, r.info.CPUs = r.config.Place, r.config.CPUs
 	r.info.Settings = HideSecrets(r.info.Settings)
-	if r.config.Place == Docker {
+	if r.config.Place == results.Docker {
 		r.describeContainers()
 	}
 	return nil
@@ -115,7 +118,7 @@ func (r *Runner) openOwned(ctx context.Context) (err error) {
 func (r *Runner) hold(release func() error) { r.held = append(r.held, release) }
 
 // Info describes the server. Its edition and build type are known after the first Prepare.
-func (r *Runner) Info() Info {
+func (r *Runner) Info() results.Info {
 	info := r.info
 	info.Settings, info.Caveats = maps.Clone(info.Settings), slices.Clone(info.Caveats)
 	return info
@@ -124,14 +127,14 @@ func (r *Runner) Info() Info {
 // Traits are known from New on.
 func (r *Runner) Traits() Traits {
 	return Traits{
-		Rollback:    r.info.StorageMode != Analytical,
+		Rollback:    r.info.StorageMode != results.Analytical,
 		JIT:         r.info.Vendor == database.Neo4j,
 		Restartable: r.external == nil,
 	}
 }
 
 // warn records a caveat on the server, and tells the user, once.
-func (r *Runner) warn(c caveat.Caveat) {
+func (r *Runner) warn(c results.Caveat) {
 	if !slices.Contains(r.info.Caveats, c) {
 		r.info.Caveats = append(r.info.Caveats, c)
 		r.config.Progress.Note("warning: %s", c.Message)

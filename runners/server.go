@@ -15,6 +15,7 @@ import (
 	"github.com/neo4j/neo4j-go-driver/v5/neo4j"
 
 	"github.com/benchgraph/benchgraph/internal/database"
+	"github.com/benchgraph/benchgraph/results"
 )
 
 const (
@@ -84,7 +85,7 @@ func (s *Server) CompilerCPU() (cpu time.Duration, known bool) {
 
 // Tidy makes a Memgraph of ours free the garbage of rolled-back transactions, which would count as its peak RAM.
 func (s *Server) Tidy(ctx context.Context) error {
-	if info := s.runner.info; s.process == nil || info.Vendor != database.Memgraph || info.StorageMode == OnDisk {
+	if info := s.runner.info; s.process == nil || info.Vendor != database.Memgraph || info.StorageMode == results.OnDisk {
 		return nil
 	}
 	return s.explain(ctx, s.onEach(ctx, statement("FREE MEMORY")))

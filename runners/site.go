@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/shirou/gopsutil/v4/mem"
+
+	"github.com/benchgraph/benchgraph/results"
 )
 
 // A site is what a vendor needs to know of its place in order to set itself up.
@@ -26,7 +28,7 @@ type site struct {
 	hold func(release func() error)
 }
 
-func (s *site) contained() bool { return s.Place == Docker }
+func (s *site) contained() bool { return s.Place == results.Docker }
 
 func (s *site) measureHost(ctx context.Context) error {
 	memory, err := mem.VirtualMemoryWithContext(ctx)

@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/benchgraph/benchgraph/internal/caveat"
+	"github.com/benchgraph/benchgraph/results"
 )
 
 // snapshotFormat rises when snapshots are made or described differently, or an import is corrected.
@@ -22,22 +22,22 @@ const manifestFile = "manifest.json"
 // A Snapshot is a graph that servers can be started on.
 type Snapshot struct {
 	// Import counts the graph of one database, however many hold it.
-	Import Import
+	Import results.Import
 	// Imported is false for data that an external server already held, which is not ours to write to.
 	Imported bool
 	// Caveats concern this graph on this server.
-	Caveats []caveat.Caveat
+	Caveats []results.Caveat
 
 	item cacheItem
 }
 
 // A manifest describes a cached snapshot. It is written last, so it vouches for the rest.
 type manifest struct {
-	Dataset string      `json:"dataset"`
-	Server  Info        `json:"server"`
-	Facts   facts       `json:"facts"`
-	Import  Import      `json:"import"`
-	Files   []fileEntry `json:"files"`
+	Dataset string         `json:"dataset"`
+	Server  results.Info   `json:"server"`
+	Facts   facts          `json:"facts"`
+	Import  results.Import `json:"import"`
+	Files   []fileEntry    `json:"files"`
 	// Checksum covers all of the above.
 	Checksum string `json:"checksum"`
 }

@@ -20,6 +20,7 @@ import (
 
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/testsupport/standin"
+	"github.com/benchgraph/benchgraph/results"
 	"github.com/benchgraph/benchgraph/runners"
 )
 
@@ -59,7 +60,7 @@ func standIn(t *testing.T) runners.Config {
 }
 
 func standInDefaults() settings {
-	flags := settings{"isolation-level": "SNAPSHOT_ISOLATION", "storage-mode": string(runners.Transactional), "storage-wal-enabled": "false"}
+	flags := settings{"isolation-level": "SNAPSHOT_ISOLATION", "storage-mode": string(results.Transactional), "storage-wal-enabled": "false"}
 	for name := range strings.FieldsSeq(`version help-xml data-directory log-file log-level also-log-to-stderr telemetry-enabled
 		bolt-address bolt-port bolt-num-workers bolt-server-name-for-init monitoring-address monitoring-port metrics-address metrics-port
 		storage-properties-on-edges data-recovery-on-startup storage-snapshot-interval-sec storage-snapshot-on-exit
@@ -197,7 +198,7 @@ func (m *standInMemgraph) answer(q standin.Query) standin.Reply {
 	}
 	fault, mode := m.flags[faultFlag], m.flags["storage-mode"]
 	if fault == "transactional" {
-		mode = string(runners.Transactional)
+		mode = string(results.Transactional)
 	}
 	switch q.Text {
 	case "RETURN 1", busyQuery, "FREE MEMORY":
@@ -222,7 +223,7 @@ func (m *standInMemgraph) answer(q standin.Query) standin.Reply {
 	if m.graphs[name] == nil || len(m.ungranted) > 0 {
 		return refusal(fmt.Sprintf("no database %s, or no grant of %q", name, m.ungranted))
 	}
-	return m.query(q, name, mode == string(runners.Analytical))
+	return m.query(q, name, mode == string(results.Analytical))
 }
 
 func spike() standin.Reply {

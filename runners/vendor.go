@@ -5,12 +5,13 @@ import (
 	"errors"
 
 	"github.com/benchgraph/benchgraph/internal/database"
+	"github.com/benchgraph/benchgraph/results"
 )
 
 // A vendor knows one database product, wherever it runs.
 type vendor interface {
 	// info returns what is known before any server has started.
-	info() Info
+	info() results.Info
 	// command lays out a server's home and says how to run it.
 	command(launch) (command, error)
 	// probe is a query that only a ready server answers.

@@ -6,8 +6,8 @@ import (
 	"github.com/benchgraph/benchgraph/compare"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/report"
+	"github.com/benchgraph/benchgraph/internal/shards"
 	"github.com/benchgraph/benchgraph/results"
-	"github.com/benchgraph/benchgraph/results/shards"
 )
 
 func reportCommand() *cli.Command {

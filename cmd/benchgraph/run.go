@@ -11,7 +11,6 @@ import (
 	"github.com/benchgraph/benchgraph/internal/report"
 	"github.com/benchgraph/benchgraph/internal/terminal"
 	"github.com/benchgraph/benchgraph/results"
-	"github.com/benchgraph/benchgraph/runners"
 )
 
 func runCommand() *cli.Command {
@@ -109,10 +108,10 @@ func measure(c *cli.Context, steps []*bench.Step, options bench.Options, out *re
 func destinationsOf(c *cli.Context, resumed string) report.Destinations {
 	return report.Destinations{
 		Result: c.String("output"), Resumed: resumed, Reports: c.StringSlice("report"),
-		Mgbench: map[runners.StorageMode]string{
-			runners.Transactional: c.String("export-results"),
-			runners.Analytical:    c.String("export-results-in-memory-analytical"),
-			runners.OnDisk:        c.String("export-results-on-disk-txn"),
+		Mgbench: map[results.StorageMode]string{
+			results.Transactional: c.String("export-results"),
+			results.Analytical:    c.String("export-results-in-memory-analytical"),
+			results.OnDisk:        c.String("export-results-on-disk-txn"),
 		},
 		MetricsAddress: c.String("metrics-addr"), MetricsFile: c.String("metrics-file"), Pushgateway: c.String("pushgateway"),
 	}

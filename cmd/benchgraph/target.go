@@ -15,6 +15,7 @@ import (
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/loadflags"
 	"github.com/benchgraph/benchgraph/internal/plan"
+	"github.com/benchgraph/benchgraph/results"
 	"github.com/benchgraph/benchgraph/runners"
 )
 
@@ -59,7 +60,7 @@ func variation(combination plan.Combination) string {
 func serverConfig(c *cli.Context) (config runners.Config, err error) {
 	vendor, inDocker := strings.CutSuffix(strings.ToLower(c.String("vendor-name")), "-docker")
 	config = runners.Config{
-		Vendor: database.Dialect(vendor), Place: runners.Place(strings.ToLower(c.String("installation-type"))),
+		Vendor: database.Dialect(vendor), Place: results.Place(strings.ToLower(c.String("installation-type"))),
 		Binary: c.String("vendor-binary"), Version: c.String("vendor-version"), Image: c.String("vendor-image"),
 		Settings: pairs(c, "vendor-specific"), StorageMode: storageMode(c.String("storage-mode")),
 		DatabaseWorkers: c.Int("database-workers"), ImportWorkers: defaultImportWorkers(),
@@ -67,7 +68,7 @@ func serverConfig(c *cli.Context) (config runners.Config, err error) {
 		NoImport: c.Bool("no-import"), Wipe: c.Bool("wipe"),
 	}
 	if inDocker && config.Place == "" {
-		config.Place = runners.Docker
+		config.Place = results.Docker
 	}
 	// mgbench's default names the database that every Memgraph has and no Neo4j does.
 	if names := c.String("databases"); names != "" && names != "memgraph" {
@@ -87,15 +88,15 @@ func serverConfig(c *cli.Context) (config runners.Config, err error) {
 	return config, err
 }
 
-func storageMode(name string) runners.StorageMode {
-	short := map[string]runners.StorageMode{"transactional": runners.Transactional, "analytical": runners.Analytical, "on-disk": runners.OnDisk}
-	return cmp.Or(short[strings.ToLower(name)], runners.StorageMode(strings.ToUpper(name)))
+func storageMode(name string) results.StorageMode {
+	short := map[string]results.StorageMode{"transactional": results.Transactional, "analytical": results.Analytical, "on-disk": results.OnDisk}
+	return cmp.Or(short[strings.ToLower(name)], results.StorageMode(strings.ToUpper(name)))
 }
 
 // completeEndpoint applies mgbench's way to name an external server, and refuses a login for any other.
 func completeEndpoint(c *cli.Context, config *runners.Config) error {
 	host := c.String("client-bolt-address")
-	switch external := config.Place == runners.External; {
+	switch external := config.Place == results.External; {
 	case external && host != "" && c.IsSet("uri"):
 		return fault.Input("--client-bolt-address: give it or --uri, not both")
 	case external && !c.IsSet("uri"):
@@ -116,7 +117,7 @@ func completeEndpoint(c *cli.Context, config *runners.Config) error {
 }
 
 // processors gives the server and the client disjoint sets, unless the user says otherwise.
-func processors(c *cli.Context, place runners.Place) (server, client []int, err error) {
+func processors(c *cli.Context, place results.Place) (server, client []int, err error) {
 	if server, err = cpuList(c, "server-cpus"); err != nil {
 		return nil, nil, err
 	}
@@ -124,7 +125,7 @@ func processors(c *cli.Context, place runners.Place) (server, client []int, err 
 		return nil, nil, err
 	}
 	switch {
-	case place == runners.External:
+	case place == results.External:
 	case !c.IsSet("server-cpus") && !c.IsSet("client-cpus"):
 		server, client = bench.SplitCPUs()
 	case !c.IsSet("client-cpus") && server != nil:

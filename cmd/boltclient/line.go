@@ -3,8 +3,8 @@ package main
 import (
 	"time"
 
-	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/latency"
+	"github.com/benchgraph/benchgraph/results"
 )
 
 // A line is the summary of one batch: the keys of mgbench's client, and then ours. Times are seconds.
@@ -24,7 +24,7 @@ type line struct {
 	Rows   int64 `json:"rows"`
 	// Unsupported names the percentiles of Latency that are only the maximum, for lack of samples.
 	Unsupported []string      `json:"unsupported_percentiles,omitempty"`
-	Summary     *load.Summary `json:"summary"`
+	Summary     *results.Load `json:"summary"`
 }
 
 // timedKeys are there only for a run of a set time.
@@ -57,7 +57,7 @@ type distribution struct {
 	Max  float64  `json:"max"`
 }
 
-func summaryLine(s *load.Summary, poolSize int64, limit time.Duration) line {
+func summaryLine(s *results.Load, poolSize int64, limit time.Duration) line {
 	l := line{
 		Count: s.Successes + s.Failures, Duration: s.BusySeconds, TotalTime: s.Seconds, Throughput: s.Throughput,
 		Retries: s.Retries, Workers: s.Workers, Metadata: map[string]metadataRange{}, Errors: s.Failures, Rows: s.Rows, Summary: s,

@@ -21,6 +21,7 @@ import (
 	"github.com/benchgraph/benchgraph/internal/textfile"
 	"github.com/benchgraph/benchgraph/latency"
 	"github.com/benchgraph/benchgraph/querygen"
+	"github.com/benchgraph/benchgraph/results"
 )
 
 // A batches function returns the next pool, and whether it is the last.
@@ -129,7 +130,7 @@ func (c *client) validate(ctx context.Context, pool load.Pool) error {
 	return errors.Join(err, c.report(line, s))
 }
 
-func (c *client) report(l line, s *load.Summary) error {
+func (c *client) report(l line, s *results.Load) error {
 	if err := c.lines.Encode(l); err != nil {
 		return fmt.Errorf("write the summary: %w", err)
 	}
@@ -154,10 +155,10 @@ func (c *client) report(l line, s *load.Summary) error {
 }
 
 // watch returns a hook that prints progress if asked to, and in any case tells of a long silence.
-func (c *client) watch() func(load.Interval) bool {
+func (c *client) watch() func(results.Interval) bool {
 	const longSilence = 10 // seconds
 	var silence float64
-	return func(i load.Interval) bool {
+	return func(i results.Interval) bool {
 		if c.progress {
 			c.say("%7.1f s  %9.0f/s  %d failed  mean %v  max %v", i.Offset+i.Seconds, float64(i.Successes)/max(i.Seconds, 1e-9), i.Failures,
 				duration(i.Latency.Mean).Round(time.Microsecond), duration(i.Latency.Max).Round(time.Microsecond))

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"time"
 
-	"github.com/benchgraph/benchgraph/internal/caveat"
 	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/results"
 )
@@ -52,7 +51,7 @@ func (st *stage) sizeWithoutServer(j *job) bool {
 		j.sizeFor(meanRate(m.Load.Rate))
 	default:
 		if len(st.session.options.CountsFrom) > 0 {
-			addCaveats(&j.result.Caveats, caveat.New("no-earlier-count", "The count was calibrated, because --counts-from has none for this pool and data."))
+			results.AddCaveats(&j.result.Caveats, results.NewCaveat("no-earlier-count", "The count was calibrated, because --counts-from has none for this pool and data."))
 		}
 		if qps, known := st.session.speeds.get(st.speedKey(j)); known {
 			j.sizeFor(qps)
@@ -81,7 +80,7 @@ func (st *stage) earlierCount(j *job) int64 {
 	return count
 }
 
-func meanRate(rate load.Rate) float64 {
+func meanRate(rate results.Rate) float64 {
 	if rate.RampTo > 0 {
 		return (rate.QPS + rate.RampTo) / 2
 	}
@@ -99,7 +98,7 @@ func (j *job) sizeFor(qps float64) {
 	count := max(j.Method.LowerBound, int64(qps*j.Method.SingleThreaded.Seconds()))
 	if limit := j.pool.Limit(); count > limit {
 		count = limit
-		addCaveats(&j.result.Caveats, caveat.New("count-capped", "The count was cut to %d, where the query runs out of new parameter values.", limit))
+		results.AddCaveats(&j.result.Caveats, results.NewCaveat("count-capped", "The count was cut to %d, where the query runs out of new parameter values.", limit))
 	}
 	j.size(count)
 }
@@ -119,7 +118,7 @@ func (st *stage) calibrateApart(ctx context.Context, j *job) error {
 	traits := st.runner.Traits()
 	_, whole, _ := st.rehearsal(j.pool)
 	if !whole && (!traits.Restartable || j.Method.Restart == Never) {
-		addCaveats(&j.result.Caveats, caveat.New("not-calibrated",
+		results.AddCaveats(&j.result.Caveats, results.NewCaveat("not-calibrated",
 			"The count is the lower bound, because calibrating would have changed the graph. Set it with --query-count."))
 		j.sizeFor(0)
 		return nil

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/benchgraph/benchgraph/internal/caveat"
 	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/results"
 )
@@ -30,7 +29,7 @@ type capacitySearch struct {
 	warm bool
 	// last is the latest step.
 	last    results.Repetition
-	caveats []caveat.Caveat
+	caveats []results.Caveat
 	// clientLimited says that some step broke because the client could not keep up.
 	clientLimited bool
 }
@@ -64,9 +63,9 @@ func (st *stage) searchCapacity(ctx context.Context, j *job) error {
 	}
 	j.result.Repetitions = append(j.result.Repetitions, c.last)
 	if c.clientLimited {
-		c.caveats = append(c.caveats, caveat.New("search-client-limited", "The client could not hold a higher rate, so the server may manage more."))
+		c.caveats = append(c.caveats, results.NewCaveat("search-client-limited", "The client could not hold a higher rate, so the server may manage more."))
 	}
-	addCaveats(&j.result.Caveats, c.caveats...)
+	results.AddCaveats(&j.result.Caveats, c.caveats...)
 	return st.inspect(ctx, j, c.last.Load)
 }
 
@@ -77,14 +76,14 @@ func (c *capacitySearch) firstGuess(ctx context.Context) (float64, error) {
 	if m.Load.Rate.QPS > 0 {
 		return m.Load.Rate.QPS, nil
 	}
-	if err := c.run(ctx, load.Rate{}, min(m.StepDuration, 2*time.Second)); err != nil {
+	if err := c.run(ctx, results.Rate{}, min(m.StepDuration, 2*time.Second)); err != nil {
 		return 0, err
 	}
 	return belowSaturation * c.last.Load.Throughput, nil
 }
 
 // run makes one step, on restored data if the step before it wrote.
-func (c *capacitySearch) run(ctx context.Context, rate load.Rate, duration time.Duration) (err error) {
+func (c *capacitySearch) run(ctx context.Context, rate results.Rate, duration time.Duration) (err error) {
 	st, j := c.stage, c.job
 	if !c.warm {
 		if c.last, err = st.ready(ctx, j); err != nil {
@@ -120,7 +119,7 @@ func (c *capacitySearch) step(ctx context.Context, rate float64, confirming bool
 	if confirming {
 		duration = max(duration, confirmingFactor*m.StepDuration)
 	}
-	if err := c.run(ctx, load.Rate{QPS: rate, Poisson: m.Load.Rate.Poisson}, duration); err != nil {
+	if err := c.run(ctx, results.Rate{QPS: rate, Poisson: m.Load.Rate.Poisson}, duration); err != nil {
 		return false, err
 	}
 	step := results.CapacityStep{Rate: rate, Confirming: confirming, Metrics: results.Measure(c.last)}

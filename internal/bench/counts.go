@@ -18,7 +18,7 @@ type stream struct{ Data, Pool string }
 // A speedKey holds everything that shapes one worker's speed, so that a cached speed cannot go stale.
 type speedKey struct {
 	Stream            stream
-	Server            runners.Info
+	Server            results.Info
 	Host              results.Host
 	Tool              string
 	Driver, BusyPoll  bool
@@ -43,7 +43,7 @@ func (s *speeds) path(key speedKey) string {
 }
 
 // cacheable is false for an external server, whose hardware and data can change unseen.
-func (key speedKey) cacheable() bool { return key.Server.Place != runners.External }
+func (key speedKey) cacheable() bool { return key.Server.Place != results.External }
 
 func (s *speeds) get(key speedKey) (qps float64, known bool) {
 	if qps, known = s.session[key.Stream]; known || !s.load || !key.cacheable() {

@@ -5,7 +5,6 @@ import (
 
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/results"
-	"github.com/benchgraph/benchgraph/runners"
 )
 
 // Estimate guesses how long all repetitions of the steps take, without downloads and imports.
@@ -24,7 +23,7 @@ func (s *Step) estimate() time.Duration {
 	const typicalSearchSteps, typicalMixQPS = 12, 1000
 	start, settle := time.Second/2, 3*time.Second/2
 	switch config := s.Target.Config; {
-	case config.Place == runners.External || s.Method.Restart == Never:
+	case config.Place == results.External || s.Method.Restart == Never:
 		start = 0
 	case config.Vendor == database.Neo4j:
 		start, settle = 6*time.Second, 30*time.Second

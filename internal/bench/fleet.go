@@ -62,7 +62,7 @@ func (s *Session) dismiss() {
 }
 
 // send runs a load on the hired clients, or else from this process.
-func (s *Session) send(ctx context.Context, job load.Job, hooks load.Hooks) (*load.Summary, error) {
+func (s *Session) send(ctx context.Context, job load.Job, hooks load.Hooks) (*results.Load, error) {
 	if s.crew != nil {
 		return s.crew.Run(ctx, job, hooks)
 	}
@@ -70,7 +70,7 @@ func (s *Session) send(ctx context.Context, job load.Job, hooks load.Hooks) (*lo
 }
 
 // skewWords continues the line that announces a load.
-func skewWords(s *load.Summary) string {
+func skewWords(s *results.Load) string {
 	if s.StartSkewError == 0 {
 		return ""
 	}

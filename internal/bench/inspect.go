@@ -8,15 +8,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/benchgraph/benchgraph/internal/caveat"
-	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/results"
-	"github.com/benchgraph/benchgraph/runners"
 	"github.com/benchgraph/benchgraph/workloads"
 )
 
 // inspect holds the load, and the graph that it left, to the workload's expectations.
-func (st *stage) inspect(ctx context.Context, j *job, s *load.Summary) error {
+func (st *stage) inspect(ctx context.Context, j *job, s *results.Load) error {
 	for _, q := range j.queries() {
 		t := tallyOf(q, s)
 		if t.Successes == 0 {
@@ -34,14 +31,14 @@ func (st *stage) inspect(ctx context.Context, j *job, s *load.Summary) error {
 }
 
 // tallyOf returns a query's part of a summary. A pool of one kind has only the total.
-func tallyOf(q *workloads.Query, s *load.Summary) load.Tally {
+func tallyOf(q *workloads.Query, s *results.Load) results.Tally {
 	if len(s.Queries) == 0 {
 		return s.Tally
 	}
-	if i := slices.IndexFunc(s.Queries, func(t load.QueryTally) bool { return t.Name == q.Name }); i >= 0 {
+	if i := slices.IndexFunc(s.Queries, func(t results.QueryTally) bool { return t.Name == q.Name }); i >= 0 {
 		return s.Queries[i].Tally
 	}
-	return load.Tally{}
+	return results.Tally{}
 }
 
 // checkNothingLost counts again in on-disk mode, which can lose data without an error.
@@ -51,7 +48,7 @@ func (st *stage) checkNothingLost(ctx context.Context, j *job) error {
 		return strings.Contains(strings.ToUpper(strings.Join(q.Text.For(info.Vendor), " ")), "DELETE")
 	})
 	restored := st.runner.Traits().Restartable && j.Method.Restart != Never
-	if info.StorageMode != runners.OnDisk || deletes || !restored {
+	if info.StorageMode != results.OnDisk || deletes || !restored {
 		return nil
 	}
 	now, err := st.server.Client().Counts(ctx)
@@ -62,9 +59,9 @@ func (st *stage) checkNothingLost(ctx context.Context, j *job) error {
 }
 
 // doubts names what makes a load's figures less than they seem.
-func doubts(j *job, s *load.Summary, compiled time.Duration) []caveat.Caveat {
+func doubts(j *job, s *results.Load, compiled time.Duration) []results.Caveat {
 	const shortWindow, busyCompiler = 0.5, 0.25
-	var caveats []caveat.Caveat
+	var caveats []results.Caveat
 	var empty []string
 	for _, q := range j.queries() {
 		expectsNone := q.Expect.Rows != nil && q.Expect.Rows.Max != nil && *q.Expect.Rows.Max == 0
@@ -73,22 +70,22 @@ func doubts(j *job, s *load.Summary, compiled time.Duration) []caveat.Caveat {
 		}
 	}
 	if len(empty) > 0 {
-		caveats = append(caveats, caveat.New("no-rows", "No row was ever returned by %s: check that it matches the data.", strings.Join(empty, ", ")))
+		caveats = append(caveats, results.NewCaveat("no-rows", "No row was ever returned by %s: check that it matches the data.", strings.Join(empty, ", ")))
 	}
 	if s.Seconds < shortWindow {
-		caveats = append(caveats, caveat.New("short-window", "The measurement took under half a second, so one pause can move its figures. Raise the count."))
+		caveats = append(caveats, results.NewCaveat("short-window", "The measurement took under half a second, so one pause can move its figures. Raise the count."))
 	} else if compiled.Seconds() > busyCompiler*s.Seconds {
-		caveats = append(caveats, caveat.New("compiling", "The server's JIT compiler was busy during the measurement, so the settled speed is higher."))
+		caveats = append(caveats, results.NewCaveat("compiling", "The server's JIT compiler was busy during the measurement, so the settled speed is higher."))
 	}
 	if change, drifted := drift(s); drifted {
-		caveats = append(caveats, caveat.New("drift", "Throughput drifted by %+.0f%% from the first third of the measurement to the last.", 100*change))
+		caveats = append(caveats, results.NewCaveat("drift", "Throughput drifted by %+.0f%% from the first third of the measurement to the last.", 100*change))
 	}
 	return caveats
 }
 
 // drift compares the first third of a closed loop's whole intervals with the last.
 // The final interval is left out: it is cut short, and its workers run out of work.
-func drift(s *load.Summary) (change float64, drifted bool) {
+func drift(s *results.Load) (change float64, drifted bool) {
 	const tolerance = 0.15
 	third := (len(s.Intervals) - 1) / 3
 	if third < 1 || s.OpenLoop != nil {
@@ -105,7 +102,7 @@ func drift(s *load.Summary) (change float64, drifted bool) {
 	return change, math.Abs(change) > max(tolerance, chance)
 }
 
-func total(intervals []load.Interval) (sum tick) {
+func total(intervals []results.Interval) (sum tick) {
 	for _, i := range intervals {
 		sum = sum.plus(tick{seconds: i.Seconds, successes: i.Successes})
 	}

@@ -5,13 +5,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/benchgraph/benchgraph/internal/caveat"
-	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/results"
-	"github.com/benchgraph/benchgraph/runners"
 )
 
-func codes(caveats []caveat.Caveat) (all []caveat.Code) {
+func codes(caveats []results.Caveat) (all []results.CaveatCode) {
 	for _, c := range caveats {
 		all = append(all, c.Code)
 	}
@@ -29,16 +26,16 @@ func TestClientGetsWholeCoresOfItsOwn(t *testing.T) {
 }
 
 func TestNoiseIsWhatNeitherServerNorClientUsed(t *testing.T) {
-	metered := results.Repetition{Load: &load.Summary{ClientCPUSeconds: 2}, Usage: &runners.Usage{CPUSeconds: 10}}
+	metered := results.Repetition{Load: &results.Load{ClientCPUSeconds: 2}, Usage: &results.Usage{CPUSeconds: 10}}
 	for name, c := range map[string]struct {
 		use  machineUse
 		r    results.Repetition
-		want []caveat.Code
+		want []results.CaveatCode
 	}{
 		"quiet":     {machineUse{busy: 12.5, total: 20}, metered, nil},
-		"other":     {machineUse{busy: 18, total: 20}, metered, []caveat.Code{"other-load"}},
+		"other":     {machineUse{busy: 18, total: 20}, metered, []results.CaveatCode{"other-load"}},
 		"unmetered": {machineUse{busy: 18, total: 20}, results.Repetition{Load: metered.Load}, nil},
-		"crowded":   {machineUse{busy: 12, stolen: 2, total: 20, swappedBytes: 1 << 30}, metered, []caveat.Code{"swapping", "cpu-steal"}},
+		"crowded":   {machineUse{busy: 12, stolen: 2, total: 20, swappedBytes: 1 << 30}, metered, []results.CaveatCode{"swapping", "cpu-steal"}},
 	} {
 		if diff := cmp.Diff(c.want, codes(c.use.noise(c.r))); diff != "" {
 			t.Errorf("%s: %s", name, diff)
@@ -59,9 +56,9 @@ func TestDrift(t *testing.T) {
 		{[]int64{1000, 900, 800, 700, 600, 500, 30}, true},
 		{[]int64{4, 3, 5, 6, 7, 6, 1}, false},
 	} {
-		var s load.Summary
+		var s results.Load
 		for _, n := range c.successes {
-			s.Intervals = append(s.Intervals, load.Interval{Seconds: 1, Successes: n})
+			s.Intervals = append(s.Intervals, results.Interval{Seconds: 1, Successes: n})
 		}
 		if change, drifted := drift(&s); drifted != c.want {
 			t.Errorf("%v: drifted is %v, by %v", c.successes, drifted, change)

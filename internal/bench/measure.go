@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/benchgraph/benchgraph/internal/caveat"
 	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/internal/progress"
 	"github.com/benchgraph/benchgraph/internal/remote"
@@ -39,7 +38,7 @@ func (st *stage) measure(ctx context.Context, j *job) error {
 		r.Error = err.Error()
 	}
 	j.result.Repetitions = append(j.result.Repetitions, r)
-	addCaveats(&j.result.Caveats, caveats...)
+	results.AddCaveats(&j.result.Caveats, caveats...)
 	return err
 }
 
@@ -56,7 +55,7 @@ func (st *stage) ready(ctx context.Context, j *job) (results.Repetition, error) 
 		r.StartupSeconds = st.server.Startup.Seconds()
 	}
 	if st.written {
-		addCaveats(&j.result.Caveats, caveat.New("not-restored", "The graph still held the writes of earlier measurements."))
+		results.AddCaveats(&j.result.Caveats, results.NewCaveat("not-restored", "The graph still held the writes of earlier measurements."))
 	}
 	st.used = true
 	began := time.Now()
@@ -70,7 +69,7 @@ func (st *stage) ready(ctx context.Context, j *job) (results.Repetition, error) 
 }
 
 // window runs the job's pool into r, and meters the server only while the clock runs.
-func (st *stage) window(ctx context.Context, j *job, options load.Options, r *results.Repetition) ([]caveat.Caveat, error) {
+func (st *stage) window(ctx context.Context, j *job, options load.Options, r *results.Repetition) ([]results.Caveat, error) {
 	total, unit := j.pool.Count, progress.Queries
 	if options.Duration > 0 {
 		total, unit = int64(options.Duration.Seconds()), progress.Seconds
@@ -83,7 +82,7 @@ func (st *stage) window(ctx context.Context, j *job, options load.Options, r *re
 	summary, err := st.drive(ctx, j.pool, options, load.Hooks{
 		Connected: func(context.Context) error { w.start(); return nil },
 		Finished:  w.stop,
-		Interval: func(i load.Interval) bool {
+		Interval: func(i results.Interval) bool {
 			if unit == progress.Seconds {
 				task.Add(1)
 			} else {
@@ -112,7 +111,7 @@ type watch struct {
 	server *runners.Server
 	meter  *runners.Meter
 
-	usage    *runners.Usage
+	usage    *results.Usage
 	machine  machineUse
 	compiled time.Duration
 	err      error
@@ -135,8 +134,8 @@ func (w *watch) stop() {
 }
 
 // everySecond thins a track to what a chart needs.
-func everySecond(track []runners.UsageSample) []runners.UsageSample {
-	var thin []runners.UsageSample
+func everySecond(track []results.UsageSample) []results.UsageSample {
+	var thin []results.UsageSample
 	for i, sample := range track {
 		if i == 0 || i == len(track)-1 || int(sample.Offset) > int(track[i-1].Offset) {
 			thin = append(thin, sample)
@@ -146,14 +145,14 @@ func everySecond(track []runners.UsageSample) []runners.UsageSample {
 }
 
 // tolerate returns the error of a load with more failures than the job allows.
-func (j *job) tolerate(s *load.Summary) error {
+func (j *job) tolerate(s *results.Load) error {
 	if s.Successes == 0 || float64(s.Failures) > j.Method.Load.MaxErrorRate*float64(s.Successes+s.Failures) {
 		return errors.New(describeFailures(s))
 	}
 	return nil
 }
 
-func describeFailures(s *load.Summary) string {
+func describeFailures(s *results.Load) string {
 	if len(s.Errors) == 0 {
 		return "no query was answered"
 	}

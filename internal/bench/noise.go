@@ -4,7 +4,6 @@ import (
 	"github.com/shirou/gopsutil/v4/cpu"
 	"github.com/shirou/gopsutil/v4/mem"
 
-	"github.com/benchgraph/benchgraph/internal/caveat"
 	"github.com/benchgraph/benchgraph/results"
 )
 
@@ -33,7 +32,7 @@ func (u machineUse) since(start machineUse) machineUse {
 }
 
 // noise names what else the machine did during a repetition.
-func (u machineUse) noise(r results.Repetition) []caveat.Caveat {
+func (u machineUse) noise(r results.Repetition) []results.Caveat {
 	const (
 		// The kernel counts in hundredths of a second, so a short window says nothing.
 		shortestTotal = 1.0
@@ -41,28 +40,28 @@ func (u machineUse) noise(r results.Repetition) []caveat.Caveat {
 		stolenShare   = 0.03
 		swapNoise     = 1 << 20
 	)
-	var caveats []caveat.Caveat
+	var caveats []results.Caveat
 	if u.swappedBytes > swapNoise {
-		caveats = append(caveats, caveat.New("swapping", "The machine swapped %.0f MiB during the measurement.", u.swappedBytes/(1<<20)))
+		caveats = append(caveats, results.NewCaveat("swapping", "The machine swapped %.0f MiB during the measurement.", u.swappedBytes/(1<<20)))
 	}
 	if u.total < shortestTotal {
 		return caveats
 	}
 	if share := u.stolen / u.total; share > stolenShare {
-		caveats = append(caveats, caveat.New("cpu-steal", "The hypervisor took %.0f%% of the processor time.", 100*share))
+		caveats = append(caveats, results.NewCaveat("cpu-steal", "The hypervisor took %.0f%% of the processor time.", 100*share))
 	}
 	// Without the server's own use, it cannot be told from other load.
 	if r.Usage != nil {
 		if share := (u.busy - r.Usage.CPUSeconds - r.Load.ClientCPUSeconds) / u.total; share > otherShare {
-			caveats = append(caveats, caveat.New("other-load", "Other processes used %.0f%% of the machine's processor time.", 100*share))
+			caveats = append(caveats, results.NewCaveat("other-load", "Other processes used %.0f%% of the machine's processor time.", 100*share))
 		}
 	}
 	return caveats
 }
 
-func governorCaveats(h results.Host) []caveat.Caveat {
+func governorCaveats(h results.Host) []results.Caveat {
 	if h.Governor == "" || h.Governor == "performance" {
 		return nil
 	}
-	return []caveat.Caveat{caveat.New("governor", "The processor's governor is %s, so its speed follows the load. Set it to performance.", h.Governor)}
+	return []results.Caveat{results.NewCaveat("governor", "The processor's governor is %s, so its speed follows the load. Set it to performance.", h.Governor)}
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/querygen"
 	"github.com/benchgraph/benchgraph/results"
-	"github.com/benchgraph/benchgraph/runners"
 	"github.com/benchgraph/benchgraph/workloads"
 )
 
@@ -93,21 +92,21 @@ func (b Benchmark) steps() ([]*Step, error) {
 }
 
 // storageModes keeps the workloads that are written for on-disk storage apart from the others, as mgbench does.
-func (b Benchmark) storageModes(selection *workloads.Selection) []runners.StorageMode {
+func (b Benchmark) storageModes(selection *workloads.Selection) []results.StorageMode {
 	config := b.Target.Config
 	switch {
-	case config.Vendor != database.Memgraph || config.Place == runners.External:
-		return []runners.StorageMode{config.StorageMode}
+	case config.Vendor != database.Memgraph || config.Place == results.External:
+		return []results.StorageMode{config.StorageMode}
 	case selection.OnDisk:
-		return []runners.StorageMode{runners.OnDisk}
-	case b.AlsoAnalytical && config.StorageMode != runners.Analytical:
-		return []runners.StorageMode{config.StorageMode, runners.Analytical}
+		return []results.StorageMode{results.OnDisk}
+	case b.AlsoAnalytical && config.StorageMode != results.Analytical:
+		return []results.StorageMode{config.StorageMode, results.Analytical}
 	}
-	return []runners.StorageMode{config.StorageMode}
+	return []results.StorageMode{config.StorageMode}
 }
 
 // template is what the steps on one dataset have in common.
-func (b Benchmark) template(selection *workloads.Selection, mode runners.StorageMode) Step {
+func (b Benchmark) template(selection *workloads.Selection, mode results.StorageMode) Step {
 	step := Step{Target: b.Target, Method: b.Method, selection: selection, datasetDir: b.DatasetDir}
 	step.Target.Config.StorageMode = mode
 	step.Key = results.Key{
@@ -202,7 +201,7 @@ func (s *Step) queries() []*workloads.Query {
 func (s *Step) unsupported(dialect database.Dialect, version string) string {
 	for _, q := range s.queries() {
 		reason := q.Unsupported(dialect, version)
-		if reason == "" && q.NeedsLocalServer() && s.Target.Config.Place != runners.Native {
+		if reason == "" && q.NeedsLocalServer() && s.Target.Config.Place != results.Native {
 			reason = "the server reads a file on this machine, so it must be a native one"
 		}
 		if reason != "" {

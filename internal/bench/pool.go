@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/benchgraph/benchgraph/internal/caveat"
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/querygen"
 	"github.com/benchgraph/benchgraph/results"
@@ -75,7 +74,7 @@ func (j *job) assemble(bindings map[*workloads.Query]binding, dialect database.D
 		}
 	}
 	if j.Method.ParallelExecution && dialect != database.Memgraph {
-		addCaveats(&j.result.Caveats, caveat.New("not-parallel", "--use-parallel-execution had no effect, because the server is not Memgraph."))
+		results.AddCaveats(&j.result.Caveats, results.NewCaveat("not-parallel", "--use-parallel-execution had no effect, because the server is not Memgraph."))
 	}
 	j.pool, err = j.spec(func(q *workloads.Query) querygen.Query {
 		if j.Method.ParallelExecution && dialect == database.Memgraph {

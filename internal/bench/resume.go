@@ -6,12 +6,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/benchgraph/benchgraph/internal/caveat"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/phrase"
 	"github.com/benchgraph/benchgraph/querygen"
 	"github.com/benchgraph/benchgraph/results"
-	"github.com/benchgraph/benchgraph/runners"
 )
 
 func cannotResume(format string, args ...any) error {
@@ -44,7 +42,7 @@ func (s *Session) resume(old *results.Run) error {
 	run.Measurements = slices.DeleteFunc(slices.Clone(old.Measurements), func(m *results.Measurement) bool {
 		return m.Status != results.Done && !slices.ContainsFunc(m.Repetitions, isSound)
 	})
-	addCaveats(&run.Caveats, caveat.New("resumed", "The run was interrupted and went on at %s.", s.run.Started.Format(time.DateTime+" MST")))
+	results.AddCaveats(&run.Caveats, results.NewCaveat("resumed", "The run was interrupted and went on at %s.", s.run.Started.Format(time.DateTime+" MST")))
 	s.run = &run
 	for _, st := range s.stages {
 		for _, j := range st.jobs {
@@ -74,10 +72,10 @@ func (st *stage) checkUnchanged(old *results.Run) error {
 	return nil
 }
 
-func sameServer(a, b runners.Info) bool {
-	identity := func(i runners.Info) string {
+func sameServer(a, b results.Info) bool {
+	identity := func(i results.Info) string {
 		// Only an external server has no build to know it by.
-		if i.Place == runners.External {
+		if i.Place == results.External {
 			i.Build = i.Source + " " + i.Version
 		}
 		return fmt.Sprint(i.Place, i.Build, i.Settings, i.CPUs, i.CPULimit, i.MemoryLimit)

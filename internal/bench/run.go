@@ -10,7 +10,6 @@ import (
 
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/results"
-	"github.com/benchgraph/benchgraph/runners"
 )
 
 // ErrInterrupted ends a run whose context was cancelled. What was measured has been saved.
@@ -62,7 +61,7 @@ func (s *Session) runStages(ctx context.Context) error {
 // measurement has a new server anyway.
 func (s *Session) rivals() (groups [][]*stage) {
 	takesTurns := func(st *stage) bool {
-		return !slices.ContainsFunc(st.jobs, func(j *job) bool { return j.Method.Restart != Each || j.Target.Config.Place == runners.External })
+		return !slices.ContainsFunc(st.jobs, func(j *job) bool { return j.Method.Restart != Each || j.Target.Config.Place == results.External })
 	}
 	for _, st := range s.stages {
 		i := slices.IndexFunc(groups, func(group []*stage) bool {

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/benchgraph/benchgraph/internal/caveat"
 	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/internal/progress"
 	"github.com/benchgraph/benchgraph/internal/remote"
@@ -34,7 +33,7 @@ type Options struct {
 	Resume   *results.Run
 	Progress progress.Reporter
 	// Interval, if set, sees every interval of every load.
-	Interval func(key results.Key, warmingUp bool, interval load.Interval)
+	Interval func(key results.Key, warmingUp bool, interval results.Interval)
 	// Save, if set, gets the run whenever it has changed. An error ends the run.
 	Save func(*results.Run) error
 }
@@ -62,7 +61,7 @@ type Session struct {
 
 type runnerID struct {
 	target string
-	mode   runners.StorageMode
+	mode   results.StorageMode
 }
 
 // Open finds the datasets and servers of the steps, and installs what is missing. It starts no server.
@@ -100,7 +99,7 @@ func Open(ctx context.Context, steps []*Step, options Options) (*Session, error)
 
 func (s *Session) postSweeper(steps []*Step) (err error) {
 	if s.options.Sweeper != nil {
-		containers := slices.ContainsFunc(steps, func(step *Step) bool { return step.Target.Config.Place == runners.Docker })
+		containers := slices.ContainsFunc(steps, func(step *Step) bool { return step.Target.Config.Place == results.Docker })
 		s.sweeper, err = runners.AfterKill(s.options.Sweeper(containers)...)
 	}
 	return err
@@ -208,14 +207,4 @@ func (s *Session) save() error {
 		return nil
 	}
 	return s.options.Save(s.run)
-}
-
-// addCaveats appends the caveats whose kind is not yet there.
-func addCaveats(list *[]caveat.Caveat, more ...caveat.Caveat) {
-	known := len(*list)
-	for _, c := range more {
-		if !slices.ContainsFunc((*list)[:known], func(old caveat.Caveat) bool { return old.Code == c.Code }) {
-			*list = append(*list, c)
-		}
-	}
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/benchgraph/benchgraph/internal/caveat"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/results"
 	"github.com/benchgraph/benchgraph/runners"
@@ -119,7 +118,7 @@ func (st *stage) addAuthorizationPass() {
 			continue
 		}
 		if reason := st.runner.WhyNoAuthorization(); reason != "" {
-			addCaveats(&st.session.run.Caveats, caveat.New("no-authorization", "The authorization pass was skipped: %s.", reason))
+			results.AddCaveats(&st.session.run.Caveats, results.NewCaveat("no-authorization", "The authorization pass was skipped: %s.", reason))
 			return
 		}
 		st.add(j.authorized())
@@ -163,7 +162,7 @@ func (st *stage) recordDataset() error {
 			return cannotResume("the data of %s has changed", j.Key.Name())
 		}
 		j.result.Data = d.Fingerprint
-		addCaveats(&j.result.Caveats, st.snapshot.Caveats...)
+		results.AddCaveats(&j.result.Caveats, st.snapshot.Caveats...)
 	}
 	if !slices.ContainsFunc(run.Datasets, func(old results.Dataset) bool {
 		return old.Key().ID() == d.Key().ID() && old.Target == d.Target && old.Fingerprint == d.Fingerprint

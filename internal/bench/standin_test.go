@@ -33,7 +33,7 @@ func onStandIn(t *testing.T, method Method) (*results.Run, standin.Counts) {
 	method.Load, method.LowerBound, method.Restart, method.Repeat = load.Options{Workers: 4}, 30, Each, 1
 	var agenda Agenda
 	err = agenda.Add(Benchmark{
-		Target:  Target{Name: "stand-in", Config: runners.Config{Place: runners.External, Endpoint: server.Endpoint, NoImport: true}},
+		Target:  Target{Name: "stand-in", Config: runners.Config{Place: results.External, Endpoint: server.Endpoint, NoImport: true}},
 		Catalog: catalog, Selectors: []string{"demo/default/test/get_node_by_id"},
 		Method: method,
 	})

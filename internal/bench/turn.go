@@ -7,7 +7,6 @@ import (
 
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/results"
-	"github.com/benchgraph/benchgraph/runners"
 )
 
 // Turn measures one target's steps once more, and returns a run of only those repetitions.
@@ -16,7 +15,7 @@ func (s *Session) Turn(ctx context.Context, target string, ids []string) (*resul
 	stages := slices.DeleteFunc(slices.Clone(s.stages), func(st *stage) bool { return st.jobs[0].Key.Target != target })
 	if len(stages) > 1 {
 		// Each import would replace the graph that the other's next turn needs.
-		if config := stages[0].jobs[0].Target.Config; config.Place == runners.External && !config.NoImport {
+		if config := stages[0].jobs[0].Target.Config; config.Place == results.External && !config.NoImport {
 			return nil, fault.Input("an external server holds one graph at a time: select one dataset for each duel")
 		}
 	}

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/benchgraph/benchgraph/internal/caveat"
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/internal/progress"
 	"github.com/benchgraph/benchgraph/querygen"
+	"github.com/benchgraph/benchgraph/results"
 )
 
 const (
@@ -27,16 +27,16 @@ func (st *stage) warmUp(ctx context.Context, j *job) error {
 		err = st.warmUpHot(ctx)
 	case Vulcanic:
 		options.Workers = 1
-		err = st.rehearse(ctx, j, st.paced(j, options), func(load.Interval) bool { return true })
+		err = st.rehearse(ctx, j, st.paced(j, options), func(results.Interval) bool { return true })
 	case Steady:
 		var settled bool
 		if settled, err = st.settle(ctx, j); err == nil && !settled {
-			addCaveats(&j.result.Caveats, caveat.New("not-settled",
+			results.AddCaveats(&j.result.Caveats, results.NewCaveat("not-settled",
 				"The server was still getting faster after %s of warm-up. Raise --warm-up-limit.", j.Method.WarmUpLimit))
 		}
 	default:
 		options.Duration = j.Method.WarmUp.fixed()
-		err = st.rehearse(ctx, j, st.paced(j, options), func(load.Interval) bool { return true })
+		err = st.rehearse(ctx, j, st.paced(j, options), func(results.Interval) bool { return true })
 	}
 	if err == nil && !st.sizeWithoutServer(j) {
 		err = st.calibrate(ctx, j)
@@ -70,7 +70,7 @@ func (st *stage) settle(ctx context.Context, j *job) (bool, error) {
 	options := st.paced(j, j.untimedOptions())
 	options.Duration, options.Tick = j.Method.WarmUpLimit, warmUpTick
 	settled := false
-	err := st.rehearse(ctx, j, options, func(i load.Interval) bool {
+	err := st.rehearse(ctx, j, options, func(i results.Interval) bool {
 		before := compiled
 		compiled, _ = st.server.CompilerCPU()
 		settled = settled || watch.add(tick{i.Seconds, i.Successes, i.Latency.Mean * float64(i.Successes), max(0, compiled-before).Seconds()})
@@ -83,7 +83,7 @@ func (st *stage) settle(ctx context.Context, j *job) (bool, error) {
 // paced keeps a warm-up of somebody's running server to the rate that they asked for.
 func (st *stage) paced(j *job, options load.Options) load.Options {
 	if !st.runner.Traits().Restartable {
-		options.Rate = load.Rate{QPS: j.Method.Load.Rate.QPS}
+		options.Rate = results.Rate{QPS: j.Method.Load.Rate.QPS}
 	}
 	return options
 }
@@ -91,29 +91,29 @@ func (st *stage) paced(j *job, options load.Options) load.Options {
 // untimedOptions are the job's own, in a closed loop and with writes rolled back.
 func (j *job) untimedOptions() load.Options {
 	options := j.Method.Load
-	options.Rate, options.Duration, options.Rehearse = load.Rate{}, 0, true
+	options.Rate, options.Duration, options.Rehearse = results.Rate{}, 0, true
 	return options
 }
 
 // rehearse runs what it can of the job's pool without a trace, for as long as goOn says.
-func (st *stage) rehearse(ctx context.Context, j *job, options load.Options, goOn func(load.Interval) bool) error {
+func (st *stage) rehearse(ctx context.Context, j *job, options load.Options, goOn func(results.Interval) bool) error {
 	spec, whole, some := st.rehearsal(j.pool)
 	if !whole {
-		addCaveats(&j.result.Caveats, caveat.New("writes-not-warmed", "The warm-up left out the writes, which this server or query cannot roll back."))
+		results.AddCaveats(&j.result.Caveats, results.NewCaveat("writes-not-warmed", "The warm-up left out the writes, which this server or query cannot roll back."))
 	}
 	if !some {
 		return nil
 	}
 	task := st.session.options.Progress.Begin("warming up "+j.Key.Name(), 0, progress.Queries)
 	defer task.End()
-	summary, err := st.driveInBouts(ctx, spec, options, func(i load.Interval) bool {
+	summary, err := st.driveInBouts(ctx, spec, options, func(i results.Interval) bool {
 		task.Add(i.Successes)
 		st.session.observe(j, true, i)
 		return goOn(i)
 	})
 	if summary != nil && summary.Successes == 0 && summary.Failures > 0 && ctx.Err() == nil && st.server.Err() == nil {
 		// The query may fail only for being in a transaction. If not, the measurement will say so.
-		addCaveats(&j.result.Caveats, caveat.New("not-warmed", "The warm-up did not work: %s", describeFailures(summary)))
+		results.AddCaveats(&j.result.Caveats, results.NewCaveat("not-warmed", "The warm-up did not work: %s", describeFailures(summary)))
 		return nil
 	}
 	if err != nil {
@@ -124,9 +124,9 @@ func (st *stage) rehearse(ctx context.Context, j *job, options load.Options, goO
 
 // driveInBouts reconnects every few seconds of a timed warm-up, and returns the last bout's summary. A JVM that has
 // seen no connection come and go discards its compiled code when the measurement's do, and is slow again for seconds.
-func (st *stage) driveInBouts(ctx context.Context, spec querygen.Spec, options load.Options, goOn func(load.Interval) bool) (*load.Summary, error) {
+func (st *stage) driveInBouts(ctx context.Context, spec querygen.Spec, options load.Options, goOn func(results.Interval) bool) (*results.Load, error) {
 	going := true
-	hooks := load.Hooks{Interval: func(i load.Interval) bool { going = goOn(i); return going }}
+	hooks := load.Hooks{Interval: func(i results.Interval) bool { going = goOn(i); return going }}
 	if options.Duration == 0 || !st.runner.Traits().JIT {
 		return st.drive(ctx, spec, options, hooks)
 	}
@@ -143,7 +143,7 @@ func (st *stage) driveInBouts(ctx context.Context, spec querygen.Spec, options l
 }
 
 // drive runs a pool on the running server.
-func (st *stage) drive(ctx context.Context, spec querygen.Spec, options load.Options, hooks load.Hooks) (*load.Summary, error) {
+func (st *stage) drive(ctx context.Context, spec querygen.Spec, options load.Options, hooks load.Hooks) (*results.Load, error) {
 	if len(st.server.Databases) > 1 {
 		options.Databases = st.server.Databases
 	}
@@ -161,7 +161,7 @@ func (st *stage) drive(ctx context.Context, spec querygen.Spec, options load.Opt
 	return summary, err
 }
 
-func (s *Session) observe(j *job, warmingUp bool, interval load.Interval) {
+func (s *Session) observe(j *job, warmingUp bool, interval results.Interval) {
 	if s.options.Interval != nil {
 		s.options.Interval(j.Key, warmingUp, interval)
 	}

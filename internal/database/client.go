@@ -10,6 +10,7 @@ import (
 	"github.com/neo4j/neo4j-go-driver/v5/neo4j/config"
 
 	"github.com/benchgraph/benchgraph/internal/fault"
+	"github.com/benchgraph/benchgraph/results"
 )
 
 // NewDriver returns the official driver for e, with telemetry off and no limit on connections.
@@ -161,17 +162,12 @@ func Value[T any](ctx context.Context, c *Client, text string) (T, error) {
 	return value, nil
 }
 
-// Counts is the size of a graph.
-type Counts struct {
-	Nodes int64 `json:"nodes"`
-	Edges int64 `json:"edges"`
-}
-
-func (c Counts) String() string { return fmt.Sprintf("%d nodes and %d edges", c.Nodes, c.Edges) }
-
 // Counts counts with MATCH, because servers' own statistics can include lost or deleted data.
 func (c *Client) Counts(ctx context.Context) (Counts, error) {
 	nodes, nodesErr := Value[int64](ctx, c, "MATCH (n) RETURN count(n)")
 	edges, edgesErr := Value[int64](ctx, c, "MATCH ()-[e]->() RETURN count(e)")
 	return Counts{Nodes: nodes, Edges: edges}, errors.Join(nodesErr, edgesErr)
 }
+
+// Counts is the size of a graph.
+type Counts = results.Counts

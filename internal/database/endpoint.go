@@ -11,7 +11,7 @@ import (
 )
 
 // A Dialect is a vendor's flavour of Cypher.
-type Dialect string
+type Dialect = string
 
 // The dialects that benchgraph writes.
 const (

@@ -12,6 +12,7 @@ import (
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/protocols/bolt"
 	"github.com/benchgraph/benchgraph/internal/testsupport/standin"
+	"github.com/benchgraph/benchgraph/results"
 )
 
 func TestAServerThatCannotBeUsedGivesAClearError(t *testing.T) {
@@ -122,8 +123,8 @@ func TestRoutingFollowsTheTableAndANewLeader(t *testing.T) {
 func TestAnExpiredTableIsReadAgain(t *testing.T) {
 	eachTransport(t, func(t *testing.T, o Options) {
 		c, endpoint := startCluster(t, time.Second, false)
-		o.Duration, o.Tick, o.Rate = time.Minute, 50*time.Millisecond, Rate{QPS: 100}
-		s, err := Run(t.Context(), endpoint, poolOf(1, write("write")), o, Hooks{Interval: func(Interval) bool { return c.writes[1].Load() == 0 }})
+		o.Duration, o.Tick, o.Rate = time.Minute, 50*time.Millisecond, results.Rate{QPS: 100}
+		s, err := Run(t.Context(), endpoint, poolOf(1, write("write")), o, Hooks{Interval: func(results.Interval) bool { return c.writes[1].Load() == 0 }})
 		if err != nil || s.Failures > 0 || c.writes[1].Load() == 0 {
 			t.Fatal(err, s)
 		}

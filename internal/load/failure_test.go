@@ -11,6 +11,7 @@ import (
 
 	"github.com/benchgraph/benchgraph/internal/protocols/bolt"
 	"github.com/benchgraph/benchgraph/internal/testsupport/standin"
+	"github.com/benchgraph/benchgraph/results"
 )
 
 const (
@@ -65,7 +66,7 @@ func TestFailuresAreGroupedAndRetriesBounded(t *testing.T) {
 		if got := server.Counts().Queries; got != 5*3+5*1+5*4 || s.Rows != 5 || s.Queries[1].Failures != 5 {
 			t.Errorf("%d queries were sent, and %d rows counted", got, s.Rows)
 		}
-		if len(s.Errors) != 2 || s.Errors[0] != (ErrorGroup{syntaxError, 5, "Invalid input"}) || s.Errors[1].Code != deadlock {
+		if len(s.Errors) != 2 || s.Errors[0] != (results.ErrorGroup{Code: syntaxError, Count: 5, Sample: "Invalid input"}) || s.Errors[1].Code != deadlock {
 			t.Errorf("errors are %+v", s.Errors)
 		}
 	})
@@ -135,7 +136,7 @@ func TestADeadServerEndsTheRun(t *testing.T) {
 			t.Fatal(err)
 		}
 		r.patience.reconnect = 50 * time.Millisecond
-		s, err := r.execute(t.Context(), Hooks{Interval: func(i Interval) bool {
+		s, err := r.execute(t.Context(), Hooks{Interval: func(i results.Interval) bool {
 			if i.Successes > 0 {
 				server.Close()
 			}
@@ -229,9 +230,9 @@ func TestABrokenReplyIsAClearFailure(t *testing.T) {
 }
 
 func TestAServerCannotFillAResultWithErrors(t *testing.T) {
-	var groups []ErrorGroup
+	var groups []results.ErrorGroup
 	for i := range 500 {
-		groups = addError(groups, ErrorGroup{Code: strings.Repeat("c", i+1), Count: 1, Sample: strings.Repeat("é", 5000)})
+		groups = addError(groups, results.ErrorGroup{Code: strings.Repeat("c", i+1), Count: 1, Sample: strings.Repeat("é", 5000)})
 	}
 	if last := groups[len(groups)-1]; len(groups) != maxErrorGroups+1 || last.Count != 450 || len(last.Sample) > maxErrorText {
 		t.Errorf("%d groups, the last with %d failures and %d bytes", len(groups), last.Count, len(last.Sample))
@@ -257,12 +258,12 @@ func TestAVariableNamedTransactionsDoesNotPreventARetry(t *testing.T) {
 
 func TestPercentilesWithoutTheSlowestQueriesHaveACaveat(t *testing.T) {
 	t.Parallel()
-	s := &Summary{Tally: Tally{Successes: 98, Failures: 2}, Errors: []ErrorGroup{{Code: syntaxError, Count: 2}}}
-	if s.warnOfTotals(); len(s.Caveats) > 0 {
+	s := &results.Load{Tally: results.Tally{Successes: 98, Failures: 2}, Errors: []results.ErrorGroup{{Code: syntaxError, Count: 2}}}
+	if warnOfTotals(s); len(s.Caveats) > 0 {
 		t.Error(s.Caveats)
 	}
 	s.Errors[0].Code = CodeTimeout
-	if s.warnOfTotals(); !hasCaveat(s, CaveatTimedOut) {
+	if warnOfTotals(s); !hasCaveat(s, CaveatTimedOut) {
 		t.Error("there is no caveat")
 	}
 }

@@ -8,10 +8,10 @@ import (
 
 	"go.uber.org/goleak"
 
-	"github.com/benchgraph/benchgraph/internal/caveat"
 	"github.com/benchgraph/benchgraph/internal/protocols/bolt"
 	"github.com/benchgraph/benchgraph/internal/testsupport/standin"
 	"github.com/benchgraph/benchgraph/querygen"
+	"github.com/benchgraph/benchgraph/results"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -102,7 +102,7 @@ func eachTransport(t *testing.T, test func(*testing.T, Options)) {
 	}
 }
 
-func mustRun(t *testing.T, server *standin.Server, pool Pool, o Options) *Summary {
+func mustRun(t *testing.T, server *standin.Server, pool Pool, o Options) *results.Load {
 	t.Helper()
 	s, err := Run(t.Context(), server.Endpoint, pool, o, Hooks{})
 	if err != nil {
@@ -113,7 +113,7 @@ func mustRun(t *testing.T, server *standin.Server, pool Pool, o Options) *Summar
 
 type counts struct{ successes, failures, unknown, retries int64 }
 
-func wantCounts(t *testing.T, s *Summary, want counts) {
+func wantCounts(t *testing.T, s *results.Load, want counts) {
 	t.Helper()
 	if got := (counts{s.Successes, s.Failures, s.Unknown, s.Retries}); got != want {
 		t.Fatalf("got %+v, want %+v; errors: %+v", got, want, s.Errors)
@@ -128,13 +128,13 @@ func wantCounts(t *testing.T, s *Summary, want counts) {
 	}
 }
 
-func wantOnlyError(t *testing.T, s *Summary, code string) {
+func wantOnlyError(t *testing.T, s *results.Load, code string) {
 	t.Helper()
 	if len(s.Errors) != 1 || s.Errors[0].Code != code || s.Errors[0].Count != s.Failures {
 		t.Fatalf("errors are %+v, want %d of %s", s.Errors, s.Failures, code)
 	}
 }
 
-func hasCaveat(s *Summary, code caveat.Code) bool {
-	return slices.ContainsFunc(s.Caveats, func(c caveat.Caveat) bool { return c.Code == code })
+func hasCaveat(s *results.Load, code results.CaveatCode) bool {
+	return slices.ContainsFunc(s.Caveats, func(c results.Caveat) bool { return c.Code == code })
 }

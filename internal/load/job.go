@@ -8,6 +8,7 @@ import (
 
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/querygen"
+	"github.com/benchgraph/benchgraph/results"
 )
 
 // A Job is a run that can be sent to another machine as JSON. It never holds the password.
@@ -18,7 +19,7 @@ type Job struct {
 }
 
 // Run makes the job's pool and runs it.
-func (j Job) Run(ctx context.Context, hooks Hooks) (*Summary, error) {
+func (j Job) Run(ctx context.Context, hooks Hooks) (*results.Load, error) {
 	pool, err := querygen.New(j.Pool)
 	if err != nil {
 		return nil, err

@@ -4,6 +4,8 @@ import (
 	"math"
 	"sync"
 	"time"
+
+	"github.com/benchgraph/benchgraph/results"
 )
 
 // An outcome is the end of one entry. In a closed loop it is due when it is sent.
@@ -74,18 +76,18 @@ func (m *metadata) Number(key []byte, value float64) {
 	}
 }
 
-func (m metadata) addTo(ranges map[string]Range) {
+func (m metadata) addTo(ranges map[string]results.Range) {
 	for _, s := range m {
-		ranges[s.key] = ranges[s.key].plus(Range{Count: s.count, Average: s.sum / float64(s.count), Minimum: s.min, Maximum: s.max})
+		ranges[s.key] = addRanges(ranges[s.key], results.Range{Count: s.count, Average: s.sum / float64(s.count), Minimum: s.min, Maximum: s.max})
 	}
 }
 
-func (r Range) plus(other Range) Range {
+func addRanges(r results.Range, other results.Range) results.Range {
 	if r.Count == 0 {
 		return other
 	}
 	count := r.Count + other.Count
-	return Range{
+	return results.Range{
 		Count:   count,
 		Average: r.Average + (other.Average-r.Average)*float64(other.Count)/float64(count),
 		Minimum: min(r.Minimum, other.Minimum), Maximum: max(r.Maximum, other.Maximum),

@@ -20,6 +20,7 @@ import (
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/protocols/bolt"
 	"github.com/benchgraph/benchgraph/internal/testsupport/standin"
+	"github.com/benchgraph/benchgraph/results"
 )
 
 // threadsOnOneCPU counts this process's threads that may use only one processor.
@@ -48,7 +49,7 @@ func TestOnlyTheEnginesThreadsArePinned(t *testing.T) {
 		}
 		return standin.Reply{}
 	}})
-	mustRun(t, server, poolOf(1, read("q")), Options{Workers: 4, CPUs: []int{0}, Rate: Rate{QPS: 1}})
+	mustRun(t, server, poolOf(1, read("q")), Options{Workers: 4, CPUs: []int{0}, Rate: results.Rate{QPS: 1}})
 	if n := threadsOnOneCPU(t); n != 0 {
 		t.Errorf("%d threads stay pinned", n)
 	}
@@ -111,7 +112,7 @@ func quietServer(t *testing.T, onQuery func()) database.Endpoint {
 }
 
 func TestAQueryAllocatesNothing(t *testing.T) {
-	for name, o := range map[string]Options{"epoll": {}, "portable": {Portable: true}, "open loop": {Rate: Rate{QPS: 10_000}}} {
+	for name, o := range map[string]Options{"epoll": {}, "portable": {Portable: true}, "open loop": {Rate: results.Rate{QPS: 10_000}}} {
 		var before, after runtime.MemStats
 		var queries atomic.Int64
 		endpoint := quietServer(t, func() {
@@ -138,7 +139,7 @@ func TestBusyPollingMissesNothing(t *testing.T) {
 		server := standin.Start(t, standin.Config{TLS: encrypted, Answer: func(q standin.Query) standin.Reply {
 			return standin.Reply{Rows: [][]any{{q.Text}}, Drop: q.Text == "dropped" && sent.note(q) == 1}
 		}})
-		o := Options{Workers: 1, BusyPoll: true, MaxAttempts: 2, Rate: Rate{QPS: 100}}
+		o := Options{Workers: 1, BusyPoll: true, MaxAttempts: 2, Rate: results.Rate{QPS: 100}}
 		wantCounts(t, mustRun(t, server, poolOf(3, read(large), read("dropped"), write("a", "b")), o), counts{successes: 3, retries: 1})
 	}
 	silent := standin.Start(t, standin.Config{Answer: func(standin.Query) standin.Reply { return standin.Reply{Hang: true} }})

@@ -9,23 +9,24 @@ import (
 
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/latency"
+	"github.com/benchgraph/benchgraph/results"
 )
 
 // Merge joins the summaries of all the shards of one run. Counts are added and percentiles come
 // from the pooled histograms. The wall time runs from the first start to the last end, by each
 // machine's own clock, and intervals are lined up to the nearest tick.
-func Merge(shards []*Summary) (*Summary, error) {
+func Merge(shards []*results.Load) (*results.Load, error) {
 	if err := checkShards(shards); err != nil {
 		return nil, fault.Input("merge shards: %w", err)
 	}
-	shards = slices.SortedFunc(slices.Values(shards), func(a, b *Summary) int { return cmp.Compare(a.Part.Index, b.Part.Index) })
+	shards = slices.SortedFunc(slices.Values(shards), func(a, b *results.Load) int { return cmp.Compare(a.Part.Index, b.Part.Index) })
 	m := merger{shards: shards}
 	s := m.totals()
-	s.Tally = m.tally(func(shard *Summary) Tally { return shard.Tally })
+	s.Tally = m.tally(func(shard *results.Load) results.Tally { return shard.Tally })
 	for i, query := range shards[0].Queries {
-		s.Queries = append(s.Queries, QueryTally{Kind: query.Kind, Tally: m.tally(func(shard *Summary) Tally { return shard.Queries[i].Tally })})
+		s.Queries = append(s.Queries, results.QueryTally{Name: query.Name, Writes: query.Writes, Tally: m.tally(func(shard *results.Load) results.Tally { return shard.Queries[i].Tally })})
 	}
-	s.setThroughput()
+	setThroughput(s)
 	s.Intervals, s.OpenLoop = m.intervals(s), m.openLoop()
 	m.addCaveats(s)
 	if m.err != nil {
@@ -34,7 +35,7 @@ func Merge(shards []*Summary) (*Summary, error) {
 	return s, nil
 }
 
-func checkShards(shards []*Summary) error {
+func checkShards(shards []*results.Load) error {
 	if len(shards) == 0 {
 		return errors.New("there are none")
 	}
@@ -60,11 +61,11 @@ func checkShards(shards []*Summary) error {
 }
 
 // difference names something that the shards of one run would share, and a and b do not.
-func difference(a, b *Summary) string {
+func difference(a, b *results.Load) string {
 	switch {
 	case a.Part.Count != b.Part.Count:
 		return "number of shards"
-	case a.Part.Pool != b.Part.Pool || !slices.EqualFunc(a.Queries, b.Queries, func(x, y QueryTally) bool { return x.Kind == y.Kind }):
+	case a.Part.Pool != b.Part.Pool || !slices.EqualFunc(a.Queries, b.Queries, func(x, y results.QueryTally) bool { return x.Name == y.Name && x.Writes == y.Writes }):
 		return "pool"
 	case a.Part.Tick != b.Part.Tick:
 		return "length of interval"
@@ -76,14 +77,14 @@ func difference(a, b *Summary) string {
 
 // A merger keeps the first error, so that merging reads as a list of fields.
 type merger struct {
-	shards []*Summary
+	shards []*results.Load
 	err    error
 }
 
 // totals merges the fields that need no histogram.
-func (m *merger) totals() *Summary {
-	first := slices.MinFunc(m.shards, func(a, b *Summary) int { return a.Started.Compare(b.Started) })
-	s := &Summary{Started: first.Started, Metadata: map[string]Range{}}
+func (m *merger) totals() *results.Load {
+	first := slices.MinFunc(m.shards, func(a, b *results.Load) int { return a.Started.Compare(b.Started) })
+	s := &results.Load{Started: first.Started, Metadata: map[string]results.Range{}}
 	for _, shard := range m.shards {
 		delay := shard.Started.Sub(s.Started).Seconds()
 		s.StartSkew, s.Seconds = max(s.StartSkew, delay), max(s.Seconds, delay+shard.Seconds)
@@ -94,7 +95,7 @@ func (m *merger) totals() *Summary {
 			s.Errors = addError(s.Errors, group)
 		}
 		for key, r := range shard.Metadata {
-			s.Metadata[key] = s.Metadata[key].plus(r)
+			s.Metadata[key] = addRanges(s.Metadata[key], r)
 		}
 	}
 	s.BusySeconds /= float64(max(s.Workers, 1))
@@ -108,10 +109,10 @@ func (m *merger) pool(parts []latency.Summary) latency.Summary {
 	return pooled
 }
 
-func (m *merger) tally(of func(*Summary) Tally) (t Tally) {
+func (m *merger) tally(of func(*results.Load) results.Tally) (t results.Tally) {
 	var parts []latency.Summary
 	for _, shard := range m.shards {
-		t.addCounts(of(shard))
+		addCounts(&t, of(shard))
 		parts = append(parts, of(shard).Latency)
 	}
 	t.Latency = m.pool(parts)
@@ -121,19 +122,19 @@ func (m *merger) tally(of func(*Summary) Tally) (t Tally) {
 // maxIdleTicks bounds the empty intervals that stand for the time between shards' starts.
 const maxIdleTicks = 100_000
 
-func (m *merger) intervals(s *Summary) []Interval {
+func (m *merger) intervals(s *results.Load) []results.Interval {
 	tick := m.shards[0].Part.Tick
 	if s.StartSkew/tick > maxIdleTicks {
 		m.err = cmp.Or(m.err, fmt.Errorf("they started %.0f s apart, so they are not of one run", s.StartSkew))
 		return nil
 	}
-	var merged []Interval
+	var merged []results.Interval
 	var parts [][]latency.Summary
 	for _, shard := range m.shards {
 		shift := int(math.Round(shard.Started.Sub(s.Started).Seconds() / tick))
 		for i, interval := range shard.Intervals {
 			for len(merged) <= shift+i {
-				merged, parts = append(merged, Interval{Offset: float64(len(merged)) * tick}), append(parts, nil)
+				merged, parts = append(merged, results.Interval{Offset: float64(len(merged)) * tick}), append(parts, nil)
 			}
 			into := &merged[shift+i]
 			into.Seconds = max(into.Seconds, interval.Seconds)
@@ -153,11 +154,11 @@ func (m *merger) intervals(s *Summary) []Interval {
 	return merged
 }
 
-func (m *merger) openLoop() *OpenLoop {
+func (m *merger) openLoop() *results.OpenLoop {
 	if m.shards[0].OpenLoop == nil {
 		return nil
 	}
-	o := &OpenLoop{Rate: m.shards[0].OpenLoop.Rate, Held: true}
+	o := &results.OpenLoop{Rate: m.shards[0].OpenLoop.Rate, Held: true}
 	var service, lag []latency.Summary
 	for _, shard := range m.shards {
 		part := shard.OpenLoop
@@ -172,15 +173,15 @@ func (m *merger) openLoop() *OpenLoop {
 	return o
 }
 
-func (m *merger) addCaveats(s *Summary) {
-	s.warnOfTotals()
+func (m *merger) addCaveats(s *results.Load) {
+	warnOfTotals(s)
 	if s.StartSkew > max(lateAfter.Seconds(), s.Seconds/100) {
-		s.warn(CaveatLateStart, "The shards started %.3f s apart, so the server did not have the whole load for the whole run.", s.StartSkew)
+		warn(s, CaveatLateStart, "The shards started %.3f s apart, so the server did not have the whole load for the whole run.", s.StartSkew)
 	}
 	for _, shard := range m.shards {
 		for _, c := range shard.Caveats {
 			if !followsFromTotals(c.Code) {
-				s.warn(c.Code, "Shard %d/%d: %s", shard.Part.Index, shard.Part.Count, c.Message)
+				warn(s, c.Code, "Shard %d/%d: %s", shard.Part.Index, shard.Part.Count, c.Message)
 			}
 		}
 	}

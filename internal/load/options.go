@@ -8,6 +8,7 @@ import (
 
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/querygen"
+	"github.com/benchgraph/benchgraph/results"
 )
 
 // A Pool is the work to run. Its methods are safe for concurrent use.
@@ -30,7 +31,7 @@ type Options struct {
 	// Duration, when set, keeps the run going for that long instead of once through the pool.
 	Duration time.Duration `json:"duration,omitempty"`
 	// Rate, when set, opens the loop: queries start on a schedule. Shards divide it among them.
-	Rate Rate `json:"rate,omitzero"`
+	Rate results.Rate `json:"rate,omitzero"`
 	// Seed drives Poisson arrivals and back-off jitter.
 	Seed uint64 `json:"seed,omitempty"`
 	// MaxAttempts bounds how often one entry is sent. Zero means once.
@@ -48,8 +49,8 @@ type Options struct {
 	Driver   bool `json:"driver,omitempty"`
 	BusyPoll bool `json:"busy_poll,omitempty"`
 	// Portable uses a goroutine for each connection on Linux too, as other systems do.
-	Portable bool  `json:"portable,omitempty"`
-	Shard    Shard `json:"shard,omitzero"`
+	Portable bool          `json:"portable,omitempty"`
+	Shard    results.Shard `json:"shard,omitzero"`
 	// StartAt, when set, is when the clock starts, so that shards start together.
 	StartAt time.Time `json:"start_at,omitzero"`
 	// CPUs pins the client's threads, on Linux.
@@ -60,20 +61,6 @@ type Options struct {
 	IntervalHistograms bool `json:"interval_histograms,omitempty"`
 }
 
-// A Rate is a schedule in queries a second.
-type Rate struct {
-	QPS float64 `json:"qps"`
-	// RampTo, when set, is the rate at the end of the run.
-	RampTo  float64 `json:"ramp_to,omitempty"`
-	Poisson bool    `json:"poisson,omitempty"`
-}
-
-// A Shard is every Count-th entry of a pool, from entry Index (counted from 1).
-type Shard struct {
-	Index int `json:"index"`
-	Count int `json:"count"`
-}
-
 // Hooks tie a run to its caller. Each may be nil.
 type Hooks struct {
 	// Connected runs when every worker is connected. The clock starts when it returns.
@@ -81,7 +68,7 @@ type Hooks struct {
 	// Interval runs after each tick, off the timed path. Returning false ends the
 	// run in good order: queries in flight finish, and Interval is not called again.
 	// Otherwise its last call, after Finished, has what remains, which may be less than a tick.
-	Interval func(Interval) bool
+	Interval func(results.Interval) bool
 	// Finished runs as soon as the clock has stopped, before the connections close.
 	Finished func()
 	// Spares gives the run connections, and gets them back.
@@ -91,8 +78,8 @@ type Hooks struct {
 // The bounds of a rate, which keep a schedule's times within a Duration.
 const minRate, maxRate = 0.001, 1e9
 
-// Validate says what is wrong with r. The zero Rate is valid: it leaves the loop closed.
-func (r Rate) Validate() error {
+// ValidateRate says what is wrong with r. The zero Rate is valid: it leaves the loop closed.
+func ValidateRate(r results.Rate) error {
 	usable := func(qps float64) bool { return qps >= minRate && qps <= maxRate }
 	if r.QPS == 0 && r.RampTo == 0 || usable(r.QPS) && (r.RampTo == 0 || usable(r.RampTo)) {
 		return nil
@@ -112,12 +99,12 @@ func (o Options) Validate() error {
 		return fault.Input("a duration, a time-out or a number of attempts cannot be negative")
 	case o.Tick != 0 && o.Tick < minTick:
 		return fault.Input("an interval must last at least %v, not %v", minTick, o.Tick)
-	case o.Shard != (Shard{}) && (o.Shard.Index < 1 || o.Shard.Index > o.Shard.Count):
+	case o.Shard != (results.Shard{}) && (o.Shard.Index < 1 || o.Shard.Index > o.Shard.Count):
 		return fault.Input("there is no shard %d of %d", o.Shard.Index, o.Shard.Count)
 	case o.BusyPoll && !o.usesEventLoop():
 		return fault.Input("busy polling needs the raw client's event loop, which runs on Linux")
 	}
-	return o.Rate.Validate()
+	return ValidateRate(o.Rate)
 }
 
 const minTick = 10 * time.Millisecond
@@ -127,13 +114,13 @@ func (o Options) tick() time.Duration { return cmp.Or(o.Tick, time.Second) }
 func (o Options) usesEventLoop() bool { return hasEventLoop && !o.Driver && !o.Portable }
 
 // stride returns the first entry of the shard, and the distance from each to the next.
-func (s Shard) stride() (first, step int64) {
+func stride(s results.Shard) (first, step int64) {
 	return int64(max(s.Index-1, 0)), int64(max(s.Count, 1))
 }
 
 // share returns how many of the first n entries are the shard's.
-func (s Shard) share(n int64) int64 {
-	first, step := s.stride()
+func share(s results.Shard, n int64) int64 {
+	first, step := stride(s)
 	if n <= first {
 		return 0
 	}

@@ -3,6 +3,8 @@ package load
 import (
 	"math"
 	"time"
+
+	"github.com/benchgraph/benchgraph/results"
 )
 
 // A pace turns a number of arrivals into a time. Its rate changes evenly from one
@@ -12,7 +14,7 @@ type pace struct {
 }
 
 // newPace spreads a ramp over the duration of the run or, without one, over the entries of its pool.
-func newPace(rate Rate, duration time.Duration, entries int64) pace {
+func newPace(rate results.Rate, duration time.Duration, entries int64) pace {
 	p := pace{from: rate.QPS, to: rate.RampTo, span: duration.Seconds()}
 	if rate.RampTo == 0 {
 		return pace{from: rate.QPS, to: rate.QPS}

@@ -15,9 +15,10 @@ import (
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/protocols/bolt"
 	"github.com/benchgraph/benchgraph/internal/testsupport/testbed"
+	"github.com/benchgraph/benchgraph/results"
 )
 
-func runOn(t *testing.T, e database.Endpoint, pool Pool, o Options) *Summary {
+func runOn(t *testing.T, e database.Endpoint, pool Pool, o Options) *results.Load {
 	t.Helper()
 	s, err := Run(t.Context(), e, pool, o, Hooks{})
 	if err != nil {

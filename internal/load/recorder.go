@@ -10,6 +10,7 @@ import (
 
 	"github.com/benchgraph/benchgraph/latency"
 	"github.com/benchgraph/benchgraph/querygen"
+	"github.com/benchgraph/benchgraph/results"
 )
 
 // A recorder holds a run's counts and histograms.
@@ -20,7 +21,7 @@ type recorder struct {
 	mu       sync.Mutex
 	kinds    []kindRecord
 	failures int64
-	errors   []ErrorGroup
+	errors   []results.ErrorGroup
 	series   series
 	// service and lag are nil in a closed loop.
 	service, lag *latency.Histogram
@@ -29,7 +30,7 @@ type recorder struct {
 }
 
 type kindRecord struct {
-	Tally
+	results.Tally
 	histogram *latency.Histogram
 }
 
@@ -90,7 +91,7 @@ func (r *recorder) addFailure(o outcome, f *failure) int64 {
 	if r.lag != nil {
 		r.addLag(&o)
 	}
-	r.errors = addError(r.errors, ErrorGroup{Code: f.code, Count: 1, Sample: f.message})
+	r.errors = addError(r.errors, results.ErrorGroup{Code: f.code, Count: 1, Sample: f.message})
 	r.failures++
 	return r.failures
 }
@@ -102,10 +103,10 @@ const (
 	otherErrors    = "Other"
 )
 
-func addError(groups []ErrorGroup, g ErrorGroup) []ErrorGroup {
+func addError(groups []results.ErrorGroup, g results.ErrorGroup) []results.ErrorGroup {
 	g.Code = shorten(g.Code)
 	find := func() int {
-		return slices.IndexFunc(groups, func(known ErrorGroup) bool { return known.Code == g.Code })
+		return slices.IndexFunc(groups, func(known results.ErrorGroup) bool { return known.Code == g.Code })
 	}
 	if find() < 0 && len(groups) >= maxErrorGroups {
 		g.Code = otherErrors
@@ -126,8 +127,10 @@ func shorten(text string) string {
 	return strings.ToValidUTF8(text[:maxErrorText-len(ellipsis)], "") + ellipsis
 }
 
-func sortErrors(groups []ErrorGroup) {
-	slices.SortFunc(groups, func(a, b ErrorGroup) int { return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Code, b.Code)) })
+func sortErrors(groups []results.ErrorGroup) {
+	slices.SortFunc(groups, func(a, b results.ErrorGroup) int {
+		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Code, b.Code))
+	})
 }
 
 func (r *recorder) flush() {
@@ -137,7 +140,7 @@ func (r *recorder) flush() {
 }
 
 // nextInterval closes the oldest open interval. The costly part runs outside the lock.
-func (r *recorder) nextInterval() Interval {
+func (r *recorder) nextInterval() results.Interval {
 	r.flush()
 	r.mu.Lock()
 	slot, offset := r.series.detach()
@@ -150,17 +153,17 @@ func (r *recorder) nextInterval() Interval {
 }
 
 // fill writes the tallies into a summary, once the run is over.
-func (r *recorder) fill(s *Summary, kinds []querygen.Kind) {
+func (r *recorder) fill(s *results.Load, kinds []querygen.Kind) {
 	all := latency.New()
 	for i, kind := range r.kinds {
-		s.addCounts(kind.Tally)
+		addCounts(&s.Tally, kind.Tally)
 		all.Add(kind.histogram)
 		if len(kinds) > 1 {
 			kind.Latency = kind.histogram.Summary()
-			s.Queries = append(s.Queries, QueryTally{Kind: kinds[i], Tally: kind.Tally})
+			s.Queries = append(s.Queries, results.QueryTally{Name: kinds[i].Name, Writes: kinds[i].Writes, Tally: kind.Tally})
 		}
 	}
-	s.Latency, s.Errors, s.Metadata = all.Summary(), r.errors, map[string]Range{}
+	s.Latency, s.Errors, s.Metadata = all.Summary(), r.errors, map[string]results.Range{}
 	sortErrors(s.Errors)
 	for _, l := range r.ledgers {
 		l.metadata.addTo(s.Metadata)
@@ -168,7 +171,7 @@ func (r *recorder) fill(s *Summary, kinds []querygen.Kind) {
 }
 
 // addCounts adds everything but the latency.
-func (t *Tally) addCounts(other Tally) {
+func addCounts(t *results.Tally, other results.Tally) {
 	if other.Successes > 0 && (t.Successes == 0 || other.MinRows < t.MinRows) {
 		t.MinRows = other.MinRows
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/querygen"
+	"github.com/benchgraph/benchgraph/results"
 )
 
 // ErrAllFailed says that a run was stopped early because none of its queries succeeded.
@@ -20,7 +21,7 @@ var ErrAllFailed = errors.New("every query failed")
 // summary. An error means that the run could not start or go on: once the clock has started, the
 // summary of what was done comes with it. A cancelled context ends the run at once, without
 // counting the queries in flight.
-func Run(ctx context.Context, e database.Endpoint, pool Pool, o Options, hooks Hooks) (*Summary, error) {
+func Run(ctx context.Context, e database.Endpoint, pool Pool, o Options, hooks Hooks) (*results.Load, error) {
 	r, err := newRun(e, pool, o)
 	if err != nil {
 		return nil, err
@@ -29,7 +30,7 @@ func Run(ctx context.Context, e database.Endpoint, pool Pool, o Options, hooks H
 }
 
 // Inspect runs a pool on one connection, and also returns the rows of its last success.
-func Inspect(ctx context.Context, e database.Endpoint, pool Pool, o Options) (*Summary, [][]any, error) {
+func Inspect(ctx context.Context, e database.Endpoint, pool Pool, o Options) (*results.Load, [][]any, error) {
 	r, err := newRun(e, pool, Options{Workers: 1, MaxAttempts: o.MaxAttempts, QueryTimeout: o.QueryTimeout, Databases: o.Databases, Rehearse: o.Rehearse})
 	if err != nil {
 		return nil, nil, err
@@ -103,7 +104,7 @@ func (r *run) grace() time.Duration {
 	return min(max(r.options.QueryTimeout, 250*time.Millisecond), 2*time.Second)
 }
 
-func (r *run) execute(parent context.Context, hooks Hooks) (*Summary, error) {
+func (r *run) execute(parent context.Context, hooks Hooks) (*results.Load, error) {
 	r.spares = hooks.Spares
 	// The run's context ends only through abort, so that the run knows it by then.
 	r.ctx, r.cancel = context.WithCancelCause(context.WithoutCancel(parent))
@@ -146,7 +147,7 @@ func (r *run) awaitStart(ctx context.Context, hooks Hooks) error {
 	return context.Cause(ctx)
 }
 
-func (r *run) measure(crew *crew, hooks Hooks) (*Summary, error) {
+func (r *run) measure(crew *crew, hooks Hooks) (*results.Load, error) {
 	watcher := watcher{run: r, hook: hooks.Interval, over: make(chan struct{})}
 	crew.start()
 	var watching sync.WaitGroup
@@ -222,9 +223,9 @@ func (r *run) recordFailure(o outcome, f *failure) {
 // A watcher closes the intervals as the run goes, and shows them to the caller.
 type watcher struct {
 	run       *run
-	hook      func(Interval) bool
+	hook      func(results.Interval) bool
 	over      chan struct{}
-	intervals []Interval
+	intervals []results.Interval
 }
 
 func (w *watcher) watch() {
@@ -242,7 +243,7 @@ func (w *watcher) watch() {
 	}
 }
 
-func (w *watcher) report(interval Interval) {
+func (w *watcher) report(interval results.Interval) {
 	w.intervals = append(w.intervals, interval)
 	if w.hook != nil && !w.hook(interval) {
 		w.hook = nil

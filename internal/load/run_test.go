@@ -15,6 +15,7 @@ import (
 	"github.com/benchgraph/benchgraph/internal/protocols/bolt"
 	"github.com/benchgraph/benchgraph/internal/testsupport/standin"
 	"github.com/benchgraph/benchgraph/querygen"
+	"github.com/benchgraph/benchgraph/results"
 )
 
 func TestEveryEntryRunsOnce(t *testing.T) {
@@ -47,7 +48,7 @@ func TestEveryEntryRunsOnce(t *testing.T) {
 		if s.Throughput != 400/s.Seconds || s.BusySeconds > s.Seconds || s.Latency.Max > s.Seconds {
 			t.Errorf("inconsistent times: %+v", s)
 		}
-		if want := map[string]Range{"cost": {Count: 400, Average: 199.5, Maximum: 399}}; !o.Driver && !cmp.Equal(s.Metadata, want, nearly) {
+		if want := map[string]results.Range{"cost": {Count: 400, Average: 199.5, Maximum: 399}}; !o.Driver && !cmp.Equal(s.Metadata, want, nearly) {
 			t.Errorf("metadata is %v, want %v", s.Metadata, want)
 		}
 	})
@@ -55,7 +56,7 @@ func TestEveryEntryRunsOnce(t *testing.T) {
 
 func TestAnEmptyPoolEndsAtOnce(t *testing.T) {
 	eachClient(t, func(t *testing.T, o Options) {
-		o.Duration, o.Rate = time.Hour, Rate{QPS: 1}
+		o.Duration, o.Rate = time.Hour, results.Rate{QPS: 1}
 		wantCounts(t, mustRun(t, standin.Start(t, standin.Config{}), poolOf(0, read("q")), o), counts{})
 	})
 }
@@ -178,10 +179,10 @@ func TestTheIntervalHookEndsARunInGoodOrder(t *testing.T) {
 	eachClient(t, func(t *testing.T, o Options) {
 		server := standin.Start(t, standin.Config{Answer: func(standin.Query) standin.Reply { return standin.Reply{Delay: 5 * time.Millisecond} }})
 		o.Workers, o.Duration, o.Tick = 3, time.Hour, 20*time.Millisecond
-		var ticks []Interval
+		var ticks []results.Interval
 		finished := false
 		s, err := Run(t.Context(), server.Endpoint, poolOf(2, write("q")), o, Hooks{
-			Interval: func(i Interval) bool { ticks = append(ticks, i); return len(ticks) < 3 },
+			Interval: func(i results.Interval) bool { ticks = append(ticks, i); return len(ticks) < 3 },
 			Finished: func() { finished = true },
 		})
 		if err != nil || !finished || len(ticks) != 3 || ticks[2].Offset != 0.04 || ticks[2].Latency.Histogram != "" {
@@ -193,8 +194,8 @@ func TestTheIntervalHookEndsARunInGoodOrder(t *testing.T) {
 
 func TestAStoppedScheduleDoesNotWaitForItsNextEntry(t *testing.T) {
 	eachClient(t, func(t *testing.T, o Options) {
-		o.Workers, o.Duration, o.Tick, o.Rate = 3, 10*time.Hour, 20*time.Millisecond, Rate{QPS: 0.001}
-		s, err := Run(t.Context(), standin.Start(t, standin.Config{}).Endpoint, poolOf(1, read("q")), o, Hooks{Interval: func(i Interval) bool { return i.Successes == 0 }})
+		o.Workers, o.Duration, o.Tick, o.Rate = 3, 10*time.Hour, 20*time.Millisecond, results.Rate{QPS: 0.001}
+		s, err := Run(t.Context(), standin.Start(t, standin.Config{}).Endpoint, poolOf(1, read("q")), o, Hooks{Interval: func(i results.Interval) bool { return i.Successes == 0 }})
 		if err != nil || s.Successes != 1 || s.OpenLoop.Unsent != 0 {
 			t.Fatal(err, s, s.OpenLoop)
 		}
@@ -258,8 +259,8 @@ func TestTheClockStartsAtTheSetTime(t *testing.T) {
 func TestBadOptionsAreRefusedBeforeConnecting(t *testing.T) {
 	server := standin.Start(t, standin.Config{})
 	for _, o := range []Options{
-		{}, {Workers: MaxWorkers + 1}, {Workers: 1, Duration: -1}, {Workers: 1, Tick: 1}, {Workers: 1, Shard: Shard{3, 2}},
-		{Workers: 1, Rate: Rate{QPS: -1}}, {Workers: 1, Rate: Rate{RampTo: 5}}, {Workers: 1, Driver: true, BusyPoll: true},
+		{}, {Workers: MaxWorkers + 1}, {Workers: 1, Duration: -1}, {Workers: 1, Tick: 1}, {Workers: 1, Shard: results.Shard{Index: 3, Count: 2}},
+		{Workers: 1, Rate: results.Rate{QPS: -1}}, {Workers: 1, Rate: results.Rate{RampTo: 5}}, {Workers: 1, Driver: true, BusyPoll: true},
 	} {
 		if _, err := Run(t.Context(), server.Endpoint, poolOf(1, read("q")), o, Hooks{}); fault.ExitCode(err) != fault.ExitInput {
 			t.Errorf("%+v: %v", o, err)

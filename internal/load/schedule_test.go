@@ -14,6 +14,7 @@ import (
 	"github.com/benchgraph/benchgraph/internal/protocols/bolt"
 	"github.com/benchgraph/benchgraph/internal/testsupport/standin"
 	"github.com/benchgraph/benchgraph/latency"
+	"github.com/benchgraph/benchgraph/results"
 )
 
 // dueTimes returns a whole schedule, without a clock.
@@ -27,7 +28,7 @@ func dueTimes(count int64, o Options) (times []time.Duration) {
 
 func TestAPaceIsTheInverseOfItsArrivals(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		rate := Rate{QPS: rapid.Float64Range(1, 1e6).Draw(t, "from"), RampTo: rapid.Float64Range(1, 1e6).Draw(t, "to")}
+		rate := results.Rate{QPS: rapid.Float64Range(1, 1e6).Draw(t, "from"), RampTo: rapid.Float64Range(1, 1e6).Draw(t, "to")}
 		p, at := newPace(rate, time.Minute, 0), time.Duration(rapid.Int64Range(0, 120e9).Draw(t, "at"))
 		if got := p.time(p.arrivals(at)); (got - at).Abs() > time.Microsecond {
 			t.Fatalf("got %v", got)
@@ -37,19 +38,19 @@ func TestAPaceIsTheInverseOfItsArrivals(t *testing.T) {
 
 func TestSchedulesHaveTheirShape(t *testing.T) {
 	const ms = time.Millisecond
-	if got := dueTimes(1, Options{Rate: Rate{QPS: 4}, Duration: time.Second}); !slices.Equal(got, []time.Duration{0, 250 * ms, 500 * ms, 750 * ms}) {
+	if got := dueTimes(1, Options{Rate: results.Rate{QPS: 4}, Duration: time.Second}); !slices.Equal(got, []time.Duration{0, 250 * ms, 500 * ms, 750 * ms}) {
 		t.Errorf("even: %v", got)
 	}
-	if got := dueTimes(5, Options{Rate: Rate{QPS: 10}, Shard: Shard{2, 3}}); !slices.Equal(got, []time.Duration{100 * ms, 400 * ms}) {
+	if got := dueTimes(5, Options{Rate: results.Rate{QPS: 10}, Shard: results.Shard{Index: 2, Count: 3}}); !slices.Equal(got, []time.Duration{100 * ms, 400 * ms}) {
 		t.Errorf("a shard: %v", got)
 	}
-	for _, o := range []Options{{Rate: Rate{QPS: 100, RampTo: 900}, Duration: 2 * time.Second}, {Rate: Rate{QPS: 100, RampTo: 900}}} {
+	for _, o := range []Options{{Rate: results.Rate{QPS: 100, RampTo: 900}, Duration: 2 * time.Second}, {Rate: results.Rate{QPS: 100, RampTo: 900}}} {
 		ramp := dueTimes(1000, o)
 		if inFirstSecond, _ := slices.BinarySearch(ramp, time.Second); len(ramp) != 1000 || inFirstSecond != 300 {
 			t.Errorf("a ramp: %d of %d in the first second", inFirstSecond, len(ramp))
 		}
 	}
-	o := Options{Rate: Rate{QPS: 2000, Poisson: true}, Seed: 7, Shard: Shard{1, 2}}
+	o := Options{Rate: results.Rate{QPS: 2000, Poisson: true}, Seed: 7, Shard: results.Shard{Index: 1, Count: 2}}
 	poisson, long := dueTimes(40_000, o), 0.0
 	for i := 1; i < len(poisson); i++ {
 		if poisson[i]-poisson[i-1] > ms {
@@ -71,12 +72,12 @@ func TestAFrozenServerShowsInThePercentiles(t *testing.T) {
 		}
 		return standin.Value(1)
 	}})
-	s := mustRun(t, server, poolOf(1600, read("q")), Options{Workers: 4, Rate: Rate{QPS: 400}, Tick: 250 * time.Millisecond})
+	s := mustRun(t, server, poolOf(1600, read("q")), Options{Workers: 4, Rate: results.Rate{QPS: 400}, Tick: 250 * time.Millisecond})
 	wantCounts(t, s, counts{successes: 1600})
 	if *s.Latency.P90 < 0.5 || *s.Latency.P99 < 0.9 || *s.OpenLoop.Lag.P90 < 0.5 || *s.OpenLoop.Service.P90 > 0.5 {
 		t.Errorf("p90 %v, p99 %v, p90 of lag %v, of service %v", *s.Latency.P90, *s.Latency.P99, *s.OpenLoop.Lag.P90, *s.OpenLoop.Service.P90)
 	}
-	if s.OpenLoop.Held || !hasCaveat(s, CaveatRateNotHeld) || !slices.ContainsFunc(s.Intervals, func(i Interval) bool { return i.Successes == 0 }) {
+	if s.OpenLoop.Held || !hasCaveat(s, CaveatRateNotHeld) || !slices.ContainsFunc(s.Intervals, func(i results.Interval) bool { return i.Successes == 0 }) {
 		t.Errorf("the stall does not show: %+v, %+v", s.Caveats, s.Intervals)
 	}
 }
@@ -84,7 +85,7 @@ func TestAFrozenServerShowsInThePercentiles(t *testing.T) {
 func TestAnOverloadedScheduleEndsOnTimeAndCountsTheRest(t *testing.T) {
 	eachClient(t, func(t *testing.T, o Options) {
 		server := standin.Start(t, standin.Config{Answer: func(standin.Query) standin.Reply { return standin.Reply{Delay: 20 * time.Millisecond} }})
-		o.Workers, o.Duration, o.Rate = 2, 200*time.Millisecond, Rate{QPS: 1e6}
+		o.Workers, o.Duration, o.Rate = 2, 200*time.Millisecond, results.Rate{QPS: 1e6}
 		s := mustRun(t, server, poolOf(1, read("q")), o)
 		if s.Successes > 28 || s.Successes+s.OpenLoop.Unsent != 200_000 || s.OpenLoop.Held || !strings.Contains(s.Caveats[len(s.Caveats)-1].Message, "never sent") {
 			t.Errorf("%d sent, %d unsent, %v", s.Successes, s.OpenLoop.Unsent, s.Caveats)
@@ -94,7 +95,7 @@ func TestAnOverloadedScheduleEndsOnTimeAndCountsTheRest(t *testing.T) {
 
 func TestNoQueryStartsBeforeItsTime(t *testing.T) {
 	eachClient(t, func(t *testing.T, o Options) {
-		o.Workers, o.Rate = 3, Rate{QPS: 100}
+		o.Workers, o.Rate = 3, results.Rate{QPS: 100}
 		s := mustRun(t, standin.Start(t, standin.Config{}), poolOf(21, read("q")), o)
 		if wantCounts(t, s, counts{successes: 21}); s.Seconds < 0.2 || s.Latency.Mean < s.OpenLoop.Service.Mean {
 			t.Errorf("it took %v s; latency %v, service %v", s.Seconds, s.Latency.Mean, s.OpenLoop.Service.Mean)
@@ -105,18 +106,18 @@ func TestNoQueryStartsBeforeItsTime(t *testing.T) {
 func TestTheLimitIsNamed(t *testing.T) {
 	late, punctual := latency.Summary{P95: new(0.5), Max: 1}, latency.Summary{P95: new(0.001), Max: 1}
 	for _, c := range []struct {
-		OpenLoop
+		results.OpenLoop
 		saturated bool
 		overslept time.Duration
 		want      string
 	}{
-		{OpenLoop: OpenLoop{Lag: punctual}, saturated: true},
-		{OpenLoop: OpenLoop{Lag: punctual, Unsent: 1}, want: LimitServer},
-		{OpenLoop: OpenLoop{Lag: late}, overslept: 30 * time.Millisecond, want: LimitServer},
-		{OpenLoop: OpenLoop{Lag: late}, overslept: time.Second, want: LimitClient},
-		{OpenLoop: OpenLoop{Lag: late}, saturated: true, want: LimitClient},
+		{OpenLoop: results.OpenLoop{Lag: punctual}, saturated: true},
+		{OpenLoop: results.OpenLoop{Lag: punctual, Unsent: 1}, want: LimitServer},
+		{OpenLoop: results.OpenLoop{Lag: late}, overslept: 30 * time.Millisecond, want: LimitServer},
+		{OpenLoop: results.OpenLoop{Lag: late}, overslept: time.Second, want: LimitClient},
+		{OpenLoop: results.OpenLoop{Lag: late}, saturated: true, want: LimitClient},
 	} {
-		if c.judge(c.saturated, c.overslept); c.Limit != c.want || c.Held != (c.want == "") {
+		if judge(&c.OpenLoop, c.saturated, c.overslept); c.Limit != c.want || c.Held != (c.want == "") {
 			t.Errorf("%+v", c)
 		}
 	}
@@ -158,7 +159,7 @@ func TestASlowReconnectionIsNotBlamedOnTheClient(t *testing.T) {
 				return bolt.RoutingTable{TTL: time.Hour, Writers: []string{server.Address}}
 			},
 		})
-		o.Rate = Rate{QPS: 10}
+		o.Rate = results.Rate{QPS: 10}
 		s, err := Run(t.Context(), database.Endpoint{URI: "neo4j://" + server.Address}, poolOf(2, read("q")), o, Hooks{})
 		if err != nil || s.OpenLoop.Limit != LimitServer {
 			t.Errorf("%v, %v", err, s.Caveats)

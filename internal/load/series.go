@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/benchgraph/benchgraph/latency"
+	"github.com/benchgraph/benchgraph/results"
 )
 
 // A series sorts outcomes into intervals by the time of their reply.
@@ -69,8 +70,8 @@ func (s *series) detach() (*slot, instant) {
 }
 
 // summarise empties a slot into an Interval.
-func (s *series) summarise(from *slot, start instant, length time.Duration) Interval {
-	interval := Interval{Offset: start.Seconds(), Seconds: length.Seconds(), Successes: from.histogram.Count(), Failures: from.failures}
+func (s *series) summarise(from *slot, start instant, length time.Duration) results.Interval {
+	interval := results.Interval{Offset: start.Seconds(), Seconds: length.Seconds(), Successes: from.histogram.Count(), Failures: from.failures}
 	if s.keepHistograms {
 		interval.Latency = from.histogram.Summary()
 	} else {
@@ -82,7 +83,7 @@ func (s *series) summarise(from *slot, start instant, length time.Duration) Inte
 }
 
 // rest closes the intervals up to the end of the run.
-func (s *series) rest(end instant) (intervals []Interval) {
+func (s *series) rest(end instant) (intervals []results.Interval) {
 	for s.from < end || len(s.open) > 0 {
 		next, start := s.detach()
 		length := s.tick

@@ -32,12 +32,12 @@ type schedule struct {
 }
 
 func newSource(pool Pool, o Options) *source {
-	s := &source{count: o.Shard.share(pool.Len()), end: never, cutoff: never}
-	s.first, s.step = o.Shard.stride()
+	s := &source{count: share(o.Shard, pool.Len()), end: never, cutoff: never}
+	s.first, s.step = stride(o.Shard)
 	if o.Duration > 0 && pool.Len() > 0 {
-		s.count, s.end, s.cutoff = o.Shard.share(math.MaxInt64), o.Duration, o.Duration
+		s.count, s.end, s.cutoff = share(o.Shard, math.MaxInt64), o.Duration, o.Duration
 		if limited, ok := pool.(LimitedPool); ok {
-			s.count = o.Shard.share(limited.Limit())
+			s.count = share(o.Shard, limited.Limit())
 		}
 	}
 	if o.Rate.QPS == 0 {

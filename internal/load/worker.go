@@ -41,7 +41,7 @@ type worker struct {
 func newWorker(r *run, id int) *worker {
 	o, routers := r.options, r.routers
 	// Workers are numbered across the shards, so that together they cover every database and reader.
-	shard, _ := o.Shard.stride()
+	shard, _ := stride(o.Shard)
 	id += int(shard) * o.Workers
 	w := &worker{run: r, database: r.target.Database, seat: id, random: rand.New(rand.NewPCG(o.Seed, uint64(id)))}
 	if n := len(o.Databases); n > 0 {

@@ -17,6 +17,7 @@ import (
 	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/internal/suggest"
 	"github.com/benchgraph/benchgraph/internal/textfile"
+	"github.com/benchgraph/benchgraph/results"
 )
 
 // PasswordVariable names the environment variable that holds the password.
@@ -129,12 +130,12 @@ func MaxErrorRate(c *cli.Context) (float64, error) {
 }
 
 // ParseRate reads "QPS" or the ramp "FROM..TO". An empty text is no rate.
-func ParseRate(text string) (load.Rate, error) {
+func ParseRate(text string) (results.Rate, error) {
 	if text == "" {
-		return load.Rate{}, nil
+		return results.Rate{}, nil
 	}
 	from, to, ramp := strings.Cut(text, "..")
-	var rate load.Rate
+	var rate results.Rate
 	var fromErr, toErr error
 	rate.QPS, fromErr = strconv.ParseFloat(from, 64)
 	if ramp {
@@ -143,7 +144,7 @@ func ParseRate(text string) (load.Rate, error) {
 	if fromErr != nil || toErr != nil || rate.QPS == 0 || ramp && rate.RampTo == 0 {
 		return rate, fmt.Errorf("%q is not a number of queries a second above 0, or a ramp such as 100..5000", text)
 	}
-	return rate, rate.Validate()
+	return rate, load.ValidateRate(rate)
 }
 
 // ParseDuration reads a time such as 250ms or 2m. A bare number is seconds, as in mgbench.
@@ -160,12 +161,12 @@ func ParseDuration(text string) (time.Duration, error) {
 }
 
 // ParseShard reads "I/N", with I from 1 to N.
-func ParseShard(text string) (load.Shard, error) {
+func ParseShard(text string) (results.Shard, error) {
 	index, count, _ := strings.Cut(text, "/")
 	i, indexErr := strconv.Atoi(index)
 	n, countErr := strconv.Atoi(count)
 	if indexErr != nil || countErr != nil || i < 1 || i > n {
-		return load.Shard{}, fmt.Errorf("%q is not I/N with I from 1 to N", text)
+		return results.Shard{}, fmt.Errorf("%q is not I/N with I from 1 to N", text)
 	}
-	return load.Shard{Index: i, Count: n}, nil
+	return results.Shard{Index: i, Count: n}, nil
 }

@@ -4,11 +4,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/benchgraph/benchgraph/internal/load"
+	"github.com/benchgraph/benchgraph/results"
 )
 
 func TestRates(t *testing.T) {
-	for text, want := range map[string]load.Rate{"": {}, "0.5": {QPS: 0.5}, "2e3": {QPS: 2000}, "900..100": {QPS: 900, RampTo: 100}} {
+	for text, want := range map[string]results.Rate{"": {}, "0.5": {QPS: 0.5}, "2e3": {QPS: 2000}, "900..100": {QPS: 900, RampTo: 100}} {
 		if got, err := ParseRate(text); got != want || err != nil {
 			t.Errorf("%q: got %v, %v", text, got, err)
 		}

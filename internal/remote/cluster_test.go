@@ -25,6 +25,7 @@ import (
 	"github.com/benchgraph/benchgraph/internal/remote/wire"
 	"github.com/benchgraph/benchgraph/internal/testsupport/testbed"
 	"github.com/benchgraph/benchgraph/querygen"
+	"github.com/benchgraph/benchgraph/results"
 )
 
 func configFor(cluster testbed.Cluster, replicas int) Config {
@@ -275,7 +276,7 @@ func TestLongMessagesSurviveTheTrip(t *testing.T) {
 	job.Pool.Parts[0].Queries, job.Options = []querygen.Query{queries[0], long}, load.Options{Workers: 1}
 	summary, err := fleet.Run(t.Context(), job, load.Hooks{})
 	must(t, err)
-	equal(t, slices.ContainsFunc(summary.Queries, func(q load.QueryTally) bool { return q.Name == long.Name }), true)
+	equal(t, slices.ContainsFunc(summary.Queries, func(q results.QueryTally) bool { return q.Name == long.Name }), true)
 }
 
 // orphan is the process that TestKillLeavesNothing kills. It has one Job that runs and one that never will.

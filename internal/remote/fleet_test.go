@@ -14,6 +14,7 @@ import (
 	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/internal/remote/wire"
 	"github.com/benchgraph/benchgraph/internal/testsupport/standin"
+	"github.com/benchgraph/benchgraph/results"
 )
 
 // A localLink leads to a function of this process.
@@ -140,7 +141,7 @@ func TestHooksBracketTheQueries(t *testing.T) {
 			seen = append(seen, server.Counts().Connections, server.Counts().Queries)
 			return nil
 		},
-		Interval: func(i load.Interval) bool { ticked += i.Latency.Count; return true },
+		Interval: func(i results.Interval) bool { ticked += i.Latency.Count; return true },
 		Finished: func() { seen = append(seen, server.Counts().Queries) },
 	})
 	must(t, err)
@@ -173,7 +174,7 @@ func TestIntervalHookStopsAllClients(t *testing.T) {
 	server := standin.Start(t, standin.Config{})
 	calls := 0
 	summary, err := localFleet(t, server, serve, serve).Run(t.Context(), endless(server.Endpoint), load.Hooks{
-		Interval: func(load.Interval) bool { calls++; return calls < 2 },
+		Interval: func(results.Interval) bool { calls++; return calls < 2 },
 	})
 	must(t, err)
 	equal(t, []int{calls, int(summary.Successes)}, []int{2, server.Counts().Queries})
@@ -247,6 +248,6 @@ func TestSilentClientIsGivenUp(t *testing.T) {
 }
 
 func TestUnevenShardsHaveACaveat(t *testing.T) {
-	equal(t, len(unevenness([]*load.Summary{{Seconds: 10}, {Seconds: 9.5}})), 0)
-	equal(t, unevenness([]*load.Summary{{Seconds: 10}, {Seconds: 8}})[0].Code, CaveatUnevenShards)
+	equal(t, len(unevenness([]*results.Load{{Seconds: 10}, {Seconds: 9.5}})), 0)
+	equal(t, unevenness([]*results.Load{{Seconds: 10}, {Seconds: 8}})[0].Code, CaveatUnevenShards)
 }

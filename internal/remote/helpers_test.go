@@ -19,6 +19,7 @@ import (
 	"github.com/benchgraph/benchgraph/internal/testsupport/standin"
 	"github.com/benchgraph/benchgraph/internal/testsupport/testbed"
 	"github.com/benchgraph/benchgraph/querygen"
+	"github.com/benchgraph/benchgraph/results"
 )
 
 // TestMain lets the test binary be the program in its own image, and the process that a test kills.
@@ -96,7 +97,7 @@ func endless(e database.Endpoint) load.Job {
 // onFirstTick calls act once, when queries have succeeded.
 func onFirstTick(act func()) load.Hooks {
 	once := sync.OnceFunc(act)
-	return load.Hooks{Interval: func(interval load.Interval) bool {
+	return load.Hooks{Interval: func(interval results.Interval) bool {
 		if interval.Successes > 0 {
 			once()
 		}

@@ -12,7 +12,7 @@ import (
 
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/progress"
-	"github.com/benchgraph/benchgraph/runners"
+	"github.com/benchgraph/benchgraph/results"
 )
 
 func writeKubeconfig(t *testing.T, text string) string {
@@ -83,15 +83,15 @@ func TestBadKubeconfigIsBadInput(t *testing.T) {
 func TestValidate(t *testing.T) {
 	const uri = "bolt://graph.invalid"
 	good := Config{On: Kubernetes, Image: "image", Replicas: 3}
-	must(t, good.Validate(runners.External, uri))
-	must(t, Config{}.Validate(runners.Native, ""))
-	fails(t, good.Validate(runners.Native, ""), fault.ExitInput, "--installation-type external")
-	fails(t, Config{On: Docker}.Validate(runners.External, uri), fault.ExitInput, "--installation-type docker")
+	must(t, good.Validate(results.External, uri))
+	must(t, Config{}.Validate(results.Native, ""))
+	fails(t, good.Validate(results.Native, ""), fault.ExitInput, "--installation-type external")
+	fails(t, Config{On: Docker}.Validate(results.External, uri), fault.ExitInput, "--installation-type docker")
 	for _, local := range []string{"bolt://LocalHost:7687", "neo4j://127.0.0.2", "bolt://[::1]:7687", "bolt://0.0.0.0"} {
-		fails(t, good.Validate(runners.External, local), fault.ExitInput, "--load-uri")
+		fails(t, good.Validate(results.External, local), fault.ExitInput, "--load-uri")
 		forwarded := good
 		forwarded.URI = uri
-		must(t, forwarded.Validate(runners.External, local))
+		must(t, forwarded.Validate(results.External, local))
 	}
 	for want, spoil := range map[string]func(*Config){
 		"--load-image":              func(c *Config) { c.Image = "" },
@@ -102,6 +102,6 @@ func TestValidate(t *testing.T) {
 	} {
 		c := good
 		spoil(&c)
-		fails(t, c.Validate(runners.External, uri), fault.ExitInput, want)
+		fails(t, c.Validate(results.External, uri), fault.ExitInput, want)
 	}
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/internal/progress"
 	"github.com/benchgraph/benchgraph/internal/version"
+	"github.com/benchgraph/benchgraph/results"
 	"github.com/benchgraph/benchgraph/runners"
 )
 
@@ -62,13 +63,13 @@ func (c Config) Remote() bool { return c.On == Docker || c.On == Kubernetes }
 func (c Config) Clients() int { return max(c.Replicas, 1) }
 
 // Validate says why these clients could not load a server in that place, and at that URI if it is external. It starts nothing.
-func (c Config) Validate(server runners.Place, uri string) error {
+func (c Config) Validate(server results.Place, uri string) error {
 	switch {
-	case c.On == Docker && server != runners.Docker:
+	case c.On == Docker && server != results.Docker:
 		return fault.Input("--client-in-docker puts the client on the server's Docker network, so it needs --installation-type docker")
 	case c.On != Kubernetes:
 		return nil
-	case server != runners.External:
+	case server != results.External:
 		return fault.Input("--load-on kubernetes needs a server that pods can reach: use --installation-type external with --uri")
 	case c.Image == "":
 		return fault.Input("--load-on kubernetes needs --load-image, an image of boltclient that the cluster can pull (see docs/distributed.md)")

@@ -8,21 +8,21 @@ import (
 	"slices"
 	"time"
 
-	"github.com/benchgraph/benchgraph/internal/caveat"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/internal/remote/wire"
+	"github.com/benchgraph/benchgraph/results"
 )
 
 // CaveatUnevenShards says that some clients were done well before others.
-const CaveatUnevenShards caveat.Code = "uneven-shards"
+const CaveatUnevenShards results.CaveatCode = "uneven-shards"
 
 // abortPatience is how long clients have to report what they did before an interrupt.
 const abortPatience = 5 * time.Second
 
 // Run is load.Job's Run on the fleet. Workers and rate are totals, the hooks see the clients as one, and
 // the summary's times are by this machine's clock. A lost client fails the run without a summary.
-func (f *Fleet) Run(ctx context.Context, job load.Job, hooks load.Hooks) (*load.Summary, error) {
+func (f *Fleet) Run(ctx context.Context, job load.Job, hooks load.Hooks) (*results.Load, error) {
 	if f.broken != nil {
 		return nil, f.broken
 	}
@@ -34,7 +34,7 @@ func (f *Fleet) Run(ctx context.Context, job load.Job, hooks load.Hooks) (*load.
 	if f.broken = f.compareClocks(ctx); f.broken != nil {
 		return nil, f.broken
 	}
-	r := &run{clients: f.clients[:len(jobs)], hooks: hooks, ticks: newTicks(len(jobs)), summaries: make([]*load.Summary, len(jobs))}
+	r := &run{clients: f.clients[:len(jobs)], hooks: hooks, ticks: newTicks(len(jobs)), summaries: make([]*results.Load, len(jobs))}
 	if f.broken = f.conduct(ctx, r, jobs); f.broken != nil {
 		return nil, cmp.Or(context.Cause(ctx), f.broken)
 	}
@@ -52,7 +52,7 @@ func divide(job load.Job, clients int) ([]load.Job, error) {
 	jobs := slices.Repeat([]load.Job{job}, clients)
 	if clients > 1 {
 		for i := range jobs {
-			jobs[i].Options.Shard = load.Shard{Index: i + 1, Count: clients}
+			jobs[i].Options.Shard = results.Shard{Index: i + 1, Count: clients}
 		}
 	}
 	return jobs, nil
@@ -108,7 +108,7 @@ type run struct {
 	connected, finished, answered int
 	// timing is true between the hooks Connected and Finished.
 	timing    bool
-	summaries []*load.Summary
+	summaries []*results.Load
 	// failure is the first, of which the others are consequences.
 	failure error
 }
@@ -201,7 +201,7 @@ func (r *run) tell(kind wire.Kind) {
 }
 
 // merge returns nil when some client never started.
-func (r *run) merge() (*load.Summary, error) {
+func (r *run) merge() (*results.Load, error) {
 	if slices.Contains(r.summaries, nil) {
 		return nil, nil
 	}
@@ -223,12 +223,12 @@ func (r *run) merge() (*load.Summary, error) {
 }
 
 // unevenness warns when the end of a run had only a part of its clients, which lowers the throughput.
-func unevenness(shards []*load.Summary) []caveat.Caveat {
-	byLength := func(a, b *load.Summary) int { return cmp.Compare(a.Seconds, b.Seconds) }
+func unevenness(shards []*results.Load) []results.Caveat {
+	byLength := func(a, b *results.Load) int { return cmp.Compare(a.Seconds, b.Seconds) }
 	first, last := slices.MinFunc(shards, byLength).Seconds, slices.MaxFunc(shards, byLength).Seconds
 	if last-first <= max(last/10, 0.1) {
 		return nil
 	}
-	return []caveat.Caveat{caveat.New(CaveatUnevenShards, "One client finished its shard in %.2f s and another in %.2f s, so the server "+
+	return []results.Caveat{results.NewCaveat(CaveatUnevenShards, "One client finished its shard in %.2f s and another in %.2f s, so the server "+
 		"did not have the whole load for the whole run. A run of a set duration keeps all clients busy.", first, last)}
 }

@@ -1,21 +1,21 @@
 package remote
 
 import (
-	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/latency"
+	"github.com/benchgraph/benchgraph/results"
 )
 
 // ticks joins the clients' intervals while a run goes on. They started together, so the n-th of each belong together.
 type ticks struct {
-	waiting [][]load.Interval
+	waiting [][]results.Interval
 	ended   []bool
 }
 
 func newTicks(clients int) *ticks {
-	return &ticks{waiting: make([][]load.Interval, clients), ended: make([]bool, clients)}
+	return &ticks{waiting: make([][]results.Interval, clients), ended: make([]bool, clients)}
 }
 
-func (t *ticks) add(client int, interval load.Interval) {
+func (t *ticks) add(client int, interval results.Interval) {
 	t.waiting[client] = append(t.waiting[client], interval)
 }
 
@@ -32,7 +32,7 @@ func (t *ticks) ready() (ready bool) {
 	return ready
 }
 
-func (t *ticks) next() (joined load.Interval, err error) {
+func (t *ticks) next() (joined results.Interval, err error) {
 	var latencies []latency.Summary
 	for client, intervals := range t.waiting {
 		if len(intervals) == 0 {

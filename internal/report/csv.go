@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/benchgraph/benchgraph/compare"
-	"github.com/benchgraph/benchgraph/internal/caveat"
 	"github.com/benchgraph/benchgraph/results"
 )
 
@@ -136,12 +135,12 @@ func measurementFields(run *results.Run, m, part *results.Measurement) []field {
 }
 
 // caveatsOf returns every caveat that bears on a measurement.
-func caveatsOf(run *results.Run, m *results.Measurement) []caveat.Caveat {
+func caveatsOf(run *results.Run, m *results.Measurement) []results.Caveat {
 	return slices.Concat(run.Caveats, cmp.Or(run.TargetOf(m.Key), &results.Target{}).Caveats, m.Caveats)
 }
 
-func caveatCodes(caveats []caveat.Caveat) string {
-	return strings.Join(distinct(mapped(caveats, func(c caveat.Caveat) string { return string(c.Code) })), " ")
+func caveatCodes(caveats []results.Caveat) string {
+	return strings.Join(distinct(mapped(caveats, func(c results.Caveat) string { return string(c.Code) })), " ")
 }
 
 // comparisonCSV has a row for each figure.

@@ -10,13 +10,9 @@ import (
 	"time"
 
 	"github.com/benchgraph/benchgraph/compare"
-	"github.com/benchgraph/benchgraph/internal/caveat"
 	"github.com/benchgraph/benchgraph/internal/database"
-	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/latency"
-	"github.com/benchgraph/benchgraph/querygen"
 	"github.com/benchgraph/benchgraph/results"
-	"github.com/benchgraph/benchgraph/runners"
 )
 
 // hostile tries to be markup, a formula or a command in every format at once.
@@ -45,12 +41,12 @@ func newMaker(seed uint64) *maker {
 
 // on makes the following measurements those of another target.
 func (m *maker) on(vendor database.Dialect, version string) *maker {
-	m.run.Targets = append(m.run.Targets, results.Target{Name: string(vendor), Info: runners.Info{
-		Vendor: vendor, Place: runners.Native, Version: version, Source: "/home/somebody/server", Settings: map[string]string{"workers": "8"},
+	m.run.Targets = append(m.run.Targets, results.Target{Name: string(vendor), Info: results.Info{
+		Vendor: vendor, Place: results.Native, Version: version, Source: "/home/somebody/server", Settings: map[string]string{"workers": "8"},
 	}})
 	m.run.Datasets = append(m.run.Datasets, results.Dataset{
 		Target: string(vendor), Name: "social", Variant: "small", Fingerprint: "d41d8cd9", LoadedRAM: 300 << 20,
-		Import: runners.Import{Counts: database.Counts{Nodes: 10_000, Edges: 121_716}, Route: "cypher", Seconds: m.near(2.5), EmptyRAM: 120 << 20},
+		Import: results.Import{Counts: database.Counts{Nodes: 10_000, Edges: 121_716}, Route: "cypher", Seconds: m.near(2.5), EmptyRAM: 120 << 20},
 	})
 	return m
 }
@@ -81,12 +77,12 @@ func (m *maker) repetition(key results.Key, qps float64) results.Repetition {
 	count := int64(m.near(qps) * float64(m.seconds))
 	qps = float64(count) / float64(m.seconds)
 	mean := float64(key.Workers) / qps
-	summary := &load.Summary{Seconds: float64(m.seconds), Workers: key.Workers, Throughput: qps, Tally: load.Tally{Successes: count, Latency: m.latency(count, mean)}}
-	usage := &runners.Usage{CPUSeconds: m.near(2) * float64(m.seconds), PeakRAM: int64(m.near(400 << 20))}
+	summary := &results.Load{Seconds: float64(m.seconds), Workers: key.Workers, Throughput: qps, Tally: results.Tally{Successes: count, Latency: m.latency(count, mean)}}
+	usage := &results.Usage{CPUSeconds: m.near(2) * float64(m.seconds), PeakRAM: int64(m.near(400 << 20))}
 	for second := range m.seconds {
 		done := int64(m.near(qps) * (0.96 + 0.08*m.Float64()))
-		summary.Intervals = append(summary.Intervals, load.Interval{Offset: float64(second), Seconds: 1, Successes: done, Latency: m.latency(done, mean)})
-		usage.Track = append(usage.Track, runners.UsageSample{Offset: float64(second), RAM: usage.PeakRAM - int64(m.seconds-second)<<21})
+		summary.Intervals = append(summary.Intervals, results.Interval{Offset: float64(second), Seconds: 1, Successes: done, Latency: m.latency(done, mean)})
+		usage.Track = append(usage.Track, results.UsageSample{Offset: float64(second), RAM: usage.PeakRAM - int64(m.seconds-second)<<21})
 	}
 	return results.Repetition{Started: m.run.Started, StartupSeconds: m.near(0.4), Load: summary, Usage: usage}
 }
@@ -114,8 +110,8 @@ func (m *maker) mix(qps float64, queries ...string) *results.Measurement {
 	for _, r := range made.Repetitions {
 		for i, name := range queries {
 			count := r.Load.Successes >> min(i+1, 9)
-			tally := load.Tally{Successes: count, Latency: m.latency(count, r.Load.Latency.Mean*float64(i+1)/2)}
-			r.Load.Queries = append(r.Load.Queries, load.QueryTally{Kind: querygen.Kind{Name: name}, Tally: tally})
+			tally := results.Tally{Successes: count, Latency: m.latency(count, r.Load.Latency.Mean*float64(i+1)/2)}
+			r.Load.Queries = append(r.Load.Queries, results.QueryTally{Name: name, Tally: tally})
 		}
 	}
 	return made
@@ -142,10 +138,10 @@ func (m *maker) capacity(query string) *results.Measurement {
 
 func (m *maker) openLoop(query string, asked, reached float64) *results.Measurement {
 	key := m.key(query)
-	key.Rate = load.Rate{QPS: asked}
+	key.Rate = results.Rate{QPS: asked}
 	made := m.measureKey(key, reached)
 	for _, r := range made.Repetitions {
-		r.Load.OpenLoop = &load.OpenLoop{
+		r.Load.OpenLoop = &results.OpenLoop{
 			Rate: key.Rate, Held: asked == reached, Limit: when(asked > reached, "server"),
 			Service: m.latency(1000, 0.0002), Lag: m.latency(1000, 0.00001),
 		}
@@ -168,14 +164,14 @@ func eventfulRun() *results.Run {
 	}
 	unmetered.Summarise()
 	for i, made := range []*results.Measurement{fast, slow, unmetered} {
-		made.Caveats = []caveat.Caveat{caveat.New("drift", "Throughput drifted by %d%% during the measurement.", 11+i)}
+		made.Caveats = []results.Caveat{results.NewCaveat("drift", "Throughput drifted by %d%% during the measurement.", 11+i)}
 	}
 	m.end("aggregate", results.Failed, "the server died; its log ends:\nout of memory\nterminating")
 	m.end("vector_search", results.Skipped, "needs Memgraph 3.2")
 	m.end("text_search", results.Skipped, "needs Memgraph 3.2")
 	m.openLoop("expansion_3", 5000, 3000)
 	m.capacity("pattern_short")
-	m.run.Targets[0].Caveats = []caveat.Caveat{caveat.New("shared-cpus", "The client and the server share their processors.")}
+	m.run.Targets[0].Caveats = []results.Caveat{results.NewCaveat("shared-cpus", "The client and the server share their processors.")}
 	return m.run
 }
 
@@ -205,7 +201,7 @@ func hostileRun(seed uint64) *results.Run {
 	m.run.ID, m.run.Tool, m.run.Command = hostile+m.run.ID, hostile, []string{hostile}
 	m.run.Git.Commit, m.run.Git.Branch, m.run.Host.CPU = hostile+m.run.Git.Commit, hostile, hostile
 	m.run.Targets[0].Settings = map[string]string{hostile: hostile}
-	m.run.Caveats = []caveat.Caveat{{Code: hostile, Message: hostile}}
+	m.run.Caveats = []results.Caveat{{Code: hostile, Message: hostile}}
 	for _, value := range []string{hostile, hostile + "2"} {
 		key := m.key(hostile)
 		key.Group, key.Variables = hostile, map[string]string{hostile: value}

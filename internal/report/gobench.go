@@ -11,7 +11,6 @@ import (
 	"unicode"
 
 	"github.com/benchgraph/benchgraph/results"
-	"github.com/benchgraph/benchgraph/runners"
 )
 
 // GoBench writes runs in Go's benchmark format, with a line for each repetition, so that benchstat can test them.
@@ -66,7 +65,7 @@ func benchmarkName(k results.Key, withTarget bool) string {
 	}
 	set(string(k.Mode), strings.ReplaceAll(mixWords(k.Mix), " ", "_"))
 	set("rate", strings.NewReplacer("/s", "", " ", "_").Replace(rateWords(k.Rate)))
-	set("storage", when(k.StorageModeOrDefault() != runners.Transactional, strings.ToLower(string(k.StorageMode))))
+	set("storage", when(k.StorageModeOrDefault() != results.Transactional, strings.ToLower(string(k.StorageMode))))
 	set("authorized", when(k.Authorized, "true"))
 	for _, name := range slices.Sorted(maps.Keys(k.Variables)) {
 		set(name, k.Variables[name])

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/benchgraph/benchgraph/compare"
-	"github.com/benchgraph/benchgraph/internal/caveat"
 	"github.com/benchgraph/benchgraph/results"
 )
 
@@ -71,8 +70,8 @@ func writeJUnit(w io.Writer, suites ...junitSuite) error {
 	return err
 }
 
-func newJUnitCase(k results.Key, figures []string, caveats []caveat.Caveat) junitCase {
-	lines := slices.Concat(figures, mapped(caveats, func(c caveat.Caveat) string { return "caveat: " + c.Message }))
+func newJUnitCase(k results.Key, figures []string, caveats []results.Caveat) junitCase {
+	lines := slices.Concat(figures, mapped(caveats, func(c results.Caveat) string { return "caveat: " + c.Message }))
 	return junitCase{Class: plain(joinKnown(".", "benchgraph", k.Target)), Name: plain(stableName(k)), Output: strings.Join(mapped(lines, plain), "\n")}
 }
 

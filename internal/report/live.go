@@ -14,7 +14,6 @@ import (
 	dto "github.com/prometheus/client_model/go"
 
 	"github.com/benchgraph/benchgraph/internal/fault"
-	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/results"
 )
 
@@ -101,7 +100,7 @@ func (e *Exporter) URL() string {
 }
 
 // Observe makes an interval the current one. It is meant for load.Hooks.Interval.
-func (e *Exporter) Observe(key results.Key, phase Phase, interval load.Interval) {
+func (e *Exporter) Observe(key results.Key, phase Phase, interval results.Interval) {
 	if e == nil || interval.Seconds <= 0 {
 		return
 	}

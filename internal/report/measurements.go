@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/internal/phrase"
 	"github.com/benchgraph/benchgraph/results"
 )
@@ -127,7 +126,7 @@ func queriesOf(m *results.Measurement) []*results.Measurement {
 				q = &results.Measurement{Key: results.Key{Query: tally.Name}}
 				byName[tally.Name], queries = q, append(queries, q)
 			}
-			share := &load.Summary{Seconds: repetition.Load.Seconds, Tally: tally.Tally}
+			share := &results.Load{Seconds: repetition.Load.Seconds, Tally: tally.Tally}
 			if share.Seconds > 0 {
 				share.Throughput = float64(tally.Successes) / share.Seconds
 			}

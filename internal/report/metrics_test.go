@@ -22,7 +22,6 @@ import (
 	"github.com/prometheus/client_golang/prometheus/testutil/promlint"
 
 	"github.com/benchgraph/benchgraph/internal/fault"
-	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/results"
 )
 
@@ -54,8 +53,8 @@ func scraped(t *testing.T, e *Exporter) string {
 }
 
 // longInterval stays current for longer than any test lasts.
-func longInterval(m *maker, qps int64) load.Interval {
-	return load.Interval{Seconds: 1000, Successes: 1000 * qps, Failures: 3, Latency: m.latency(500, 0.001)}
+func longInterval(m *maker, qps int64) results.Interval {
+	return results.Interval{Seconds: 1000, Successes: 1000 * qps, Failures: 3, Latency: m.latency(500, 0.001)}
 }
 
 func TestFinalMetrics(t *testing.T) {

@@ -8,10 +8,8 @@ import (
 	"strings"
 
 	"github.com/benchgraph/benchgraph/compare"
-	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/internal/phrase"
 	"github.com/benchgraph/benchgraph/results"
-	"github.com/benchgraph/benchgraph/runners"
 )
 
 // A facet is one aspect of a key in words, or nothing where it does not apply.
@@ -37,7 +35,7 @@ func rateFacet(runs []*results.Run) facet {
 		if len(searches) == 0 || !searches[k.ID()] {
 			return rateWords(k.Rate)
 		}
-		return joinKnown(" ", when(k.Rate.Poisson, "Poisson"), "search", ifAny(k.Rate.QPS, "from "+rateWords(load.Rate{QPS: k.Rate.QPS})))
+		return joinKnown(" ", when(k.Rate.Poisson, "Poisson"), "search", ifAny(k.Rate.QPS, "from "+rateWords(results.Rate{QPS: k.Rate.QPS})))
 	}
 }
 
@@ -62,8 +60,8 @@ func variableFacet(name string) facet {
 
 func mixWords(mix []int) string { return strings.Trim(fmt.Sprint(mix), "[]") }
 
-func rateWords(r load.Rate) string {
-	if r == (load.Rate{}) {
+func rateWords(r results.Rate) string {
+	if r == (results.Rate{}) {
 		return ""
 	}
 	exact := func(qps float64) string { return strconv.FormatFloat(qps, 'f', -1, 64) }
@@ -90,7 +88,7 @@ func newNamer(keys []results.Key, runs ...*results.Run) namer {
 	if len(keys) == 0 {
 		return n
 	}
-	goesWithoutSaying := storageFacet(results.Key{StorageMode: runners.Transactional})
+	goesWithoutSaying := storageFacet(results.Key{StorageMode: results.Transactional})
 	sortOut := func(varying *[]facet, facets ...facet) {
 		for _, f := range facets {
 			first := f(keys[0])

@@ -8,8 +8,8 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"github.com/benchgraph/benchgraph/internal/caveat"
 	"github.com/benchgraph/benchgraph/internal/phrase"
+	"github.com/benchgraph/benchgraph/results"
 )
 
 // The terminal and Markdown keep notes short. The page has all of each.
@@ -29,7 +29,7 @@ type remark struct {
 	subject string
 }
 
-func caveatRemarks(subject string, caveats []caveat.Caveat) []remark {
+func caveatRemarks(subject string, caveats []results.Caveat) []remark {
 	remarks := make([]remark, len(caveats))
 	for i, c := range caveats {
 		remarks[i] = remark{tone: warning, text: c.Message, subject: subject}

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/latency"
 	"github.com/benchgraph/benchgraph/results"
 )
@@ -34,8 +33,8 @@ func (r runLayout) openLoopTable() table {
 			figure(rateWords(loops[0].Rate), loops[0].Rate.QPS),
 			meanCell(m, results.QPS, absent),
 			meanCell(m, results.P99, absent),
-			meanP99(mapped(loops, func(o *load.OpenLoop) latency.Summary { return o.Service })),
-			meanP99(mapped(loops, func(o *load.OpenLoop) latency.Summary { return o.Lag })),
+			meanP99(mapped(loops, func(o *results.OpenLoop) latency.Summary { return o.Service })),
+			meanP99(mapped(loops, func(o *results.OpenLoop) latency.Summary { return o.Lag })),
 			heldCell(loops)))
 	}
 	t.rows = banded(t.rows)
@@ -47,9 +46,9 @@ func countedRepetitions(m *results.Measurement) []results.Repetition {
 	return filtered(m.Repetitions, func(r results.Repetition) bool { return r.Error == "" && r.Load != nil })
 }
 
-func openLoops(m *results.Measurement) []*load.OpenLoop {
-	loops := mapped(countedRepetitions(m), func(r results.Repetition) *load.OpenLoop { return r.Load.OpenLoop })
-	return filtered(loops, func(o *load.OpenLoop) bool { return o != nil })
+func openLoops(m *results.Measurement) []*results.OpenLoop {
+	loops := mapped(countedRepetitions(m), func(r results.Repetition) *results.OpenLoop { return r.Load.OpenLoop })
+	return filtered(loops, func(o *results.OpenLoop) bool { return o != nil })
 }
 
 func meanP99(summaries []latency.Summary) cell {
@@ -63,8 +62,8 @@ func meanP99(summaries []latency.Summary) cell {
 	return metricCell(results.P99, sum/float64(len(summaries)))
 }
 
-func heldCell(loops []*load.OpenLoop) cell {
-	missed := filtered(loops, func(o *load.OpenLoop) bool { return !o.Held })
+func heldCell(loops []*results.OpenLoop) cell {
+	missed := filtered(loops, func(o *results.OpenLoop) bool { return !o.Held })
 	if len(missed) == 0 {
 		return words("yes").in(good)
 	}
@@ -72,7 +71,7 @@ func heldCell(loops []*load.OpenLoop) cell {
 	if len(missed) < len(loops) {
 		answer = fmt.Sprintf("%d of %d times", len(loops)-len(missed), len(loops))
 	}
-	limits := joinKnown(" and ", distinct(mapped(missed, func(o *load.OpenLoop) string { return o.Limit }))...)
+	limits := joinKnown(" and ", distinct(mapped(missed, func(o *results.OpenLoop) string { return o.Limit }))...)
 	return words(answer + when(limits != "", ": "+limits+" too slow")).in(bad)
 }
 

@@ -15,7 +15,6 @@ import (
 
 	"github.com/benchgraph/benchgraph/internal/atomicfile"
 	"github.com/benchgraph/benchgraph/internal/fault"
-	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/internal/progress"
 	"github.com/benchgraph/benchgraph/results"
 	"github.com/benchgraph/benchgraph/runners"
@@ -27,7 +26,7 @@ type Destinations struct {
 	Result, Resumed string
 	Reports         []string
 	// Mgbench has a file for each storage mode.
-	Mgbench                                  map[runners.StorageMode]string
+	Mgbench                                  map[results.StorageMode]string
 	MetricsAddress, MetricsFile, Pushgateway string
 }
 
@@ -52,7 +51,7 @@ type Recorder struct {
 
 type mgbenchExport struct {
 	path, target string
-	mode         runners.StorageMode
+	mode         results.StorageMode
 }
 
 func (e mgbenchExport) takesSome(run *results.Run) bool {
@@ -178,7 +177,7 @@ func ResultPath(dir string, run *results.Run) string { return filepath.Join(dir,
 func (r *Recorder) Path() string { return r.path }
 
 // Observe passes an interval on to the live metrics.
-func (r *Recorder) Observe(key results.Key, warmingUp bool, interval load.Interval) {
+func (r *Recorder) Observe(key results.Key, warmingUp bool, interval results.Interval) {
 	phase := Measuring
 	if warmingUp {
 		phase = WarmingUp

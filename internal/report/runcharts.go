@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/results"
 )
 
@@ -24,7 +23,7 @@ func measurementCharts(m *results.Measurement) []chart {
 	latency := chart{Title: "Latency over time" + when(len(repetitions) > 1, ", repetition 1"), X: seconds, Y: axis{Unit: asSeconds, Log: true}}
 	for i, r := range repetitions[:min(len(repetitions), chartedRepetitions)] {
 		name := fmt.Sprintf("repetition %d", i+1) + when(r.Error != "", " (left out)")
-		throughput.Series = append(throughput.Series, overTime(name, r.Load, func(in load.Interval) float64 { return float64(in.Successes) / in.Seconds }))
+		throughput.Series = append(throughput.Series, overTime(name, r.Load, func(in results.Interval) float64 { return float64(in.Successes) / in.Seconds }))
 		ram.Series = append(ram.Series, ramOverTime(name, r))
 		if i == 0 {
 			latency.Series = latencyOverTime(r.Load)
@@ -57,7 +56,7 @@ func percentileSeries(name string, metrics map[results.Metric]results.Spread) se
 }
 
 // overTime plots each interval at its end. One interval makes no line, and a sliver at the end is only noise.
-func overTime(name string, summary *load.Summary, value func(load.Interval) float64) series {
+func overTime(name string, summary *results.Load, value func(results.Interval) float64) series {
 	s := series{Name: name, Style: asLine}
 	intervals := summary.Intervals
 	if last := len(intervals) - 1; last > 0 && intervals[last].Seconds < intervals[0].Seconds/4 {
@@ -72,7 +71,7 @@ func overTime(name string, summary *load.Summary, value func(load.Interval) floa
 	return s
 }
 
-func latencyOverTime(summary *load.Summary) []series {
+func latencyOverTime(summary *results.Load) []series {
 	orGap := func(value *float64) float64 {
 		if value == nil {
 			return math.NaN()
@@ -80,9 +79,9 @@ func latencyOverTime(summary *load.Summary) []series {
 		return *value
 	}
 	return []series{
-		overTime("p50", summary, func(in load.Interval) float64 { return orGap(in.Latency.P50) }),
-		overTime("p99", summary, func(in load.Interval) float64 { return orGap(in.Latency.P99) }),
-		overTime("max", summary, func(in load.Interval) float64 { return cmp.Or(in.Latency.Max, math.NaN()) }),
+		overTime("p50", summary, func(in results.Interval) float64 { return orGap(in.Latency.P50) }),
+		overTime("p99", summary, func(in results.Interval) float64 { return orGap(in.Latency.P99) }),
+		overTime("max", summary, func(in results.Interval) float64 { return cmp.Or(in.Latency.Max, math.NaN()) }),
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/results"
 )
 
@@ -34,14 +33,14 @@ func dimensions(keys []results.Key) []dimension {
 			value: func(k results.Key) string {
 				return when(k.Rate.QPS > 0 && k.Rate.RampTo == 0 && !k.Rate.Poisson, strconv.FormatFloat(k.Rate.QPS, 'f', -1, 64))
 			},
-			without: func(k results.Key) results.Key { k.Rate = load.Rate{}; return k },
+			without: func(k results.Key) results.Key { k.Rate = results.Rate{}; return k },
 		},
 		{
 			name: "Poisson rate", ofRate: true,
 			value: func(k results.Key) string {
 				return when(k.Rate.RampTo == 0 && k.Rate.Poisson, strconv.FormatFloat(k.Rate.QPS, 'f', -1, 64))
 			},
-			without: func(k results.Key) results.Key { k.Rate = load.Rate{}; return k },
+			without: func(k results.Key) results.Key { k.Rate = results.Rate{}; return k },
 		},
 		{
 			name:    "variant",

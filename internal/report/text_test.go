@@ -11,8 +11,6 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/benchgraph/benchgraph/compare"
-	"github.com/benchgraph/benchgraph/internal/caveat"
-	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/results"
 )
 
@@ -111,7 +109,7 @@ func TestLeftOutRepetitionCountsItsFailuresButNotItsSpeed(t *testing.T) {
 	made := m.mix(1000, "read", "write")
 	broken := &made.Repetitions[2]
 	broken.Error, broken.Load.Throughput, broken.Load.Seconds, broken.Load.Failures = "the connection broke", 1, 1e6, 7
-	broken.Load.Errors = []load.ErrorGroup{{Code: "Io", Count: 7, Sample: "reset by peer"}}
+	broken.Load.Errors = []results.ErrorGroup{{Code: "Io", Count: 7, Sample: "reset by peer"}}
 	made.Summarise()
 	wantLines(t, rendered(t, OfRun(m.run).Text),
 		`^realistic.* 1,000 ±0.0% .* 7 +400 MiB$`, `^  read .* 500 ±0.0% `, `A repetition was left out: the connection broke`, `7 × Io: reset by peer`)
@@ -128,15 +126,15 @@ func TestCaveatsAreSaidOnce(t *testing.T) {
 	m := newMaker(1)
 	m.repetitions = 1
 	for i := range 20 {
-		m.measure(fmt.Sprint("q", i), 100).Caveats = []caveat.Caveat{
-			caveat.New("client", "The client was the limit."),
-			caveat.New("short", "The window lasted only %s.", results.Seconds.Format(0.1*float64(i+1))),
+		m.measure(fmt.Sprint("q", i), 100).Caveats = []results.Caveat{
+			results.NewCaveat("client", "The client was the limit."),
+			results.NewCaveat("short", "The window lasted only %s.", results.Seconds.Format(0.1*float64(i+1))),
 		}
 	}
 	for _, made := range m.run.Measurements[10:] {
-		made.Caveats = append(made.Caveats, caveat.New("empty", "No row came back."))
+		made.Caveats = append(made.Caveats, results.NewCaveat("empty", "No row came back."))
 	}
-	m.run.Measurements[5].Caveats = append(m.run.Measurements[5].Caveats, caveat.New("short", "Something else is short."))
+	m.run.Measurements[5].Caveats = append(m.run.Measurements[5].Caveats, results.NewCaveat("short", "Something else is short."))
 	text := rendered(t, OfRun(m.run).Text)
 	for _, once := range []string{"The client was the limit", "The window lasted", "Something else is short"} {
 		if n := strings.Count(text, once); n != 1 {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/testsupport/testbed"
+	"github.com/benchgraph/benchgraph/results"
 	"github.com/benchgraph/benchgraph/runners"
 )
 
@@ -309,7 +310,7 @@ func TestMemgraphTextIndexHasEveryProperty(t *testing.T) {
 }
 
 func TestMemgraphOnDisk(t *testing.T) {
-	server, stop, err := testbed.StartEmpty(t.Context(), runners.Config{Binary: testbed.MemgraphBinary(t), CacheDir: t.TempDir(), StorageMode: runners.OnDisk})
+	server, stop, err := testbed.StartEmpty(t.Context(), runners.Config{Binary: testbed.MemgraphBinary(t), CacheDir: t.TempDir(), StorageMode: results.OnDisk})
 	must(t, err)
 	t.Cleanup(func() { must(t, stop()) })
 	client := server.Client()

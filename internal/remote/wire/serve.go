@@ -15,6 +15,7 @@ import (
 	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/internal/pause"
 	"github.com/benchgraph/benchgraph/internal/version"
+	"github.com/benchgraph/benchgraph/results"
 )
 
 // Serve runs the jobs that come from in, and answers on out. It returns when in ends, which also ends
@@ -125,7 +126,7 @@ func (s *server) begin(ctx context.Context, order Message) {
 	})
 }
 
-func (s *server) run(ctx context.Context, j *job, order Message) (*load.Summary, error) {
+func (s *server) run(ctx context.Context, j *job, order Message) (*results.Load, error) {
 	if order.Job.Pool.Fingerprint() != order.Fingerprint {
 		return nil, fault.Input("boltclient %s makes other queries from this job than benchgraph does: use an image of the same release", version.String())
 	}
@@ -139,7 +140,7 @@ func (s *server) run(ctx context.Context, j *job, order Message) (*load.Summary,
 				return context.Cause(ctx)
 			}
 		},
-		Interval: func(interval load.Interval) bool {
+		Interval: func(interval results.Interval) bool {
 			s.send(Message{Kind: Interval, Interval: &interval})
 			return !j.stopped.Load()
 		},

@@ -18,6 +18,7 @@ import (
 
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/load"
+	"github.com/benchgraph/benchgraph/results"
 )
 
 // Protocol changes whenever an older peer would misread a message.
@@ -59,11 +60,11 @@ type Message struct {
 	// Time is by the client's clock: the present in its Clock, and when to start in Start.
 	Time time.Time `json:"time,omitzero"`
 	// Job comes in Run, with the fingerprint that its pool must have.
-	Job         *load.Job      `json:"job,omitempty"`
-	Fingerprint string         `json:"fingerprint,omitempty"`
-	Interval    *load.Interval `json:"interval,omitempty"`
+	Job         *load.Job         `json:"job,omitempty"`
+	Fingerprint string            `json:"fingerprint,omitempty"`
+	Interval    *results.Interval `json:"interval,omitempty"`
 	// Summary and Failure are what the run returned, in Result.
-	Summary *load.Summary `json:"summary,omitempty"`
+	Summary *results.Load `json:"summary,omitempty"`
 	Failure *Failure      `json:"failure,omitempty"`
 }
 

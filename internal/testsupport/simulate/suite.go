@@ -10,7 +10,6 @@ import (
 
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/results"
-	"github.com/benchgraph/benchgraph/runners"
 )
 
 // A Shape draws noise of mean 0 and deviation 1, apart from any outliers.
@@ -99,7 +98,7 @@ func (s *Suite) Run(repetitions int, effect Effect) *results.Run {
 		ID: fmt.Sprintf("simulated-%016x", s.random.Uint64()), Started: day, Finished: day.Add(time.Hour), Tool: "simulation",
 		Git:     results.Git{Commit: fmt.Sprintf("%010d", s.runs), Time: day.Add(-time.Hour), Depth: s.runs},
 		Host:    results.Host{OS: "linux", Arch: "amd64", CPU: "simulated CPU", Cores: 8, RAM: 32 << 30},
-		Targets: []results.Target{{Name: "memgraph", Info: runners.Info{Vendor: database.Memgraph, Version: "simulated"}}},
+		Targets: []results.Target{{Name: "memgraph", Info: results.Info{Vendor: database.Memgraph, Version: "simulated"}}},
 	}
 	for q := range s.sizes {
 		m := &results.Measurement{

@@ -15,6 +15,7 @@ import (
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/querygen"
+	"github.com/benchgraph/benchgraph/results"
 	"github.com/benchgraph/benchgraph/scripts/benchmarks/internal/scorecard"
 )
 
@@ -60,7 +61,7 @@ func generatedPool(b *bench, name string) error {
 func lag(b *bench, name string, rate float64) error {
 	var p50, p99 []float64
 	for range b.rounds {
-		r, err := b.runJob(load.Options{Workers: 64, Duration: time.Duration(b.seconds) * time.Second, Rate: load.Rate{QPS: rate}})
+		r, err := b.runJob(load.Options{Workers: 64, Duration: time.Duration(b.seconds) * time.Second, Rate: results.Rate{QPS: rate}})
 		if err != nil {
 			return err
 		}

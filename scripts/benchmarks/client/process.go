@@ -15,7 +15,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/benchgraph/benchgraph/internal/load"
+	"github.com/benchgraph/benchgraph/results"
 )
 
 const unpinned = -1
@@ -57,7 +57,7 @@ func (b *bench) startServer(cpu, nodes int, encrypted bool) (address string, sto
 type result struct {
 	Count         int64         `json:"count"`
 	RawThroughput float64       `json:"raw_throughput"`
-	Summary       *load.Summary `json:"summary,omitempty"`
+	Summary       *results.Load `json:"summary,omitempty"`
 	wall          time.Duration
 	peakMiB       float64
 }

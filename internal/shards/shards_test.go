@@ -8,17 +8,16 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/benchgraph/benchgraph/internal/caveat"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/load"
+	"github.com/benchgraph/benchgraph/internal/shards"
 	"github.com/benchgraph/benchgraph/internal/testsupport/standin"
 	"github.com/benchgraph/benchgraph/querygen"
 	"github.com/benchgraph/benchgraph/results"
-	"github.com/benchgraph/benchgraph/results/shards"
 )
 
 // line returns what boltclient prints for a shard of a pool of that many entries, less the keys that a merge ignores.
-func line(t *testing.T, server *standin.Server, entries int64, shard load.Shard, change ...func(*load.Summary)) string {
+func line(t *testing.T, server *standin.Server, entries int64, shard results.Shard, change ...func(*results.Load)) string {
 	t.Helper()
 	pool := querygen.Isolated(1, querygen.Query{Name: "q", Statements: []string{"RETURN 1"}}, entries)
 	summary, err := load.Job{Endpoint: server.Endpoint, Pool: pool, Options: load.Options{Workers: 2, Shard: shard}}.Run(t.Context(), load.Hooks{})
@@ -46,12 +45,12 @@ func files(t *testing.T, texts ...string) (paths []string) {
 	return paths
 }
 
-var first, second = load.Shard{Index: 1, Count: 2}, load.Shard{Index: 2, Count: 2}
+var first, second = results.Shard{Index: 1, Count: 2}, results.Shard{Index: 2, Count: 2}
 
 func TestBatchesMergeHoweverTheyWereCollected(t *testing.T) {
 	server := standin.Start(t, standin.Config{})
 	a1, a2, b1, b2 := line(t, server, 11, first), line(t, server, 11, second), line(t, server, 40, first), line(t, server, 40, second)
-	nothing := func(s *load.Summary) { s.Tally, s.Intervals = load.Tally{}, nil }
+	nothing := func(s *results.Load) { s.Tally, s.Intervals = results.Tally{}, nil }
 	for name, texts := range map[string][]string{
 		"a file each":  {a2 + b2, a1 + b1},
 		"a blank line": {a1 + b1 + line(t, server, 1, first, nothing), a2 + b2 + line(t, server, 1, second)},
@@ -80,7 +79,7 @@ func TestRefusals(t *testing.T) {
 		"shard 1/2 is there twice": {one, two, one},
 		"differ in their pool":     {one, line(t, server, 12, second)},
 		":2: the summary is cut":   {one + two[:len(two)/2]},
-		"not of a shard":           {line(t, server, 10, load.Shard{})},
+		"not of a shard":           {line(t, server, 10, results.Shard{})},
 		"limit of 4000000 values":  {strings.Repeat(",", 4_000_001)},
 		"holds no summary":         {one, two, "connection refused\n"},
 	} {
@@ -92,8 +91,8 @@ func TestRefusals(t *testing.T) {
 
 func TestInterruptedShardFailsTheMeasurement(t *testing.T) {
 	server := standin.Start(t, standin.Config{})
-	interrupted := line(t, server, 10, second, func(s *load.Summary) {
-		s.Caveats = append(s.Caveats, caveat.New(load.CaveatEndedEarly, "The run did not finish."))
+	interrupted := line(t, server, 10, second, func(s *results.Load) {
+		s.Caveats = append(s.Caveats, results.NewCaveat(load.CaveatEndedEarly, "The run did not finish."))
 	})
 	run, err := shards.Merge(files(t, line(t, server, 10, first), interrupted)...)
 	if err != nil {

@@ -1,12 +1,6 @@
-// Package runners starts, stops, snapshots, restores and meters a database.
-// A runner is a vendor in a place: the vendor knows flags, readiness and what a
-// snapshot is; the place knows how to start, stop and meter.
-package runners
+package results
 
-import (
-	"github.com/benchgraph/benchgraph/internal/caveat"
-	"github.com/benchgraph/benchgraph/internal/database"
-)
+import "fmt"
 
 // A Place is where a server runs.
 type Place string
@@ -28,11 +22,11 @@ const (
 	OnDisk        StorageMode = "ON_DISK_TRANSACTIONAL"
 )
 
-// Info says which server was measured. It is stored in result files.
+// Info says which server was measured.
 type Info struct {
-	Vendor  database.Dialect `json:"vendor"`
-	Place   Place            `json:"place"`
-	Version string           `json:"version"`
+	Vendor  string `json:"vendor"`
+	Place   Place  `json:"place"`
+	Version string `json:"version"`
 	// Edition is the licence edition, and BuildType how the server was compiled.
 	Edition   string `json:"edition,omitempty"`
 	BuildType string `json:"build_type,omitempty"`
@@ -47,12 +41,12 @@ type Info struct {
 	Settings map[string]string `json:"settings,omitempty"`
 	CPUs     []int             `json:"cpus,omitempty"`
 	// CPULimit, in processors, and MemoryLimit, in bytes, are a container's.
-	CPULimit    float64         `json:"cpu_limit,omitempty"`
-	MemoryLimit int64           `json:"memory_limit,omitempty"`
-	Caveats     []caveat.Caveat `json:"caveats,omitempty"`
+	CPULimit    float64  `json:"cpu_limit,omitempty"`
+	MemoryLimit int64    `json:"memory_limit,omitempty"`
+	Caveats     []Caveat `json:"caveats,omitempty"`
 }
 
-// Usage is what a server consumed within one window. It is stored in result files.
+// Usage is what a server consumed within one window.
 type Usage struct {
 	CPUSeconds float64 `json:"cpu_seconds"`
 	// PeakRAM is the most resident memory, in bytes.
@@ -69,9 +63,9 @@ type UsageSample struct {
 	RAM        int64   `json:"ram"`
 }
 
-// Import describes how a dataset got into a server. It is stored in result files.
+// Import describes how a dataset got into a server.
 type Import struct {
-	database.Counts
+	Counts
 	// Route is "cypher", "bulk", "analytical", or "none" for data that was already there.
 	Route   string  `json:"route"`
 	Seconds float64 `json:"seconds,omitempty"`
@@ -83,3 +77,11 @@ type Import struct {
 	EmptyRAM  int64  `json:"empty_ram,omitempty"`
 	Usage     *Usage `json:"usage,omitempty"`
 }
+
+// Counts is the size of a graph.
+type Counts struct {
+	Nodes int64 `json:"nodes"`
+	Edges int64 `json:"edges"`
+}
+
+func (c Counts) String() string { return fmt.Sprintf("%d nodes and %d edges", c.Nodes, c.Edges) }

@@ -1,15 +1,14 @@
-package load
+package results
 
 import (
+	"fmt"
 	"time"
 
-	"github.com/benchgraph/benchgraph/internal/caveat"
 	"github.com/benchgraph/benchgraph/latency"
-	"github.com/benchgraph/benchgraph/querygen"
 )
 
-// A Summary is what one run measured. It is stored in result files. Times are seconds.
-type Summary struct {
+// A Load is what the client measured in one run of a pool.
+type Load struct {
 	Started time.Time `json:"started"`
 	// Seconds is the wall time from the start of the clock to the last reply,
 	// or to the end of a schedule of a set duration if that is later.
@@ -28,8 +27,8 @@ type Summary struct {
 	OpenLoop  *OpenLoop        `json:"open_loop,omitempty"`
 	Intervals []Interval       `json:"intervals,omitempty"`
 	// ClientCPUSeconds is the processor time that the client used while the clock ran.
-	ClientCPUSeconds float64         `json:"client_cpu_seconds"`
-	Caveats          []caveat.Caveat `json:"caveats,omitempty"`
+	ClientCPUSeconds float64  `json:"client_cpu_seconds"`
+	Caveats          []Caveat `json:"caveats,omitempty"`
 	// Part is set when the run was a shard.
 	Part *Part `json:"part,omitempty"`
 	// StartSkew is the time from the first shard's start to the last one's, when shards were merged.
@@ -38,7 +37,7 @@ type Summary struct {
 	StartSkewError float64 `json:"start_skew_error,omitempty"`
 }
 
-// A Part holds what Merge needs to know of a shard.
+// A Part holds what a merge needs to know of a shard.
 type Part struct {
 	Shard
 	// Pool identifies the whole pool, of which this is a part.
@@ -60,6 +59,8 @@ type Tally struct {
 	Unknown int64 `json:"unknown,omitempty"`
 	Retries int64 `json:"retries"`
 	Rows    int64 `json:"rows"`
+	// Changed counts the successes that changed the graph, by the server's counters. It is nil where they are unknown.
+	Changed *int64 `json:"changed,omitempty"`
 	// MinRows and MaxRows bound the rows of one success.
 	MinRows int64           `json:"min_rows"`
 	MaxRows int64           `json:"max_rows"`
@@ -68,7 +69,9 @@ type Tally struct {
 
 // A QueryTally is the tally of one kind of query.
 type QueryTally struct {
-	querygen.Kind
+	Name string `json:"name"`
+	// Writes says that the query may change the graph.
+	Writes bool `json:"writes,omitempty"`
 	Tally
 }
 
@@ -109,4 +112,25 @@ type Interval struct {
 	Successes int64           `json:"successes"`
 	Failures  int64           `json:"failures,omitempty"`
 	Latency   latency.Summary `json:"latency"`
+}
+
+// A Rate is a schedule in queries a second.
+type Rate struct {
+	QPS float64 `json:"qps"`
+	// RampTo, when set, is the rate at the end of the run.
+	RampTo  float64 `json:"ramp_to,omitempty"`
+	Poisson bool    `json:"poisson,omitempty"`
+}
+
+func (r Rate) String() string {
+	if r.RampTo > 0 {
+		return fmt.Sprintf("%.10g to %.10g queries a second", r.QPS, r.RampTo)
+	}
+	return fmt.Sprintf("%.10g queries a second", r.QPS)
+}
+
+// A Shard is every Count-th entry of a pool, from entry Index (counted from 1).
+type Shard struct {
+	Index int `json:"index"`
+	Count int `json:"count"`
 }

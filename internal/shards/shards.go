@@ -9,13 +9,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/benchgraph/benchgraph/internal/caveat"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/internal/textfile"
 	"github.com/benchgraph/benchgraph/internal/version"
 	"github.com/benchgraph/benchgraph/results"
-	"github.com/benchgraph/benchgraph/runners"
 )
 
 // The limits of the output of one launcher or client.
@@ -25,7 +23,7 @@ const (
 )
 
 // CaveatOwnClocks says that nothing corrected the differences between the shards' clocks.
-const CaveatOwnClocks caveat.Code = "own-clocks"
+const CaveatOwnClocks results.CaveatCode = "own-clocks"
 
 const (
 	target = "server"
@@ -41,7 +39,7 @@ func Merge(paths ...string) (*results.Run, error) {
 	}
 	run := &results.Run{
 		Tool:    "benchgraph " + version.String(),
-		Targets: []results.Target{{Name: target, Info: runners.Info{Place: runners.External}}},
+		Targets: []results.Target{{Name: target, Info: results.Info{Place: results.External}}},
 	}
 	for i, batch := range batches {
 		merged, err := load.Merge(batch)
@@ -77,7 +75,7 @@ func Save(path string, run *results.Run) error {
 }
 
 // readBatches puts the n-th summary of every shard into the n-th batch.
-func readBatches(paths []string) (batches [][]*load.Summary, err error) {
+func readBatches(paths []string) (batches [][]*results.Load, err error) {
 	type identity struct {
 		shard   int
 		started int64
@@ -108,7 +106,7 @@ func readBatches(paths []string) (batches [][]*load.Summary, err error) {
 }
 
 // read skips what launchers add: lines of standard error, and labels before a line.
-func read(path string) (summaries []*load.Summary, err error) {
+func read(path string) (summaries []*results.Load, err error) {
 	text, err := textfile.Limits{Bytes: maxFileBytes, Values: maxFileValues}.ReadAll(path)
 	if err != nil {
 		return nil, err
@@ -118,7 +116,7 @@ func read(path string) (summaries []*load.Summary, err error) {
 		number++
 		// Some launchers end lines in a bare CR, so one of these may hold several summaries.
 		for start := bytes.Index(line, []byte(opening)); start >= 0; start = bytes.Index(line, []byte(opening)) {
-			var output struct{ Summary *load.Summary }
+			var output struct{ Summary *results.Load }
 			decoder := json.NewDecoder(bytes.NewReader(line[start:]))
 			if err := decoder.Decode(&output); err != nil {
 				return nil, textfile.Errorf(path, number, "the summary is cut short or damaged: %v", err)
@@ -135,7 +133,7 @@ func read(path string) (summaries []*load.Summary, err error) {
 	return summaries, nil
 }
 
-func measurement(batch int, part *load.Part, s *load.Summary) *results.Measurement {
+func measurement(batch int, part *results.Part, s *results.Load) *results.Measurement {
 	m := &results.Measurement{
 		Key: results.Key{
 			Target: target, Dataset: "boltclient", Variant: "shards", Group: "batch", Query: fmt.Sprint(batch),
@@ -144,7 +142,7 @@ func measurement(batch int, part *load.Part, s *load.Summary) *results.Measureme
 		Status: results.Done, Pool: part.Pool, Count: s.Successes + s.Failures,
 		Settings:    results.Settings{Restart: "never", Replicas: part.Count},
 		Repetitions: []results.Repetition{{Started: s.Started.UTC(), Load: s}},
-		Caveats: append(slices.Clone(s.Caveats), caveat.New(CaveatOwnClocks,
+		Caveats: append(slices.Clone(s.Caveats), results.NewCaveat(CaveatOwnClocks,
 			"The shards started within %.1f ms by their own clocks. Any difference between those is in that figure and in the wall time.", 1e3*s.StartSkew)),
 	}
 	if s.OpenLoop != nil {
@@ -158,14 +156,14 @@ func measurement(batch int, part *load.Part, s *load.Summary) *results.Measureme
 }
 
 // failure says why a load is no measurement of its pool.
-func failure(s *load.Summary) string {
+func failure(s *results.Load) string {
 	if reason := interruption(s); reason != "" || s.Successes > 0 {
 		return reason
 	}
 	return "no query succeeded"
 }
 
-func interruption(s *load.Summary) string {
+func interruption(s *results.Load) string {
 	for _, c := range s.Caveats {
 		if c.Code == load.CaveatEndedEarly {
 			return c.Message
