@@ -11,7 +11,7 @@ import (
 type Load struct {
 	Started time.Time `json:"started"`
 	// Seconds is the wall time from the start of the clock to the last reply,
-	// or to the end of a schedule of a set duration if that is later.
+	// or to the end of a schedule if that is later.
 	Seconds float64 `json:"seconds"`
 	// BusySeconds is the mean time from the start to a worker's last reply.
 	BusySeconds float64 `json:"busy_seconds"`
@@ -19,6 +19,8 @@ type Load struct {
 	// Throughput is successes over wall time.
 	Throughput float64 `json:"throughput"`
 	Tally
+	// Entries is how far the run came in its pool: from the first entry to the last that was sent, by any shard.
+	Entries int64 `json:"entries,omitempty"`
 	// Queries has one item for each kind of a pool that has several.
 	Queries []QueryTally `json:"queries,omitempty"`
 	Errors  []ErrorGroup `json:"errors,omitempty"`

@@ -21,6 +21,9 @@ type driverLane struct {
 	// The two sessions are the same unless the URI routes.
 	readSession, writeSession neo4j.SessionWithContext
 	params                    []map[string]any
+	// rows and changed describe the current attempt.
+	rows    int64
+	changed bool
 }
 
 func (r *run) openDrivers() error {
@@ -80,13 +83,13 @@ func (d *driverLane) decodeParams() error {
 func (d *driverLane) try() bool {
 	r := d.run
 	deadline := d.attempt(r.now())
-	rows, mayHaveCommitted, err := d.send(deadline)
+	mayHaveCommitted, err := d.send(deadline)
 	now := r.now()
 	var f *failure
 	refusal, refused := errors.AsType[*neo4j.Neo4jError](err)
 	switch {
 	case err == nil && now <= deadline:
-		d.succeed(rows, now)
+		d.succeed(d.rows, d.changed, now)
 		return false
 	case r.aborted():
 		return false
@@ -109,7 +112,8 @@ func (d *driverLane) try() bool {
 	return retry && !r.aborted()
 }
 
-func (d *driverLane) send(deadline instant) (rows int64, mayHaveCommitted bool, err error) {
+func (d *driverLane) send(deadline instant) (mayHaveCommitted bool, err error) {
+	d.rows, d.changed = 0, false
 	session, request := d.readSession, d.request()
 	if d.writes {
 		session = d.writeSession
@@ -125,36 +129,42 @@ func (d *driverLane) send(deadline instant) (rows int64, mayHaveCommitted bool, 
 	if !request.explicit() {
 		result, err := session.Run(ctx, request.statements[0].Text, d.params[0], settings...)
 		if err == nil {
-			rows, err = countRows(ctx, result)
+			err = d.read(ctx, result)
 		}
-		return rows, d.writes, err
+		return d.writes, err
 	}
 	tx, err := session.BeginTransaction(ctx, settings...)
 	if err != nil {
-		return 0, false, err
+		return false, err
 	}
 	defer tx.Close(ctx)
 	for i, statement := range request.statements {
 		result, err := tx.Run(ctx, statement.Text, d.params[i])
 		if err != nil {
-			return 0, false, err
+			return false, err
 		}
-		n, err := countRows(ctx, result)
-		if rows += n; err != nil {
-			return 0, false, err
+		if err := d.read(ctx, result); err != nil {
+			return false, err
 		}
 	}
 	if request.rollback {
-		return rows, false, tx.Rollback(ctx)
+		return false, tx.Rollback(ctx)
 	}
-	return rows, d.writes, tx.Commit(ctx)
+	return d.writes, tx.Commit(ctx)
 }
 
-func countRows(ctx context.Context, result neo4j.ResultWithContext) (rows int64, err error) {
+func (d *driverLane) read(ctx context.Context, result neo4j.ResultWithContext) error {
 	for result.Next(ctx) {
-		rows++
+		d.rows++
 	}
-	return rows, result.Err()
+	if !d.writes || result.Err() != nil {
+		return result.Err()
+	}
+	summary, err := result.Consume(ctx)
+	if err == nil && (summary.Counters().ContainsUpdates() || summary.Counters().ContainsSystemUpdates()) {
+		d.changed = true
+	}
+	return err
 }
 
 func (d *driverLane) wake() {}

@@ -29,12 +29,12 @@ func (j Job) Run(ctx context.Context, hooks Hooks) (*results.Load, error) {
 
 // identify tells pools apart by their length and a sample of their entries, so
 // that shards of different pools are not merged by mistake.
-func identify(pool Pool) string {
+func identify(pool Pool, first int64) string {
 	const sampled = 1000
 	sum := crc32.NewIEEE()
 	var entry querygen.Entry
 	for i := int64(0); i < pool.Len(); i += pool.Len()/sampled + 1 {
-		pool.Entry(i, &entry)
+		pool.Entry(first+i, &entry)
 		for _, statement := range entry.Statements {
 			_, _ = io.WriteString(sum, statement.Text)
 			_, _ = sum.Write(statement.Params)

@@ -11,7 +11,8 @@ import (
 // An outcome is the end of one entry. In a closed loop it is due when it is sent.
 type outcome struct {
 	kind, retries  int
-	rows           int64
+	index, rows    int64
+	changed        bool
 	due, sent, end instant
 	// overslept is the part of the lag for which a worker was free.
 	overslept time.Duration

@@ -49,7 +49,7 @@ func TestOnlyTheEnginesThreadsArePinned(t *testing.T) {
 		}
 		return standin.Reply{}
 	}})
-	mustRun(t, server, poolOf(1, read("q")), Options{Workers: 4, CPUs: []int{0}, Rate: results.Rate{QPS: 1}})
+	mustRun(t, server, poolOf(1, read("q")), Options{Workers: 4, CPUs: []int{0}})
 	if n := threadsOnOneCPU(t); n != 0 {
 		t.Errorf("%d threads stay pinned", n)
 	}
@@ -83,7 +83,7 @@ func quietServer(t *testing.T, onQuery func()) database.Endpoint {
 	if err != nil {
 		t.Fatal(err)
 	}
-	success, _ := bolt.AppendMessage(nil, bolt.Success, map[string]any{"t_last": 1, "type": "r"})
+	success, _ := bolt.AppendMessage(nil, bolt.Success, map[string]any{"t_last": 1, "type": "r", "stats": map[string]any{"nodes-created": 1}})
 	row, _ := bolt.AppendMessage(nil, bolt.Record, []any{1})
 	replies := map[bolt.Tag][]byte{bolt.Hello: success, bolt.Begin: success, bolt.Run: success, bolt.Pull: slices.Concat(row, success), bolt.Commit: success}
 	var serving sync.WaitGroup

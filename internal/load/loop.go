@@ -243,7 +243,7 @@ func (l *loop) conclude(k *link, err error) {
 		if l.run.keepRows {
 			l.run.rows = k.records
 		}
-		w.succeed(k.rows, now)
+		w.succeed(k.rows, k.changed, now)
 		l.advance(w, now)
 		return
 	}

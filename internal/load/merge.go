@@ -88,6 +88,7 @@ func (m *merger) totals() *results.Load {
 	for _, shard := range m.shards {
 		delay := shard.Started.Sub(s.Started).Seconds()
 		s.StartSkew, s.Seconds = max(s.StartSkew, delay), max(s.Seconds, delay+shard.Seconds)
+		s.Entries = max(s.Entries, shard.Entries)
 		s.Workers += shard.Workers
 		s.BusySeconds += shard.BusySeconds * float64(shard.Workers)
 		s.ClientCPUSeconds += shard.ClientCPUSeconds
@@ -111,10 +112,13 @@ func (m *merger) pool(parts []latency.Summary) latency.Summary {
 
 func (m *merger) tally(of func(*results.Load) results.Tally) (t results.Tally) {
 	var parts []latency.Summary
+	var changed []*int64
 	for _, shard := range m.shards {
 		addCounts(&t, of(shard))
 		parts = append(parts, of(shard).Latency)
+		changed = append(changed, of(shard).Changed)
 	}
+	t.Changed = sumKnown(changed)
 	t.Latency = m.pool(parts)
 	return t
 }

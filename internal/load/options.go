@@ -20,6 +20,7 @@ type Pool interface {
 }
 
 // A LimitedPool has no sound entries from index Limit on, so a run of a set time ends there.
+// A run that cannot start or reach its count before then is refused with ErrPoolExhausted.
 type LimitedPool interface {
 	Pool
 	Limit() int64
@@ -28,6 +29,8 @@ type LimitedPool interface {
 // Options say how to run a pool.
 type Options struct {
 	Workers int `json:"workers"`
+	// First is the index of the first entry. A run goes on from the one before with that one's First plus its Entries.
+	First int64 `json:"first,omitempty"`
 	// Duration, when set, keeps the run going for that long instead of once through the pool.
 	Duration time.Duration `json:"duration,omitempty"`
 	// Rate, when set, opens the loop: queries start on a schedule. Shards divide it among them.
@@ -95,6 +98,8 @@ func (o Options) Validate() error {
 	switch {
 	case o.Workers < 1 || o.Workers > MaxWorkers:
 		return fault.Input("the number of workers must be from 1 to %d, not %d", MaxWorkers, o.Workers)
+	case o.First < 0 || o.First > maxFirst:
+		return fault.Input("the first entry must be from 0 to %d, not %d", int64(maxFirst), o.First)
 	case o.Duration < 0 || o.QueryTimeout < 0 || o.MaxAttempts < 0:
 		return fault.Input("a duration, a time-out or a number of attempts cannot be negative")
 	case o.Tick != 0 && o.Tick < minTick:
@@ -106,6 +111,9 @@ func (o Options) Validate() error {
 	}
 	return ValidateRate(o.Rate)
 }
+
+// maxFirst keeps the indexes of any run within an int64.
+const maxFirst = 1 << 61
 
 const minTick = 10 * time.Millisecond
 

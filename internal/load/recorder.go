@@ -32,6 +32,9 @@ type recorder struct {
 type kindRecord struct {
 	results.Tally
 	histogram *latency.Histogram
+	changed   int64
+	// unchanged is the place in the run of a success that changed nothing, if there is one.
+	unchanged int64
 }
 
 func newRecorder(kinds int, o Options) *recorder {
@@ -57,8 +60,14 @@ func (r *recorder) addSuccesses(batch []outcome) {
 	for i := range batch {
 		o := &batch[i]
 		kind := &r.kinds[o.kind]
-		if kind.Successes++; kind.Successes == 1 {
+		kind.Successes++
+		if kind.Successes == 1 {
 			kind.MinRows = o.rows
+		}
+		if o.changed {
+			kind.changed++
+		} else {
+			kind.unchanged = o.index
 		}
 		kind.Retries += int64(o.retries)
 		kind.Rows += o.rows
@@ -170,7 +179,7 @@ func (r *recorder) fill(s *results.Load, kinds []querygen.Kind) {
 	}
 }
 
-// addCounts adds everything but the latency.
+// addCounts adds everything but the latency and Changed.
 func addCounts(t *results.Tally, other results.Tally) {
 	if other.Successes > 0 && (t.Successes == 0 || other.MinRows < t.MinRows) {
 		t.MinRows = other.MinRows

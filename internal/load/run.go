@@ -88,8 +88,12 @@ func newRun(e database.Endpoint, pool Pool, o Options) (*run, error) {
 	if err := o.Validate(); err != nil {
 		return nil, err
 	}
+	count, err := entries(pool, o)
+	if err != nil {
+		return nil, err
+	}
 	r := &run{
-		target: t, pool: pool, kinds: pool.Kinds(), options: o, source: newSource(pool, o),
+		target: t, pool: pool, kinds: pool.Kinds(), options: o, source: newSource(count, o),
 		patience: patience{connect: 10 * time.Second, reconnect: 3 * time.Second, reroute: 30 * time.Second},
 		routers:  map[string]*router{}, stopped: make(chan struct{}), started: time.Now(),
 	}
@@ -172,12 +176,11 @@ func (r *run) measure(crew *crew, hooks Hooks) (*results.Load, error) {
 	return r.summarise(end, usage, watcher.intervals, err), err
 }
 
-// awaitEnd returns the end of the run. A schedule of a set duration lasts that long, however sparse it is.
-func (r *run) awaitEnd() (end instant) {
-	if r.source.schedule != nil && r.source.end != never && !r.source.exhausted() {
-		sleep(r.source.end-r.now(), r.stopped)
-		end = min(r.now(), r.source.end)
-	}
+// awaitEnd returns the end of the run, which lasts as long as its schedule, however sparse that is.
+func (r *run) awaitEnd() instant {
+	end := r.source.scheduleEnd()
+	sleep(end-r.now(), r.stopped)
+	end = min(r.now(), end)
 	if r.aborted() {
 		return r.now()
 	}

@@ -270,3 +270,68 @@ func TestBadOptionsAreRefusedBeforeConnecting(t *testing.T) {
 		t.Error("a connection was made")
 	}
 }
+
+func TestRunsGoOnWhereTheLastStopped(t *testing.T) {
+	eachClient(t, func(t *testing.T, o Options) {
+		var sent sightings
+		server := standin.Start(t, standin.Config{Answer: func(q standin.Query) standin.Reply {
+			sent.note(q)
+			return standin.Reply{}
+		}})
+		pool := limitedPool{poolOf(7, write("q")), 30}
+		o.Workers = 3
+		o.First += mustRun(t, server, pool, o).Entries
+		var shards []*results.Load
+		for i := range 2 {
+			part := o
+			part.Shard = results.Shard{Index: i + 1, Count: 2}
+			shards = append(shards, mustRun(t, server, pool, throughJSON(t, part)))
+		}
+		merged, err := Merge(shards)
+		if err != nil {
+			t.Fatal(err)
+		}
+		o.First += merged.Entries
+		sent.want(t, 14, 1)
+		if _, err := Run(t.Context(), server.Endpoint, limitedPool{pool.testPool, 20}, o, Hooks{}); !errors.Is(err, ErrPoolExhausted) {
+			t.Errorf("7 of the 6 entries that are left: %v", err)
+		}
+		o.Duration = time.Hour
+		o.First += mustRun(t, server, pool, o).Entries
+		sent.want(t, 30, 1)
+		if _, err := Run(t.Context(), server.Endpoint, pool, o, Hooks{}); !errors.Is(err, ErrPoolExhausted) || o.First != 30 {
+			t.Errorf("from %d: %v", o.First, err)
+		}
+	})
+}
+
+func TestChangedCountsTheWritesThatTheServerCounted(t *testing.T) {
+	eachClient(t, func(t *testing.T, o Options) {
+		server := standin.Start(t, standin.Config{Answer: func(q standin.Query) standin.Reply {
+			created := 0
+			if q.Text == "always" || q.Text == "early" && index(q) < 8 {
+				created = 1
+			}
+			return standin.Reply{Metadata: map[string]any{"stats": map[string]any{"nodes-created": created, "nodes-deleted": 0}}}
+		}})
+		var shards []*results.Load
+		for i := range 3 {
+			o.Shard = results.Shard{Index: i + 1, Count: 3}
+			shards = append(shards, mustRun(t, server, poolOf(20, read("q"), write("early"), write("always", "never"), write("never")), o))
+		}
+		s, err := Merge(shards)
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := []*int64{s.Changed, s.Queries[0].Changed, s.Queries[1].Changed, s.Queries[2].Changed, s.Queries[3].Changed}
+		if diff := cmp.Diff([]*int64{new(int64(7)), nil, new(int64(2)), new(int64(5)), new(int64(0))}, got); diff != "" {
+			t.Error(diff)
+		}
+		o.Shard = results.Shard{}
+		for _, q := range []testQuery{read("q"), write("CALL my.procedure()"), write("MATCH (n) REMOVE n.p")} {
+			if s := mustRun(t, server, poolOf(1, q), o); s.Changed != nil {
+				t.Errorf("%v: %d changed, which cannot be known", q, *s.Changed)
+			}
+		}
+	})
+}

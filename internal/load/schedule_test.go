@@ -19,7 +19,8 @@ import (
 
 // dueTimes returns a whole schedule, without a clock.
 func dueTimes(count int64, o Options) (times []time.Duration) {
-	s := newSource(poolOf(count, read("q")), o)
+	count, _ = entries(poolOf(count, read("q")), o)
+	s := newSource(count, o)
 	for _, due, ok := s.take(0); ok; _, due, ok = s.take(0) {
 		times = append(times, due)
 	}
@@ -163,6 +164,19 @@ func TestASlowReconnectionIsNotBlamedOnTheClient(t *testing.T) {
 		s, err := Run(t.Context(), database.Endpoint{URI: "neo4j://" + server.Address}, poolOf(2, read("q")), o, Hooks{})
 		if err != nil || s.OpenLoop.Limit != LimitServer {
 			t.Errorf("%v, %v", err, s.Caveats)
+		}
+	})
+}
+
+func TestTheThroughputOfAnEvenScheduleIsNotAboveItsRate(t *testing.T) {
+	eachClient(t, func(t *testing.T, o Options) {
+		server := standin.Start(t, standin.Config{})
+		o.Rate = results.Rate{QPS: 10}
+		counted := mustRun(t, server, poolOf(3, read("q")), o)
+		o.Duration = time.Hour
+		exhausted := mustRun(t, server, limitedPool{poolOf(1, read("q")), 3}, o)
+		if counted.Throughput > 10.001 || exhausted.Throughput > 10.001 {
+			t.Errorf("%v and %v a second", counted.Throughput, exhausted.Throughput)
 		}
 	})
 }

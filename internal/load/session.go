@@ -54,7 +54,8 @@ type session struct {
 	// interrupted says that a RESET was sent to stop the attempt.
 	interrupted bool
 
-	rows int64
+	rows    int64
+	changed bool
 	// records holds the rows when the reader keeps them.
 	records [][]any
 	failure *bolt.ServerError
@@ -65,7 +66,7 @@ type session struct {
 // start appends the first messages of an attempt.
 func (s *session) start(out []byte, r request) ([]byte, error) {
 	s.request, s.sent, s.rows, s.records = r, 0, 0, nil
-	s.failure, s.interrupted, s.ignored = nil, false, false
+	s.failure, s.interrupted, s.ignored, s.changed = nil, false, false, false
 	if r.explicit() {
 		out = bolt.AppendBegin(out, r.extras)
 		s.owed++
@@ -173,7 +174,8 @@ func (s *session) acceptSummary(m bolt.Message, pulling bool) (err error) {
 		if pulling {
 			numbers = s.numbers
 		}
-		hasMore, err := m.Scan(numbers)
+		hasMore, changed, err := m.Scan(numbers)
+		s.changed = s.changed || changed
 		if hasMore {
 			return errors.New("only some of the rows were sent")
 		}

@@ -1,11 +1,14 @@
 package load
 
 import (
+	"errors"
 	"math"
 	"math/rand/v2"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/benchgraph/benchgraph/internal/fault"
 )
 
 // A source hands out each entry of a run once, in order, with the time at which it is due.
@@ -25,27 +28,46 @@ type source struct {
 type schedule struct {
 	sync.Mutex
 	pace pace
+	// entries is the number that all shards may take together.
+	entries int64
 	// position is the next entry's place among the arrivals of all shards.
 	position float64
 	// random is nil for even spacing.
 	random *rand.Rand
 }
 
-func newSource(pool Pool, o Options) *source {
-	s := &source{count: share(o.Shard, pool.Len()), end: never, cutoff: never}
+// ErrPoolExhausted says that a run was refused because its pool has too few fresh entries left.
+var ErrPoolExhausted = errors.New("the pool has too few parameter values left that do not repeat")
+
+// entries returns how many entries all the shards of a run may take together.
+func entries(pool Pool, o Options) (int64, error) {
+	left := math.MaxInt64 - o.First
+	if limited, ok := pool.(LimitedPool); ok {
+		left = max(0, limited.Limit()-o.First)
+	}
+	switch {
+	case pool.Len() == 0:
+		return 0, nil
+	case left == 0 || o.Duration == 0 && left < pool.Len():
+		return 0, fault.Input("%w: %d after the %d that were used", ErrPoolExhausted, left, o.First)
+	case o.Duration > 0:
+		return left, nil
+	}
+	return pool.Len(), nil
+}
+
+func newSource(entries int64, o Options) *source {
+	s := &source{count: share(o.Shard, entries), end: never, cutoff: never}
 	s.first, s.step = stride(o.Shard)
-	if o.Duration > 0 && pool.Len() > 0 {
-		s.count, s.end, s.cutoff = share(o.Shard, math.MaxInt64), o.Duration, o.Duration
-		if limited, ok := pool.(LimitedPool); ok {
-			s.count = share(o.Shard, limited.Limit())
-		}
+	if o.Duration > 0 && entries > 0 {
+		s.end, s.cutoff = o.Duration, o.Duration
 	}
 	if o.Rate.QPS == 0 {
 		return s
 	}
 	// Entries that are due just before the end, and only a little late, are still sent.
 	s.cutoff = after(s.end, min(max(o.Duration/10, lateAfter), time.Second))
-	s.schedule = &schedule{pace: newPace(o.Rate, o.Duration, pool.Len()), position: float64(s.first)}
+	s.schedule = &schedule{pace: newPace(o.Rate, o.Duration, entries), entries: entries, position: float64(s.first)}
 	if o.Rate.Poisson {
 		s.schedule.random = rand.New(rand.NewPCG(o.Seed, uint64(s.first)))
 		s.schedule.position = s.gap()
@@ -53,7 +75,7 @@ func newSource(pool Pool, o Options) *source {
 	return s
 }
 
-// take returns the next entry, unless the run has no more.
+// take returns the next entry, counted from Options.First, unless the run has no more.
 func (s *source) take(now instant) (index int64, due instant, ok bool) {
 	if !s.open(now) {
 		return 0, 0, false
@@ -80,6 +102,21 @@ func (s *source) gap() float64 {
 		return float64(s.step)
 	}
 	return float64(s.step) * s.schedule.random.ExpFloat64()
+}
+
+// scheduleEnd returns how long the schedule lasts, once the workers are done. Each entry has its share of
+// the time, the last one too: ten entries at ten a second last a second, though the last starts at 0.9.
+func (s *source) scheduleEnd() instant {
+	switch {
+	case s.schedule == nil:
+		return 0
+	case !s.exhausted():
+		return s.end
+	case s.schedule.random != nil:
+		// A random gap comes before each entry, so none is owed after the last.
+		return 0
+	}
+	return min(s.end, s.schedule.pace.time(float64(s.schedule.entries)))
 }
 
 // exhausted reports whether a worker found no entry left.

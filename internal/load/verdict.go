@@ -36,12 +36,14 @@ const (
 func (r *run) summarise(end instant, u usage, intervals []results.Interval, err error) *results.Load {
 	s := &results.Load{Started: r.started.Round(0), Seconds: end.Seconds(), Workers: len(r.workers), Intervals: intervals, ClientCPUSeconds: u.total.Seconds()}
 	r.recorder.fill(s, r.kinds)
+	r.countChanges(s)
 	setThroughput(s)
 	for _, w := range r.workers {
+		s.Entries = max(s.Entries, w.reached)
 		s.BusySeconds += w.lastReply.Seconds() / float64(len(r.workers))
 	}
 	if r.options.Shard.Count > 0 {
-		s.Part = &results.Part{Shard: r.options.Shard, Pool: identify(r.pool), Tick: r.options.tick().Seconds()}
+		s.Part = &results.Part{Shard: r.options.Shard, Pool: identify(r.pool, r.options.First), Tick: r.options.tick().Seconds()}
 	}
 	busy := u.busiest.Seconds() / max(end, judgedFrom).Seconds()
 	saturated := busy >= saturatedFrom

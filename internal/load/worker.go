@@ -21,9 +21,11 @@ type worker struct {
 	readExtras, writeExtras []byte
 	random                  *rand.Rand
 
-	entry    querygen.Entry
-	writes   bool
-	attempts int
+	entry querygen.Entry
+	// index is the entry's place in the run, and reached the place after the last one that was sent.
+	index, reached int64
+	writes         bool
+	attempts       int
 	// ready is when the worker had both the entry and a connection, due when the entry should start, and sent when it did.
 	ready, due, sent instant
 	// setback is why the last attempt failed, while another is to follow.
@@ -66,7 +68,8 @@ func (w *worker) take(now instant) bool {
 	if !ok {
 		return false
 	}
-	w.run.pool.Entry(index, &w.entry)
+	w.index = index
+	w.run.pool.Entry(w.run.options.First+index, &w.entry)
 	w.writes = w.run.kinds[w.entry.Kind].Writes
 	w.ready, w.due, w.attempts, w.setback = now, due, 0, nil
 	return true
@@ -83,6 +86,7 @@ func (w *worker) request() request {
 func (w *worker) attempt(now instant) instant {
 	if w.attempts++; w.attempts == 1 {
 		w.sent = now
+		w.reached = w.index + 1
 	}
 	w.setback = nil
 	return w.deadline()
@@ -106,9 +110,11 @@ func (w *worker) withdrawn(now instant) bool {
 	return true
 }
 
-func (w *worker) succeed(rows int64, now instant) {
+func (w *worker) succeed(rows int64, changed bool, now instant) {
 	w.lastReply = now
-	w.ledger.add(w.outcome(rows, now))
+	o := w.outcome(rows, now)
+	o.changed = changed
+	w.ledger.add(o)
 }
 
 // fail takes a failed attempt. It says when to try again, or else records the entry as failed.
@@ -135,7 +141,7 @@ func (w *worker) giveUp() {
 }
 
 func (w *worker) outcome(rows int64, now instant) outcome {
-	o := outcome{kind: w.entry.Kind, retries: w.attempts - 1, rows: rows, due: w.sent, sent: w.sent, end: now}
+	o := outcome{index: w.index, kind: w.entry.Kind, retries: w.attempts - 1, rows: rows, due: w.sent, sent: w.sent, end: now}
 	if w.run.source.schedule != nil {
 		o.due, o.overslept = w.due, max(0, w.sent-max(w.due, w.ready))
 	}

@@ -28,13 +28,14 @@ type NumberSink interface {
 	Number(key []byte, value float64)
 }
 
-// Scan checks a SUCCESS without allocating, and reports whether it promises more rows.
+// Scan checks a SUCCESS without allocating, and reports whether it promises more rows
+// and whether its counters show a change.
 // It gives the numbers at the top of the metadata to sink, which may be nil.
-func (m Message) Scan(sink NumberSink) (hasMore bool, err error) {
+func (m Message) Scan(sink NumberSink) (hasMore, changed bool, err error) {
 	c := cursor{rest: m.encoded}
 	message, metadata := c.next(), c.next()
 	if message.n != 1 || metadata.kind != kindMap {
-		return false, errNoMetadata
+		return false, false, errNoMetadata
 	}
 	for n := metadata.n; n > 0 && c.err == nil; n-- {
 		key := c.key()
@@ -45,11 +46,24 @@ func (m Message) Scan(sink NumberSink) (hasMore bool, err error) {
 			sink.Number(key, value.float())
 		case value.kind == kindBool && string(key) == "has_more":
 			hasMore = value.n == 1
+		case value.kind == kindMap && string(key) == "stats":
+			changed = c.anyCounter(value)
 		default:
 			c.skip(value)
 		}
 	}
-	return hasMore, c.end()
+	return hasMore, changed, c.end()
+}
+
+// anyCounter reads the rest of a map, and reports whether it holds an integer above zero.
+func (c *cursor) anyCounter(counters token) (found bool) {
+	for n := counters.n; n > 0 && c.err == nil; n-- {
+		c.key()
+		value := c.next()
+		found = found || value.kind == kindInt && value.n > 0
+		c.skip(value)
+	}
+	return found
 }
 
 // A ServerError is the content of a FAILURE.
