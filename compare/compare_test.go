@@ -374,6 +374,7 @@ func TestVendorsShowOnlySettingsThatBothHave(t *testing.T) {
 	a, b := side(query("a", nil)), side(query("a", nil))
 	a[0].Targets[0].Settings = map[string]string{"own": "1", "shared": "1"}
 	b[0].Targets[0].Vendor, b[0].Targets[0].Settings = "neo4j", map[string]string{"server.memory.heap.max_size": "2048m", "shared": "2"}
+	b[0].Targets[0].Heap = "2048m"
 	view, err := compare.Vendors([][]*results.Run{a, b}, compare.DefaultOptions())
 	must(t, err)
 	var names []string
@@ -381,6 +382,16 @@ func TestVendorsShowOnlySettingsThatBothHave(t *testing.T) {
 		names = append(names, d.Name)
 	}
 	if got := fmt.Sprint(names, view.Caveats); !strings.HasPrefix(got, "[vendor setting shared] ") || !strings.Contains(got, "whole heap of 2048m") {
+		t.Error(got)
+	}
+}
+
+func TestVendorsShowASettingThatTellsTwoSidesOfOneVendorApart(t *testing.T) {
+	tuned, plain, other := side(query("a", nil)), side(query("a", nil)), side(query("a", nil))
+	tuned[0].Targets[0].Settings, other[0].Targets[0].Vendor = map[string]string{"threads": "1"}, "neo4j"
+	view, err := compare.Vendors([][]*results.Run{tuned, plain, other}, compare.DefaultOptions())
+	must(t, err)
+	if got := fmt.Sprint(view.Differences); !strings.Contains(got, "{setting threads [1 not set not set]}") {
 		t.Error(got)
 	}
 }

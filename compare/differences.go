@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"math"
 	"reflect"
 	"slices"
 	"strings"
@@ -13,66 +12,56 @@ import (
 	"github.com/benchgraph/benchgraph/results"
 )
 
-const settingPrefix, notSet = "setting ", "not set"
+const notSet = "not set"
 
-// facts holds, under each name, the distinct values that it has in some runs.
-type facts struct {
-	names  []string
-	values map[string][]string
+// A settingValues holds, under each name, the distinct values that a setting has in some runs.
+type settingValues struct {
+	settings results.SettingList
+	values   map[string][]string
 }
 
-func (f *facts) add(name, value string) {
-	if value == "" || slices.Contains(f.values[name], value) {
-		return
-	}
-	if f.values[name] == nil {
-		f.names = append(f.names, name)
-	}
-	f.values[name] = append(f.values[name], value)
-}
-
-func (f *facts) addMap(prefix string, values map[string]string) {
-	for _, name := range slices.Sorted(maps.Keys(values)) {
-		f.add(prefix+name, cmp.Or(values[name], `""`))
+func (v *settingValues) add(prefix string, settings ...results.Setting) {
+	for _, s := range settings {
+		s.Name = prefix + s.Name
+		if s.Value == "" || slices.Contains(v.values[s.Name], s.Value) {
+			continue
+		}
+		if v.values[s.Name] == nil {
+			v.settings = append(v.settings, s)
+		}
+		v.values[s.Name] = append(v.values[s.Name], s.Value)
 	}
 }
 
-// text leaves a zero value empty, which stands for unknown or not set.
-func text[T comparable](value T) string {
-	if value == *new(T) {
-		return ""
-	}
-	return fmt.Sprint(value)
-}
-
-func list[T any](values []T) string { return strings.Trim(fmt.Sprint(values), "[]") }
-
-func factsOf(runs []*results.Run, byTarget bool) *facts {
-	f := &facts{values: map[string][]string{}}
+func settingsOf(runs []*results.Run, byTarget bool) *settingValues {
+	v := &settingValues{values: map[string][]string{}}
 	for _, run := range runs {
-		f.addHost(run.Host)
+		v.add("", run.Host.List().Affecting(results.AffectsFigures)...)
 		for _, target := range run.Targets {
 			prefix := ""
 			if byTarget {
 				prefix = target.Name + ": "
 			}
-			f.addTarget(prefix, target)
+			v.add(prefix, target.List().Affecting(results.AffectsFigures)...)
 		}
-		f.add("tool", run.Tool)
+		v.add("", results.Setting{Name: "tool", Value: run.Tool})
 		for _, d := range run.Datasets {
 			if !run.FromMgbench() {
-				f.add("import route", d.Route)
+				v.add("", results.Setting{Name: "import route", Value: d.Route})
 			}
 		}
-		var last *results.Measurement
-		for _, m := range run.Measurements {
-			if last == nil || !sameSetUp(last, m) {
-				f.addMeasurement(m)
+		for i, m := range run.Measurements {
+			if i > 0 && sameSetUp(run.Measurements[i-1], m) {
+				continue
 			}
-			last = m
+			v.add("", results.Setting{Name: "warm-up", Value: m.WarmUp}, results.Setting{Name: "storage mode", Value: string(m.StorageMode)})
+			for _, name := range slices.Sorted(maps.Keys(m.Variables)) {
+				v.add("variable ", results.Setting{Name: name, Value: cmp.Or(m.Variables[name], `""`)})
+			}
+			v.add("", m.Settings.List().Affecting(results.AffectsFigures)...)
 		}
 	}
-	return f
+	return v
 }
 
 // sameSetUp spares formatting the same settings for each of a thousand measurements.
@@ -80,74 +69,28 @@ func sameSetUp(a, b *results.Measurement) bool {
 	return a.WarmUp == b.WarmUp && a.StorageMode == b.StorageMode && maps.Equal(a.Variables, b.Variables) && reflect.DeepEqual(&a.Settings, &b.Settings)
 }
 
-func (f *facts) addHost(h results.Host) {
-	f.add("CPU", h.CPU)
-	f.add("cores", text(h.Cores))
-	f.add("machine RAM", machineRAM(h))
-	f.add("architecture", h.Arch)
-	f.add("OS", h.OS)
-	f.add("kernel", h.Kernel)
-	f.add("CPU governor", h.Governor)
-	f.add("host", h.Name)
-}
-
-// machineRAM is rounded because machines of one type report slightly different totals.
-func machineRAM(h results.Host) string {
-	if h.RAM == 0 {
-		return ""
-	}
-	return fmt.Sprintf("%.0f GiB", math.Ceil(float64(h.RAM)/(1<<30)))
-}
-
-func (f *facts) addTarget(prefix string, t results.Target) {
-	f.add(prefix+"vendor", string(t.Vendor))
-	f.add(prefix+"version", t.Version)
-	f.add(prefix+"edition", t.Edition)
-	f.add(prefix+"build type", t.BuildType)
-	f.add(prefix+"build", t.Build)
-	f.add(prefix+"installation", string(t.Place))
-	f.add(prefix+"runtime", t.Runtime)
-	f.add(prefix+"server CPUs", list(t.CPUs))
-	f.addMap(prefix+settingPrefix, t.Settings)
-}
-
-func (f *facts) addMeasurement(m *results.Measurement) {
-	s := m.Settings
-	f.add("warm-up", m.WarmUp)
-	f.add("storage mode", string(m.StorageMode))
-	f.addMap("variable ", m.Variables)
-	f.add("seed", text(s.Seed))
-	f.add("restart", s.Restart)
-	f.add("client", s.Client)
-	f.add("load runs on", s.LoadOn)
-	f.add("client replicas", text(s.Replicas))
-	f.add("single-threaded runtime (s)", text(s.SingleThreadedSeconds))
-	f.add("time limit (s)", text(s.TimeLimit))
-	f.add("query time-out (s)", text(s.QueryTimeout))
-	f.add("attempts", text(s.MaxAttempts))
-	f.add("parallel execution", text(s.ParallelExecution))
-	f.add("databases", list(s.Databases))
-	f.add("client CPUs", list(s.ClientCPUs))
-}
-
-// differences lists the facts that are not the same on all sides: hardware, then servers, then settings.
+// differences lists the settings that are not the same on all sides: hardware, then servers, then measurements.
 func differences(sides ...[]*results.Run) (found []Difference) {
 	byTarget := slices.ContainsFunc(sides, func(runs []*results.Run) bool { return len(targetNames(runs)) > 1 })
-	all, union := make([]*facts, len(sides)), facts{values: map[string][]string{}}
+	all, union := make([]*settingValues, len(sides)), settingValues{values: map[string][]string{}}
 	for i, runs := range sides {
-		all[i] = factsOf(runs, byTarget)
-		for _, name := range all[i].names {
-			union.add(name, name)
-		}
+		all[i] = settingsOf(runs, byTarget)
+		union.add("", all[i].settings...)
 	}
-	for _, name := range union.names {
-		d := Difference{Name: name}
+	for _, s := range union.settings {
+		d := Difference{Name: s.Name}
 		var known []string
-		for i, f := range all {
-			value := cmp.Or(strings.Join(slices.Sorted(slices.Values(f.values[name])), ", "), notSet)
-			if f.values[name] == nil && slices.ContainsFunc(sides[i], (*results.Run).FromMgbench) {
+		for i, side := range all {
+			values := side.values[s.Name]
+			value := cmp.Or(strings.Join(slices.Sorted(slices.Values(values)), ", "), notSet)
+			sameVendorSetsIt := func(other *settingValues) bool {
+				return other.values[s.Name] != nil && slices.Equal(other.values["vendor"], side.values["vendor"])
+			}
+			switch {
+			case values == nil && slices.ContainsFunc(sides[i], (*results.Run).FromMgbench):
 				value = "unknown"
-			} else {
+			case s.OfVendor && !slices.ContainsFunc(all, sameVendorSetsIt): // this vendor may have no such option
+			default:
 				known = append(known, value)
 			}
 			d.Values = append(d.Values, value)
@@ -181,15 +124,15 @@ func countDifference(pairs []pair) []Difference {
 }
 
 func newSide(runs []*results.Run) Side {
-	f := facts{values: map[string][]string{}}
+	v := settingValues{values: map[string][]string{}}
 	for _, run := range runs {
 		for _, t := range run.Targets {
-			f.add("server", strings.TrimSpace(t.Name+" "+t.Version))
+			v.add("", results.Setting{Name: "server", Value: strings.TrimSpace(t.Name + " " + t.Version)})
 		}
-		f.add("commit", shortCommit(run))
+		v.add("", results.Setting{Name: "commit", Value: shortCommit(run)})
 	}
-	label := cmp.Or(strings.Join(f.values["server"], ", "), "unknown server")
-	switch commits := f.values["commit"]; len(commits) {
+	label := cmp.Or(strings.Join(v.values["server"], ", "), "unknown server")
+	switch commits := v.values["commit"]; len(commits) {
 	case 0:
 	case 1:
 		label += " at " + commits[0]

@@ -156,7 +156,10 @@ func machineLabel(h results.Host) string {
 	if h.Cores > 0 {
 		parts = append(parts, phrase.Counted(h.Cores, "core"))
 	}
-	parts = append(parts, machineRAM(h), h.Arch)
+	if h.RAM > 0 {
+		parts = append(parts, fmt.Sprintf("%.0f GiB", math.Ceil(float64(h.RAM)/(1<<30))))
+	}
+	parts = append(parts, h.Arch)
 	return strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), ", ")
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/results"
@@ -56,7 +55,7 @@ func Vendors(sides [][]*results.Run, options Options) (*VendorView, error) {
 		return nil, fault.Input("setting vendors side by side needs results of two servers or more, but these are of %d", len(vendors))
 	}
 	view := &VendorView{
-		Vendors: vendorSides(vendors), Differences: withoutOwnSettings(differences(vendors...)),
+		Vendors: vendorSides(vendors), Differences: differences(vendors...),
 		Confidence: onceOnly().confidence, Overall: make([][]Overall, len(vendors)),
 	}
 	table := vendorTable{view: view, index: map[string]int{}}
@@ -80,24 +79,14 @@ func Vendors(sides [][]*results.Run, options Options) (*VendorView, error) {
 	return view, nil
 }
 
-// withoutOwnSettings drops the settings that differ only because another vendor has no such thing.
-func withoutOwnSettings(all []Difference) []Difference {
-	if !slices.ContainsFunc(all, func(d Difference) bool { return d.Name == "vendor" }) {
-		return all
-	}
-	return slices.DeleteFunc(all, func(d Difference) bool {
-		return strings.HasPrefix(d.Name, settingPrefix) && len(slices.Compact(slices.DeleteFunc(slices.Clone(d.Values), func(v string) bool { return v == notSet }))) < 2
-	})
-}
-
 // residentHeap warns of a RAM figure that says what a JVM was given, and not what it needs.
 func residentHeap(vendors []Side) []results.Caveat {
 	for _, side := range vendors {
 		for _, run := range side.Runs {
 			for _, t := range run.Targets {
-				if heap := t.Settings["server.memory.heap.max_size"]; heap != "" {
+				if t.Heap != "" {
 					return []results.Caveat{results.NewCaveat(ResidentHeap, "The RAM of %s includes its whole heap of %s, used or not, "+
-						"so it shows a setting more than a need.", side.Label, heap)}
+						"so it shows a setting more than a need.", side.Label, t.Heap)}
 				}
 			}
 		}

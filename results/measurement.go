@@ -80,6 +80,7 @@ type Settings struct {
 	Client   string `json:"client"`
 	LoadOn   string `json:"load_on,omitempty"`
 	Replicas int    `json:"replicas,omitempty"`
+	BusyPoll bool   `json:"busy_poll,omitempty"`
 	// SingleThreadedSeconds is the calibration target, and TimeLimit the length of a run that lasts a set time.
 	SingleThreadedSeconds float64  `json:"single_threaded_seconds,omitempty"`
 	TimeLimit             float64  `json:"time_limit,omitempty"`
@@ -133,9 +134,22 @@ func (m *Measurement) IsExpectation(c Check) bool {
 type Capacity struct {
 	Objective []string `json:"objective"`
 	// MaxRate is the confirmed rate, or zero if no rate held. Of several repetitions it is the lowest.
-	MaxRate float64        `json:"max_rate"`
-	Steps   []CapacityStep `json:"steps"`
+	MaxRate float64 `json:"max_rate"`
+	// UpTo is set when the search could not settle: the highest rate then lies between MaxRate and this.
+	UpTo  float64        `json:"up_to,omitempty"`
+	Steps []CapacityStep `json:"steps"`
 }
+
+// Range writes the highest rate, or the range of a search that could not settle, in queries a second.
+func (c *Capacity) Range() string {
+	if c.UpTo > 0 {
+		return FormatNumber(c.MaxRate) + " to " + FormatNumber(c.UpTo)
+	}
+	return FormatNumber(c.MaxRate)
+}
+
+// Unsettled says that the measurement is a search which ended with a range.
+func (m *Measurement) Unsettled() bool { return m.Capacity != nil && m.Capacity.UpTo > 0 }
 
 // A CapacityStep is one point on the curve of latency against throughput.
 type CapacityStep struct {

@@ -2,6 +2,7 @@ package results
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -141,6 +142,11 @@ func (doc *document) finish() (*Run, error) {
 		return nil, errors.New("the file has no format version")
 	case doc.run == nil:
 		return nil, errors.New("the file holds no run")
+	}
+	for i := range doc.run.Targets {
+		// Older files have the heap only among the settings, and only of Neo4j.
+		t := &doc.run.Targets[i]
+		t.Heap = cmp.Or(t.Heap, t.Settings["server.memory.heap.max_size"])
 	}
 	return doc.run, doc.attach(doc.run.Measurements)
 }

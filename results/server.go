@@ -40,6 +40,8 @@ type Info struct {
 	// Settings leave out ports, paths and secrets.
 	Settings map[string]string `json:"settings,omitempty"`
 	CPUs     []int             `json:"cpus,omitempty"`
+	// Heap is memory that the server holds whether it needs it or not, as its settings spell the size.
+	Heap string `json:"heap,omitempty"`
 	// CPULimit, in processors, and MemoryLimit, in bytes, are a container's.
 	CPULimit    float64  `json:"cpu_limit,omitempty"`
 	MemoryLimit int64    `json:"memory_limit,omitempty"`

@@ -131,7 +131,7 @@ func measurementFields(run *results.Run, m, part *results.Measurement) []field {
 	}
 	missed := mapped(failedChecks(figures), func(c results.Check) string { return c.Condition })
 	return append(fields, textField("failed checks", strings.Join(missed, ", ")), textField("caveats", caveatCodes(caveatsOf(run, m))),
-		textField("reason", figures.Reason))
+		textField("reason", figures.Reason), numberField("highest rate up to (queries/s)", cmp.Or(figures.Capacity, &results.Capacity{}).UpTo, figures.Unsettled()))
 }
 
 // caveatsOf returns every caveat that bears on a measurement.

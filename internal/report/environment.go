@@ -2,10 +2,8 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/benchgraph/benchgraph/internal/phrase"
@@ -68,22 +66,21 @@ func environment(run *results.Run) []section {
 	}
 }
 
-// runFacts leaves out the host's name, because reports get published.
 func runFacts(run *results.Run) []fact {
 	facts := knownFacts(
 		fact{"Run", joinKnown(separator, run.ID, moment(run.Started))},
 		fact{"Commit", gitWords(run.Git)},
-		fact{"Machine", hostWords(run.Host)},
+		fact{"Machine", listWords(run.Host.List())},
 		fact{"Measured by", run.Tool},
 	)
 	for _, t := range run.Targets {
 		of := when(len(run.Targets) > 1, " of "+joinKnown(", ", t.Name, storageFacet(results.Key{StorageMode: t.StorageMode})))
-		facts = append(facts, knownFacts(fact{"Server" + of, serverWords(t)}, fact{"Settings" + of, settingWords(t.Settings)})...)
+		facts = append(facts, knownFacts(fact{"Server" + of, listWords(t.List())}, fact{"Settings" + of, settingWords(t.Settings)})...)
 	}
 	data := distinct(mapped(run.Datasets, func(d results.Dataset) string {
 		return when(d.Fingerprint != "", joinKnown("/", d.Name, d.Variant)+" "+d.Fingerprint)
 	}))
-	loads := distinct(mapped(run.Measurements, func(m *results.Measurement) string { return loadWords(m.Settings) }))
+	loads := distinct(mapped(run.Measurements, func(m *results.Measurement) string { return listWords(m.Settings.List()) }))
 	return append(facts, knownFacts(fact{"Data", joinKnown("; ", data...)}, fact{"Load", joinKnown("; ", loads...)})...)
 }
 
@@ -91,27 +88,13 @@ func gitWords(g results.Git) string {
 	return joinKnown(separator, shortCommit(g.Commit), g.Branch, when(g.Dirty, "with uncommitted changes"))
 }
 
-func hostWords(h results.Host) string {
-	return joinKnown(separator, h.CPU, ifAny(h.Cores, phrase.Counted(h.Cores, "core")), ifAny(h.RAM, results.PeakRAM.Format(float64(h.RAM))),
-		joinKnown(" ", h.OS, h.Kernel, h.Arch), when(h.Governor != "", h.Governor+" governor"))
-}
-
-func serverWords(t results.Target) string {
-	return joinKnown(separator, joinKnown(" ", string(t.Vendor), t.Version, t.Edition), string(t.Place), t.BuildType,
-		when(t.Build != "", "build "+t.Build), t.Runtime, ifAny(len(t.CPUs), "on CPUs "+mixWords(t.CPUs)))
-}
-
 func settingWords(settings map[string]string) string {
 	return strings.Join(mapped(slices.Sorted(maps.Keys(settings)), func(name string) string { return name + "=" + settings[name] }), ", ")
 }
 
-func loadWords(s results.Settings) string {
-	if s.Client == "" {
-		return ""
-	}
-	return joinKnown(separator, "seed "+strconv.FormatUint(s.Seed, 10), s.Client+" client", when(s.Restart != "", "restart "+s.Restart),
-		when(s.LoadOn != "" && s.LoadOn != "local", "load on "+s.LoadOn), when(s.Replicas > 1, phrase.Counted(s.Replicas, "client")),
-		ifAny(s.TimeLimit, fmt.Sprintf("%g s each", s.TimeLimit)), ifAny(s.QueryTimeout, fmt.Sprintf("time-out %g s", s.QueryTimeout)),
-		ifAny(s.MaxAttempts, "at most "+phrase.Counted(s.MaxAttempts, "attempt")), when(s.ParallelExecution, "parallel execution"),
-		ifAny(len(s.Databases), phrase.Counted(len(s.Databases), "database")), ifAny(len(s.ClientCPUs), "client on CPUs "+mixWords(s.ClientCPUs)))
+// listWords leaves the server's own options to settingWords.
+func listWords(list results.SettingList) string {
+	return joinKnown(separator, mapped(list.Affecting(results.AffectsFigures), func(s results.Setting) string {
+		return when(!s.Private && !s.OfVendor, s.Name+" "+s.Value)
+	})...)
 }

@@ -30,6 +30,9 @@ func GoBench(w io.Writer, runs []*results.Run) error {
 			for _, c := range caveatsOf(run, m) {
 				fmt.Fprintf(out, "# %s: %s\n", name, plain(c.Message))
 			}
+			if m.Unsettled() {
+				fmt.Fprintf(out, "# %s: %s queries a second is the %s\n", name, m.Capacity.Range(), plain(capacityWords(m.Capacity)))
+			}
 			for _, r := range countedRepetitions(m) {
 				writeBenchmark(out, name, r)
 			}

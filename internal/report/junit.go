@@ -97,6 +97,9 @@ func measurementCase(run *results.Run, m *results.Measurement) junitCase {
 			figures = append(figures, joinKnown(" ", metric.Label()+":", metric.Format(spread.Mean), spreadCell(m, metric).aside))
 		}
 	}
+	if m.Unsettled() {
+		figures = append(figures, m.Capacity.Range()+" queries a second is the "+capacityWords(m.Capacity))
+	}
 	c := newJUnitCase(m.Key, figures, caveatsOf(run, m))
 	var seconds float64
 	for _, r := range countedRepetitions(m) {

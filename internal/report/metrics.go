@@ -53,6 +53,7 @@ func finalMetrics(run *results.Run) *prometheus.Registry {
 		results.MaxRate:   gauge("capacity_qps", "The highest rate that held the objective.", keyLabels()...),
 	}
 	deviation := gauge("throughput_deviation_qps", "The standard deviation of throughput between repetitions.", keyLabels()...)
+	upTo := gauge("capacity_up_to_qps", "The top of the range of a search that could not settle.", keyLabels()...)
 	latency := gauge("latency_seconds", "Latency of successful queries, as the mean of the repetitions.", keyLabels("statistic")...)
 	status := gauge("measurement_status", "1 for the way in which a measurement ended: done, failed or skipped.", keyLabels("status")...)
 	missed := gauge("failed_checks", "The thresholds and expectations that a measurement missed.", keyLabels()...)
@@ -73,6 +74,9 @@ func finalMetrics(run *results.Run) *prometheus.Registry {
 			} else if vec := means[metric]; vec != nil {
 				vec.WithLabelValues(keyValues(m.Key)...).Set(spread.Mean)
 			}
+		}
+		if m.Unsettled() {
+			upTo.WithLabelValues(keyValues(m.Key)...).Set(m.Capacity.UpTo)
 		}
 		if qps := m.Metrics[results.QPS]; len(qps.Values) > 1 {
 			deviation.WithLabelValues(keyValues(m.Key)...).Set(qps.Deviation)

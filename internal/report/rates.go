@@ -94,6 +94,8 @@ func (r runLayout) capacityTable() table {
 		switch {
 		case m.Status != results.Done:
 			rate, paint, outcome = absent, warning, "the search did not finish"
+		case m.Unsettled():
+			rate.text, paint = m.Capacity.Range()+"/s", warning
 		case m.Capacity.MaxRate == 0:
 			rate, paint = words("none").in(bad), bad
 		}
@@ -108,10 +110,10 @@ func (r runLayout) capacityTable() table {
 
 func capacityWords(c *results.Capacity) string {
 	objective := strings.Join(c.Objective, " and ")
-	if c.MaxRate == 0 {
+	if c.MaxRate == 0 && c.UpTo == 0 {
 		return joinKnown(" ", "no rate held", objective)
 	}
-	return "highest rate" + when(objective != "", " with "+objective)
+	return "highest rate" + when(objective != "", " with "+objective) + ifAny(c.UpTo, "; the search did not settle")
 }
 
 func stepRows(steps []results.CapacityStep) []row {

@@ -78,8 +78,8 @@ func (r runLayout) verdict() verdict {
 func (r runLayout) soleHeadline(otherwise string) string {
 	m := r.Measurements[0]
 	qps, measured := m.Metrics[results.QPS]
-	if m.Capacity != nil && m.Capacity.MaxRate > 0 {
-		return bareFigure(results.MaxRate, m.Capacity.MaxRate) + " queries a second is the " + capacityWords(m.Capacity)
+	if m.Capacity != nil && m.Capacity.MaxRate+m.Capacity.UpTo > 0 {
+		return m.Capacity.Range() + " queries a second is the " + capacityWords(m.Capacity)
 	}
 	if !measured || m.Capacity != nil {
 		return otherwise
