@@ -34,6 +34,18 @@ func ReadSides(paths ...string) ([][]*Run, error) {
 	return inParallel(paths, func(path string) ([]*Run, error) { return ReadAllMetrics(path) })
 }
 
+// Files returns the paths with each directory replaced by the files in it that ReadAll would open.
+func Files(paths ...string) (files []string) {
+	for _, path := range paths {
+		found, err := jsonFiles(path)
+		if err != nil && found == nil {
+			found = []string{path}
+		}
+		files = append(files, found...)
+	}
+	return files
+}
+
 func whole(run *Run) *Run { return run }
 
 func readAll[T any](paths []string, wanted depth, reduce func(*Run) T) ([]T, error) {

@@ -19,6 +19,11 @@ const (
 	fileVersion = 1
 )
 
+// FileKind is that of a file of saved answers.
+func FileKind() atomicfile.Kind {
+	return atomicfile.Kind{Name: "a file of saved answers", Pattern: `^\s*\{\s*"format"\s*:\s*"` + fileFormat + `"`}
+}
+
 // fileLimits hold for saving too, so that every file that was saved can be loaded.
 func fileLimits() textfile.Limits { return textfile.Limits{Bytes: 256 << 20, Values: 10_000_000} }
 

@@ -1,4 +1,4 @@
-// Package atomicfile saves the files that users name.
+// Package atomicfile saves the files that users name, and refuses to replace what is not an earlier output.
 package atomicfile
 
 import (
@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 
 	"github.com/google/renameio/v2"
 
@@ -14,15 +15,53 @@ import (
 
 // Write saves content, creating the directory. A reader, or a crash, finds the old file or the whole new one.
 func Write(path string, content []byte) error {
-	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
-		// A link, a pipe or /dev/stdout must be written to, not replaced.
-		return os.WriteFile(path, content, 0o644)
+	if info, err := os.Stat(path); err == nil && info.IsDir() || isStream(path) {
+		file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+		if err != nil {
+			return err
+		}
+		_, err = file.Write(content)
+		return errors.Join(err, file.Close())
 	}
-	dir := filepath.Dir(path)
+	target := resolve(path)
+	dir := filepath.Dir(target)
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
-	return renameio.WriteFile(path, content, 0o644, renameio.WithTempDir(dir))
+	return renameio.WriteFile(target, content, 0o644, renameio.WithTempDir(dir))
+}
+
+// isStream is true of what is written to and not replaced: a device, a pipe, or /dev/stdout even if it leads to a file.
+func isStream(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir() && (!info.Mode().IsRegular() || descriptorPath.MatchString(path))
+}
+
+var descriptorPath = regexp.MustCompile(`^/(dev/std(out|err)|(dev|proc/self)/fd/\d+)$`)
+
+// resolve returns the absolute path without links, also of a file that does not exist yet.
+func resolve(path string) string {
+	const mostLinks = 40
+	for range mostLinks {
+		dir, name := filepath.Split(path)
+		if real, err := filepath.EvalSymlinks(dir + "."); err == nil {
+			dir = real
+		} else if parent := filepath.Clean(dir); parent != path {
+			dir = resolve(parent)
+		}
+		path = filepath.Join(dir, name)
+		target, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		if path = target; !filepath.IsAbs(target) {
+			path = dir + string(filepath.Separator) + target
+		}
+	}
+	if absolute, err := filepath.Abs(path); err == nil {
+		return absolute
+	}
+	return path
 }
 
 // Check finds out ahead of long work that path is, or can become, a regular file in a writable directory.
@@ -30,7 +69,7 @@ func Check(path string) error {
 	if info, err := os.Stat(path); path == "" || err == nil && !info.Mode().IsRegular() {
 		return fault.Input("cannot write %s: name a file", path)
 	}
-	if err := CheckDir(filepath.Dir(path)); err != nil {
+	if err := CheckDir(filepath.Dir(resolve(path))); err != nil {
 		return fault.Input("cannot write %s: %w", path, err)
 	}
 	return nil

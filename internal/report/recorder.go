@@ -28,6 +28,8 @@ type Destinations struct {
 	// Mgbench has a file for each storage mode.
 	Mgbench                                  map[results.StorageMode]string
 	MetricsAddress, MetricsFile, Pushgateway string
+	// Inputs are the files that the run reads, other than Resumed. No output may replace one.
+	Inputs []string
 }
 
 // ErrFullDisk ends a run whose next repetition could not be saved.
@@ -79,17 +81,6 @@ func NewRecorder(to Destinations, keys []results.Key) (r *Recorder, err error) {
 	if err := r.planExports(keys); err != nil {
 		return nil, err
 	}
-	named := map[string]bool{}
-	for _, path := range r.files() {
-		absolute, err := filepath.Abs(path)
-		if err != nil {
-			return nil, err
-		}
-		if named[absolute] {
-			return nil, fault.Input("%s is named for two outputs", path)
-		}
-		named[absolute] = true
-	}
 	return r, nil
 }
 
@@ -119,25 +110,45 @@ func (r *Recorder) planExports(keys []results.Key) error {
 	return results.CheckMgbench(exported)
 }
 
-func (r *Recorder) files() []string {
-	files := slices.Concat([]string{r.path, r.to.MetricsFile}, r.to.Reports)
-	for _, export := range r.exports {
-		files = append(files, export.path)
-	}
-	return slices.DeleteFunc(files, func(path string) bool { return path == "" || path == "-" })
-}
-
-// Check makes sure that every file can be written, before hours go into measuring. It leaves nothing behind.
+// Check makes sure, before hours go into measuring, that every file can be written and replaces nothing of the user's.
 func (r *Recorder) Check() (err error) {
-	for _, path := range r.files() {
-		if err := atomicfile.Check(path); err != nil {
+	saved := []atomicfile.Output{{Path: r.path, Kind: ResultKind()}}
+	if r.to.Resumed != "" {
+		saved[0].Kind.Pattern = "" // reading it has told what it is
+	}
+	for _, export := range r.exports {
+		saved = append(saved, atomicfile.Output{Path: export.path, Kind: atomicfile.Kind{Name: "a result in mgbench's form", Pattern: `^\s*\{\s*"__run_configuration__"`}})
+	}
+	for _, o := range saved {
+		// These are written again and again, which a device cannot take.
+		if err := atomicfile.Check(o.Path); o.Path != "" && err != nil {
 			return err
 		}
 	}
-	if r.path == "" {
+	if err := CheckOutputs(r.to.Inputs, append([]Output{{AsPrometheus, r.to.MetricsFile}}, r.reports...), saved...); err != nil {
+		return err
+	}
+	switch {
+	case r.path == "":
 		r.dir, err = ResultDir(r.to.Result)
+	case r.to.Resumed == "":
+		err = CheckFinished(r.path)
 	}
 	return err
+}
+
+// ResultKind is that of a result file.
+func ResultKind() atomicfile.Kind {
+	return atomicfile.Kind{Name: "a result of benchgraph", Pattern: `^\s*\{\s*"format"\s*:\s*"` + results.Format + `"`}
+}
+
+// CheckFinished refuses to replace a result whose run could still go on.
+func CheckFinished(path string) error {
+	earlier, err := results.ReadMetrics(path)
+	if err == nil && earlier.Unfinished() && slices.ContainsFunc(earlier.Measurements, func(m *results.Measurement) bool { return len(m.Metrics) > 0 }) {
+		return fault.Input("will not write over %s: its run has not finished; add --resume %[1]s to go on with it, or remove it to start again", path)
+	}
+	return nil
 }
 
 // Open checks the files and starts serving metrics.
