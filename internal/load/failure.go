@@ -76,11 +76,8 @@ func serverFailure(e *bolt.ServerError, routed bool) *failure {
 func remedyFor(e *bolt.ServerError, routed bool) remedy {
 	title := e.Code[strings.LastIndexByte(e.Code, '.')+1:]
 	switch {
-	case strings.HasPrefix(e.Code, "Memgraph.TransientError."):
-		// This one code also covers time-outs, memory limits and missing licences.
-		if containsAny(e.Message, "conflicting transactions", "serialization error", "Cannot get shared access", "Cannot get unique access", "Cannot get read-only access") {
-			return tryAgain
-		}
+	case bolt.IsConflict(e.Code, e.Message):
+		return tryAgain
 	case title == "AuthorizationExpired",
 		routed && (title == "NotALeader" || title == "ForbiddenOnReadOnlyDatabase" || title == "DatabaseUnavailable"):
 		return reconnect

@@ -39,6 +39,7 @@ func TestOnlyWhatARetryCanFixIsRetried(t *testing.T) {
 		{code: "Neo.ClientError.Security.AuthorizationExpired", want: reconnect},
 		{code: memgraphTransient, message: "Cannot resolve conflicting transactions. Retry this transaction", want: tryAgain},
 		{code: memgraphTransient, message: "Transaction was asked to abort because of transaction timeout."},
+		{code: memgraphTransient, message: "Cannot get read only access to the storage.", want: tryAgain},
 		{code: memgraphTransient, message: "Memory limit exceeded!"},
 		{},
 	} {

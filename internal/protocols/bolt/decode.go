@@ -9,9 +9,9 @@ import (
 // string, []byte, []any, map[string]any, time.Time, the official driver's
 // temporal and spatial types, and a Structure for any other structure.
 func DecodeValue(b []byte) (any, error) {
-	c := cursor{rest: b}
+	c := Cursor{rest: b}
 	v := c.value(0)
-	if err := c.end(); err != nil {
+	if err := c.End(); err != nil {
 		return nil, err
 	}
 	return v, nil
@@ -37,32 +37,32 @@ func DecodeMap(b []byte) (map[string]any, error) {
 // presized bounds what a header alone can make the decoder allocate.
 const presized = 64
 
-func (c *cursor) value(depth int) any {
+func (c *Cursor) value(depth int) any {
 	if depth > MaxDepth {
 		c.fail(ErrTooDeep)
 	}
-	switch t := c.next(); t.kind {
-	case kindBool:
-		return t.n == 1
-	case kindInt:
-		return t.n
-	case kindFloat:
-		return t.float()
-	case kindString:
-		return string(c.take(t))
-	case kindBytes:
-		return bytes.Clone(c.take(t))
-	case kindList:
-		return c.items(t.n, depth)
-	case kindMap:
-		m := make(map[string]any, min(t.n, presized))
-		for i := int64(0); i < t.n && c.err == nil; i++ {
-			key := string(c.key())
+	switch t := c.Next(); t.Kind {
+	case KindBool:
+		return t.N == 1
+	case KindInt:
+		return t.N
+	case KindFloat:
+		return t.Float()
+	case KindString:
+		return string(c.Take(t))
+	case KindBytes:
+		return bytes.Clone(c.Take(t))
+	case KindList:
+		return c.items(t.N, depth)
+	case KindMap:
+		m := make(map[string]any, min(t.N, presized))
+		for i := int64(0); i < t.N && c.err == nil; i++ {
+			key := string(c.Key())
 			m[key] = c.value(depth + 1)
 		}
 		return m
-	case kindStruct:
-		v, err := Structure{Tag: t.tag, Fields: c.items(t.n, depth)}.typed()
+	case KindStruct:
+		v, err := Structure{Tag: t.tag, Fields: c.items(t.N, depth)}.typed()
 		if err != nil {
 			c.fail(err)
 		}
@@ -71,7 +71,7 @@ func (c *cursor) value(depth int) any {
 	return nil
 }
 
-func (c *cursor) items(n int64, depth int) []any {
+func (c *Cursor) items(n int64, depth int) []any {
 	items := make([]any, 0, min(n, presized))
 	for ; n > 0 && c.err == nil; n-- {
 		items = append(items, c.value(depth+1))

@@ -8,9 +8,9 @@ import (
 
 // Fields decodes a message's fields.
 func (m Message) Fields() ([]any, error) {
-	c := cursor{rest: m.encoded}
-	fields := c.items(c.next().n, 0)
-	return fields, c.end()
+	c := Cursor{rest: m.encoded}
+	fields := c.items(c.Next().N, 0)
+	return fields, c.End()
 }
 
 // Metadata decodes the map of a SUCCESS or a FAILURE.
@@ -32,35 +32,35 @@ type NumberSink interface {
 // and whether its counters show a change.
 // It gives the numbers at the top of the metadata to sink, which may be nil.
 func (m Message) Scan(sink NumberSink) (hasMore, changed bool, err error) {
-	c := cursor{rest: m.encoded}
-	message, metadata := c.next(), c.next()
-	if message.n != 1 || metadata.kind != kindMap {
+	c := Cursor{rest: m.encoded}
+	message, metadata := c.Next(), c.Next()
+	if message.N != 1 || metadata.Kind != KindMap {
 		return false, false, errNoMetadata
 	}
-	for n := metadata.n; n > 0 && c.err == nil; n-- {
-		key := c.key()
-		switch value := c.next(); {
-		case value.kind == kindInt && sink != nil:
-			sink.Number(key, float64(value.n))
-		case value.kind == kindFloat && sink != nil:
-			sink.Number(key, value.float())
-		case value.kind == kindBool && string(key) == "has_more":
-			hasMore = value.n == 1
-		case value.kind == kindMap && string(key) == "stats":
+	for n := metadata.N; n > 0 && c.err == nil; n-- {
+		key := c.Key()
+		switch value := c.Next(); {
+		case value.Kind == KindInt && sink != nil:
+			sink.Number(key, float64(value.N))
+		case value.Kind == KindFloat && sink != nil:
+			sink.Number(key, value.Float())
+		case value.Kind == KindBool && string(key) == "has_more":
+			hasMore = value.N == 1
+		case value.Kind == KindMap && string(key) == "stats":
 			changed = c.anyCounter(value)
 		default:
 			c.skip(value)
 		}
 	}
-	return hasMore, changed, c.end()
+	return hasMore, changed, c.End()
 }
 
 // anyCounter reads the rest of a map, and reports whether it holds an integer above zero.
-func (c *cursor) anyCounter(counters token) (found bool) {
-	for n := counters.n; n > 0 && c.err == nil; n-- {
-		c.key()
-		value := c.next()
-		found = found || value.kind == kindInt && value.n > 0
+func (c *Cursor) anyCounter(counters Token) (found bool) {
+	for n := counters.N; n > 0 && c.err == nil; n-- {
+		c.Key()
+		value := c.Next()
+		found = found || value.Kind == KindInt && value.N > 0
 		c.skip(value)
 	}
 	return found
