@@ -3,6 +3,8 @@
 // and host, and a pool of any size takes no memory.
 package querygen
 
+import "github.com/benchgraph/benchgraph/internal/protocols"
+
 // A Kind is one of the distinct queries of a pool. Results are kept per kind.
 type Kind struct {
 	Name string `json:"name"`
@@ -11,10 +13,7 @@ type Kind struct {
 }
 
 // A Statement is Cypher text with its parameters as an encoded PackStream map.
-type Statement struct {
-	Text   string
-	Params []byte
-}
+type Statement = protocols.Statement
 
 // An Entry is one timed unit of work: an auto-commit statement, or several in
 // one explicit transaction. A caller reuses it, so filling it allocates nothing.

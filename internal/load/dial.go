@@ -10,12 +10,12 @@ import (
 	"os"
 	"time"
 
-	"github.com/benchgraph/benchgraph/internal/protocols/bolt"
+	"github.com/benchgraph/benchgraph/internal/protocols"
 )
 
-// A link is a connection on which a session is logged in.
+// A link is a connection that is logged in.
 type link struct {
-	session
+	codec   protocols.Codec
 	address string
 	// conn is socket, or TLS on top of it.
 	conn   net.Conn
@@ -30,128 +30,62 @@ func (k *link) encrypted() bool {
 	return is
 }
 
-// dial connects to one server and logs in.
-func (t *target) dial(ctx context.Context, address string, patience time.Duration) (*link, bolt.Version, error) {
-	conn, err := (&net.Dialer{Timeout: patience}).DialContext(ctx, "tcp", address)
+// hangUp closes a link that no loop has taken.
+func (k *link) hangUp() {
+	_, _ = k.conn.Write(k.codec.Goodbye(nil))
+	_ = k.socket.Close()
+}
+
+// dial connects to one server and holds the first conversation.
+func (r *run) dial(ctx context.Context, address string, converse func(*link) error) (*link, error) {
+	conn, err := (&net.Dialer{Timeout: r.timeouts.connect}).DialContext(ctx, "tcp", address)
 	if err != nil {
-		return nil, bolt.Version{}, err
+		return nil, err
 	}
 	k := &link{address: address, socket: &socket{Conn: conn}}
 	k.conn = k.socket
-	if t.tls != nil {
-		config := t.tls.Clone()
+	if r.target.tls != nil {
+		config := r.target.tls.Clone()
 		config.ServerName, _, _ = net.SplitHostPort(address)
-		config.DynamicRecordSizingDisabled = true
 		k.conn = tls.Client(k.socket, config)
 	}
-	var version bolt.Version
-	err = k.within(ctx, patience, func() (err error) {
-		version, err = t.logIn(k)
-		return err
-	})
-	if err != nil {
-		_ = conn.Close()
-		if err = t.explain(err); address != t.address {
-			err = fmt.Errorf("%s, from the routing table: %w", address, err)
-		}
-		return nil, version, err
+	if err = r.converse(ctx, k, converse); err != nil && address != r.target.address {
+		err = fmt.Errorf("%s, from the routing table: %w", address, err)
 	}
-	return k, version, nil
+	return k, err
 }
 
-// within runs a blocking conversation, which ends early with the context or after patience.
-func (k *link) within(ctx context.Context, patience time.Duration, converse func() error) error {
-	conn := k.socket.Conn
-	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-	_ = conn.SetDeadline(time.Now().Add(patience))
-	err := converse()
-	if errors.Is(err, os.ErrDeadlineExceeded) {
-		return fmt.Errorf("the server accepted the connection but did not answer within %v: it is stuck, or it is not a Bolt server (an HTTP server can wait like this)", patience)
+// visit is the run's protocols.Visit.
+func (r *run) visit(ctx context.Context, address string, converse func(io.ReadWriter) error) error {
+	k, err := r.dial(ctx, address, func(k *link) error { return converse(k.conn) })
+	if err == nil {
+		_ = k.socket.Close()
 	}
-	_ = conn.SetDeadline(time.Time{})
 	return err
 }
 
-func (t *target) logIn(k *link) (bolt.Version, error) {
-	var answer [4]byte
-	if _, err := io.WriteString(k.conn, bolt.Handshake); err != nil {
-		return bolt.Version{}, err
+// converse runs a blocking conversation, which ends early with the context or at the time-out.
+// If it fails, the link is closed and the error has the likely cause.
+func (r *run) converse(ctx context.Context, k *link, conversation func(*link) error) error {
+	conn := k.socket.Conn
+	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	_ = conn.SetDeadline(time.Now().Add(r.timeouts.connect))
+	err := conversation(k)
+	if err == nil {
+		return conn.SetDeadline(time.Time{})
 	}
-	if _, err := io.ReadFull(k.conn, answer[:]); err != nil {
-		return bolt.Version{}, fmt.Errorf("%w: %w", errNoHandshake, err)
-	}
-	version, err := bolt.AgreedVersion(answer)
-	if err != nil {
-		return version, err
-	}
-	messages, err := bolt.Login{Agent: t.agent, User: t.User, Password: t.Password, Routing: t.routing}.Messages(version)
-	if err != nil {
-		return version, err
-	}
-	for i, message := range messages {
-		metadata, err := k.ask(message)
-		if err != nil {
-			return version, fmt.Errorf("log in: %w", err)
-		}
-		if i == 0 {
-			k.legacyDateTimes = bolt.NeedsLegacyDateTimes(version, metadata)
-		}
-	}
-	return version, nil
-}
-
-var errNoHandshake = errors.New("no Bolt handshake")
-
-// explain adds the likely cause to an error in opening a connection.
-func (t *target) explain(err error) error {
+	_ = conn.Close()
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	_, notTLS := errors.AsType[tls.RecordHeaderError](err)
 	switch {
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		return fmt.Errorf("the server accepted the connection but did not answer within %v: it is stuck, or it speaks another protocol (an HTTP server can wait like this)", r.timeouts.connect)
 	case untrusted:
 		return fmt.Errorf("%w; give the CA's certificate, or use +ssc to skip the check", err)
-	case t.tls != nil && (notTLS || errors.Is(err, io.EOF)):
+	case k.encrypted() && (notTLS || errors.Is(err, io.EOF)):
 		return fmt.Errorf("%w; the server may not use TLS on this port", err)
-	case errors.Is(err, errNoHandshake):
-		return fmt.Errorf("%w; the server may be starting, or want TLS (bolt+s), or not speak Bolt", err)
 	}
 	return err
-}
-
-// ask sends one request outside the timed path, and returns the metadata of its SUCCESS.
-func (k *link) ask(message []byte) (map[string]any, error) {
-	if _, err := k.conn.Write(message); err != nil {
-		return nil, err
-	}
-	buffer := make([]byte, 512)
-	for {
-		n, err := k.conn.Read(buffer)
-		if n == 0 && errors.Is(err, io.EOF) {
-			return nil, errClosed
-		} else if n == 0 {
-			return nil, err
-		}
-		m, _, err := k.reader.Next(buffer[:n])
-		switch {
-		case err != nil:
-			return nil, err
-		case m.Tag == bolt.Success:
-			return m.Metadata()
-		case m.Tag == bolt.Failure:
-			refusal, err := m.Failure()
-			if err != nil {
-				return nil, err
-			}
-			return nil, refusal
-		case m.Tag != 0:
-			return nil, fmt.Errorf("a reply of the unexpected type %#02x", byte(m.Tag))
-		}
-	}
-}
-
-// hangUp closes a link that no loop has taken.
-func (k *link) hangUp() {
-	_, _ = k.conn.Write(bolt.AppendSignal(nil, bolt.Goodbye))
-	_ = k.socket.Close()
 }
 
 // links are a worker's connections for reads and for writes, which are one unless routing parts them.
@@ -176,15 +110,20 @@ func (ls links) all() []*link {
 func (r *run) connect(ctx context.Context, w *worker, stale bool) (ls links, err error) {
 	reader, writer := r.target.address, r.target.address
 	if w.router != nil {
-		if reader, writer, ls.version, err = w.router.choose(ctx, w.seat, stale); err != nil {
+		// A pool that only reads needs no server for writes, so both of its links go to a reader.
+		if writer, ls.version, err = w.router.Choose(ctx, w.seat, r.writes, stale); err == nil {
+			reader, _, err = w.router.Choose(ctx, w.seat, false, false)
+		}
+		if err != nil {
 			return links{}, err
 		}
 	}
-	if ls.write, err = r.linkTo(ctx, writer); err != nil {
+	if ls.write, err = r.linkTo(ctx, writer, w.settings); err != nil {
 		return links{}, err
 	}
-	if ls.read = ls.write; reader != writer {
-		if ls.read, err = r.linkTo(ctx, reader); err != nil {
+	ls.read = ls.write
+	if reader != writer {
+		if ls.read, err = r.linkTo(ctx, reader, w.settings); err != nil {
 			ls.write.hangUp()
 			return links{}, err
 		}
@@ -192,28 +131,30 @@ func (r *run) connect(ctx context.Context, w *worker, stale bool) (ls links, err
 	return ls, nil
 }
 
-func (r *run) linkTo(ctx context.Context, address string) (*link, error) {
-	if k := r.spares.take(ctx, address, r.patience.connect); k != nil {
+// linkTo returns a spare link that still answers, or else a new one.
+func (r *run) linkTo(ctx context.Context, address string, settings protocols.Settings) (*link, error) {
+	prepare := func(k *link) error { return k.codec.Prepare(k.conn, settings) }
+	if k := r.spares.take(address); k != nil && r.converse(ctx, k, prepare) == nil {
 		return k, nil
 	}
-	k, _, err := r.target.dial(ctx, address, r.patience.connect)
-	return k, err
+	return r.dial(ctx, address, func(k *link) (err error) {
+		if k.codec, err = r.target.protocol.LogIn(k.conn); err != nil {
+			return err
+		}
+		return prepare(k)
+	})
 }
 
-// persist calls reopen until it works or the run's patience is spent.
-func (r *run) persist(reopen func() error) error {
-	limit := r.patience.reconnect
-	if r.target.routing != nil {
-		limit = r.patience.reroute
-	}
+// reconnect calls open until it works or the time for that is over.
+func (r *run) reconnect(open func() error) error {
 	began := time.Now()
 	for pause := 10 * time.Millisecond; ; pause = min(2*pause, 250*time.Millisecond) {
-		err := reopen()
+		err := open()
 		if err == nil {
 			return nil
 		}
-		if time.Since(began) >= limit || r.ctx.Err() != nil {
-			return fmt.Errorf("lost the server, and could not reconnect within %v: %w", limit, err)
+		if time.Since(began) >= r.timeouts.reconnect || r.ctx.Err() != nil {
+			return fmt.Errorf("lost the server, and could not reconnect within %v: %w", r.timeouts.reconnect, err)
 		}
 		sleep(pause, r.ctx.Done())
 	}

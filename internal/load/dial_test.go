@@ -1,6 +1,8 @@
 package load
 
 import (
+	"context"
+	"errors"
 	"net"
 	"net/http/httptest"
 	"strings"
@@ -39,13 +41,13 @@ func TestAServerThatCannotBeUsedGivesAClearError(t *testing.T) {
 				t.Fatal(err)
 			}
 			if want == "did not answer within" || want == "an HTTP server" {
-				r.patience.connect = 50 * time.Millisecond
+				r.timeouts.connect = 50 * time.Millisecond
 			}
 			_, err = r.execute(t.Context(), Hooks{})
 			return err
 		}
 		err := connect()
-		// On a loaded machine so short a patience can pass before the connection is open.
+		// On a loaded machine so short a time-out can pass before the connection is open.
 		for tries := 0; tries < 50 && err != nil && strings.Contains(err.Error(), "i/o timeout"); tries++ {
 			err = connect()
 		}
@@ -77,7 +79,7 @@ type cluster struct {
 	writes  [3]atomic.Int64
 }
 
-func startCluster(t *testing.T, ttl time.Duration, onlyLeaderWrites bool) (*cluster, database.Endpoint) {
+func startCluster(t *testing.T, ttl time.Duration, refusal standin.Reply) (*cluster, database.Endpoint) {
 	c := &cluster{members: make([]*standin.Server, 3)}
 	ready := make(chan struct{})
 	defer close(ready)
@@ -94,8 +96,8 @@ func startCluster(t *testing.T, ttl time.Duration, onlyLeaderWrites bool) (*clus
 					t.Errorf("%s has the extras %v", q.Text, q.Extras)
 				case q.Text == "read":
 					c.reads[i].Add(1)
-				case onlyLeaderWrites && int32(i) != c.leader.Load():
-					return standin.Reply{Code: "Neo.ClientError.Cluster.NotALeader"}
+				case refusal.Code != "" && int32(i) != c.leader.Load():
+					return refusal
 				case c.writes[i].Add(1) == 20:
 					c.leader.Store(1)
 				}
@@ -107,8 +109,16 @@ func startCluster(t *testing.T, ttl time.Duration, onlyLeaderWrites bool) (*clus
 }
 
 func TestRoutingFollowsTheTableAndANewLeader(t *testing.T) {
+	followsANewLeader(t, standin.Reply{Code: "Neo.ClientError.Cluster.NotALeader"})
+}
+
+func TestRoutingFollowsMemgraphToANewMain(t *testing.T) {
+	followsANewLeader(t, standin.Reply{Code: "Memgraph.ClientError.MemgraphError.MemgraphError", Message: "Write queries are forbidden on the replica instance."})
+}
+
+func followsANewLeader(t *testing.T, refusal standin.Reply) {
 	eachClient(t, func(t *testing.T, o Options) {
-		c, endpoint := startCluster(t, time.Hour, true)
+		c, endpoint := startCluster(t, time.Hour, refusal)
 		o.Workers, o.MaxAttempts = 4, 50
 		s, err := Run(t.Context(), endpoint, poolOf(200, read("read"), write("write")), o, Hooks{})
 		if err != nil || s.Successes != 200 || s.Retries == 0 {
@@ -122,11 +132,65 @@ func TestRoutingFollowsTheTableAndANewLeader(t *testing.T) {
 
 func TestAnExpiredTableIsReadAgain(t *testing.T) {
 	eachTransport(t, func(t *testing.T, o Options) {
-		c, endpoint := startCluster(t, time.Second, false)
+		c, endpoint := startCluster(t, time.Second, standin.Reply{})
 		o.Duration, o.Tick, o.Rate = time.Minute, 50*time.Millisecond, results.Rate{QPS: 100}
 		s, err := Run(t.Context(), endpoint, poolOf(1, write("write")), o, Hooks{Interval: func(results.Interval) bool { return c.writes[1].Load() == 0 }})
 		if err != nil || s.Failures > 0 || c.writes[1].Load() == 0 {
 			t.Fatal(err, s)
+		}
+	})
+}
+
+func TestReadsNeedNoServerForWrites(t *testing.T) {
+	eachClient(t, func(t *testing.T, o Options) {
+		reader := standin.Start(t, standin.Config{})
+		router := standin.Start(t, standin.Config{Route: func() bolt.RoutingTable {
+			return bolt.RoutingTable{TTL: time.Hour, Routers: []string{reader.Address}, Readers: []string{reader.Address}}
+		}})
+		endpoint := database.Endpoint{URI: "neo4j://" + router.Address}
+		if s, err := Run(t.Context(), endpoint, poolOf(5, read("q")), o, Hooks{}); err != nil || s.Successes != 5 {
+			t.Fatal(err, s)
+		}
+		if o.Driver {
+			return
+		}
+		if _, err := Run(t.Context(), endpoint, poolOf(5, read("q"), write("w")), o, Hooks{}); err == nil || !strings.Contains(err.Error(), "no server for writes") {
+			t.Error(err)
+		}
+	})
+}
+
+func TestALoginThatGetsFailureAndNothingMoreEnds(t *testing.T) {
+	failure, _ := bolt.AppendMessage(nil, bolt.Failure, map[string]any{"code": "Neo.ClientError.Security.Unauthorized", "message": "no"})
+	eachClient(t, func(t *testing.T, o Options) {
+		listener, err := net.Listen("tcp", "127.0.0.1:0")
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer listener.Close()
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		go func() {
+			// The second connection gets no reply to its login, and then the user gives up.
+			for _, reply := range [][]byte{failure, nil} {
+				conn, err := listener.Accept()
+				if err != nil {
+					return
+				}
+				context.AfterFunc(t.Context(), func() { _ = conn.Close() })
+				_, _ = conn.Write(append([]byte{0, 0, 4, 5}, reply...))
+			}
+			cancel()
+		}()
+		for _, timeout := range []time.Duration{2 * time.Second, time.Hour} {
+			r, err := newRun(database.Endpoint{URI: "bolt://" + listener.Addr().String()}, poolOf(1, read("q")), o)
+			if err != nil {
+				t.Fatal(err)
+			}
+			r.timeouts.connect = timeout
+			if _, err := r.execute(ctx, Hooks{}); err == nil || errors.Is(err, context.Canceled) != (timeout == time.Hour) {
+				t.Errorf("with %v: %v", timeout, err)
+			}
 		}
 	})
 }

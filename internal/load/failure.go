@@ -2,7 +2,6 @@ package load
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"math/rand/v2"
 	"slices"
@@ -10,7 +9,7 @@ import (
 	"time"
 
 	"github.com/benchgraph/benchgraph/internal/cypher"
-	"github.com/benchgraph/benchgraph/internal/protocols/bolt"
+	"github.com/benchgraph/benchgraph/internal/protocols"
 	"github.com/benchgraph/benchgraph/querygen"
 )
 
@@ -24,74 +23,23 @@ const (
 	CodeUnknownOutcome = "Client.UnknownOutcome"
 	// CodeProtocol is a query whose reply made no sense.
 	CodeProtocol = "Client.ProtocolError"
-	// CodeDriver is any other error of the official driver.
-	CodeDriver = "Client.DriverError"
 )
 
-// A remedy is what could make a failed attempt succeed.
-type remedy uint8
-
-const (
-	noRemedy remedy = iota
-	tryAgain
-	// reconnect tries again on new connections, after a new look at the routing table.
-	reconnect
-)
-
-// A failure is the end of an attempt that did not succeed.
-type failure struct {
-	code, message string
-	remedy        remedy
-	// unknown says that the entry may have committed.
-	unknown bool
-}
-
-func timedOut(limit time.Duration, mayHaveCommitted bool) *failure {
-	return &failure{code: CodeTimeout, message: fmt.Sprintf("no result within %v", limit), unknown: mayHaveCommitted}
-}
-
-// A protocolError is a reply that breaks Bolt's rules. Its connection is of no further use.
+// A protocolError is a reply that breaks the protocol's rules. Its connection is of no further use.
 type protocolError struct{ error }
 
 // connectionFailure describes an attempt whose connection ended with err.
-func connectionFailure(err error, mayHaveCommitted bool) *failure {
+func connectionFailure(err error, mayHaveCommitted bool) *protocols.Failure {
 	if errors.Is(err, io.EOF) {
-		err = errClosed
+		err = protocols.ErrClosed
 	}
 	if _, ok := errors.AsType[protocolError](err); ok {
-		return &failure{code: CodeProtocol, message: "the server broke the Bolt protocol: " + err.Error(), unknown: mayHaveCommitted}
+		return &protocols.Failure{Code: CodeProtocol, Message: "the server broke the protocol: " + err.Error()}
 	}
 	if mayHaveCommitted {
-		return &failure{code: CodeUnknownOutcome, message: "a write may or may not have committed: " + err.Error(), unknown: true}
+		return &protocols.Failure{Code: CodeUnknownOutcome, Message: "a write may or may not have committed: " + err.Error()}
 	}
-	return &failure{code: CodeConnectionLost, message: err.Error(), remedy: reconnect}
-}
-
-var errClosed = errors.New("the server closed the connection")
-
-func serverFailure(e *bolt.ServerError, routed bool) *failure {
-	return &failure{code: e.Code, message: e.Message, remedy: remedyFor(e, routed)}
-}
-
-func remedyFor(e *bolt.ServerError, routed bool) remedy {
-	title := e.Code[strings.LastIndexByte(e.Code, '.')+1:]
-	switch {
-	case bolt.IsConflict(e.Code, e.Message):
-		return tryAgain
-	case title == "AuthorizationExpired",
-		routed && (title == "NotALeader" || title == "ForbiddenOnReadOnlyDatabase" || title == "DatabaseUnavailable"):
-		return reconnect
-	case strings.HasPrefix(e.Code, "Neo.TransientError."):
-		// A query that was stopped on purpose, or that ran out of memory, would only do so again.
-		if !containsAny(title, "Terminated", "LockClientStopped", "TimedOut", "Memory", "StackOverFlow") {
-			return tryAgain
-		}
-	}
-	return noRemedy
-}
-
-func containsAny(text string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
+	return &protocols.Failure{Code: CodeConnectionLost, Message: err.Error(), Remedy: protocols.Reconnect}
 }
 
 // commitsInParts reports whether a failed entry may have left some of its work behind.

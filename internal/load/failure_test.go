@@ -2,6 +2,7 @@ package load
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"strings"
 	"testing"
@@ -21,33 +22,6 @@ const (
 )
 
 var nearly = cmpopts.EquateApprox(1e-9, 0)
-
-func TestOnlyWhatARetryCanFixIsRetried(t *testing.T) {
-	for _, c := range []struct {
-		code, message string
-		routed        bool
-		want          remedy
-	}{
-		{code: deadlock, want: tryAgain},
-		{code: syntaxError},
-		{code: "Neo.TransientError.Transaction.Terminated"},
-		{code: "Neo.TransientError.General.MemoryPoolOutOfMemoryError"},
-		{code: "Neo.ClientError.Transaction.TransactionTimedOutClientConfiguration"},
-		{code: "Neo.DatabaseError.General.UnknownError"},
-		{code: "Neo.ClientError.Cluster.NotALeader"},
-		{code: "Neo.ClientError.Cluster.NotALeader", routed: true, want: reconnect},
-		{code: "Neo.ClientError.Security.AuthorizationExpired", want: reconnect},
-		{code: memgraphTransient, message: "Cannot resolve conflicting transactions. Retry this transaction", want: tryAgain},
-		{code: memgraphTransient, message: "Transaction was asked to abort because of transaction timeout."},
-		{code: memgraphTransient, message: "Cannot get read only access to the storage.", want: tryAgain},
-		{code: memgraphTransient, message: "Memory limit exceeded!"},
-		{},
-	} {
-		if got := remedyFor(&bolt.ServerError{Code: c.code, Message: c.message}, c.routed); got != c.want {
-			t.Errorf("%+v: got %v", c, got)
-		}
-	}
-}
 
 func TestFailuresAreGroupedAndRetriesBounded(t *testing.T) {
 	eachClient(t, func(t *testing.T, o Options) {
@@ -136,7 +110,7 @@ func TestADeadServerEndsTheRun(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		r.patience.reconnect = 50 * time.Millisecond
+		r.timeouts.reconnect = 50 * time.Millisecond
 		s, err := r.execute(t.Context(), Hooks{Interval: func(i results.Interval) bool {
 			if i.Successes > 0 {
 				server.Close()
@@ -162,29 +136,6 @@ func TestTheTimeOutBoundsEveryQuery(t *testing.T) {
 		wantCounts(t, s, counts{failures: 3, unknown: 1})
 		wantOnlyError(t, s, CodeTimeout)
 	})
-}
-
-func TestAnInterruptedWriteIsUnknownUnlessTheServerStoppedIt(t *testing.T) {
-	success, _ := bolt.AppendMessage(nil, bolt.Success, map[string]any{})
-	stopped, _ := bolt.AppendMessage(nil, bolt.Failure, map[string]any{"code": memgraphTransient})
-	ignored := bolt.AppendSignal(nil, bolt.Ignored)
-	for _, c := range []struct {
-		replies [][]byte
-		want    bool
-	}{
-		{[][]byte{success, success, success}, true},
-		{[][]byte{success, stopped, success}, false},
-		{[][]byte{stopped, ignored, success}, false},
-		{[][]byte{success, ignored, success}, false},
-	} {
-		var s session
-		_, _ = s.start(nil, request{statements: oneStatement, writes: true})
-		s.interrupt(nil)
-		out, over, err := s.receive(nil, bytes.Join(c.replies, nil))
-		if err != nil || !over || len(out) > 0 || s.mayHaveCommitted() != c.want {
-			t.Errorf("% X: sent % X, over %v, error %v, unknown %v", c.replies, out, over, err, s.mayHaveCommitted())
-		}
-	}
 }
 
 func TestAPoolInWhichEverythingFailsStopsEarly(t *testing.T) {
@@ -266,5 +217,44 @@ func TestPercentilesWithoutTheSlowestQueriesHaveACaveat(t *testing.T) {
 	s.Errors[0].Code = CodeTimeout
 	if warnOfTotals(s); !hasCaveat(s, CaveatTimedOut) {
 		t.Error("there is no caveat")
+	}
+}
+
+func TestAFailureWithoutIgnoredIsReportedAsItIs(t *testing.T) {
+	failure, _ := bolt.AppendMessage(nil, bolt.Failure, map[string]any{"code": syntaxError})
+	eachTransport(t, func(t *testing.T, o Options) {
+		// The first server answers RESET, and the second says nothing more at all.
+		for _, first := range []standin.Reply{{Code: syntaxError}, {Raw: failure, Hang: true}} {
+			server := standin.Start(t, standin.Config{OmitsIgnored: true, Answer: func(q standin.Query) standin.Reply {
+				if index(q) == 0 {
+					return first
+				}
+				return standin.Value(1)
+			}})
+			s := mustRun(t, server, poolOf(3, write("q")), o)
+			wantCounts(t, s, counts{successes: 2, failures: 1})
+			wantOnlyError(t, s, syntaxError)
+		}
+	})
+}
+
+// The official driver hides the FAILURE while it waits for IGNORED, so only the time-out or the user can end that.
+func TestTheDriverDoesNotWaitForEverForIgnored(t *testing.T) {
+	t.Parallel()
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	server := standin.Start(t, standin.Config{OmitsIgnored: true, Answer: func(q standin.Query) standin.Reply {
+		if q.Text == "cancel" {
+			time.AfterFunc(50*time.Millisecond, cancel)
+		}
+		return standin.Reply{Code: syntaxError}
+	}})
+	o := Options{Workers: 1, Driver: true, QueryTimeout: 50 * time.Millisecond}
+	if s := mustRun(t, server, poolOf(2, read("q"), read("a", "b")), o); s.Failures != 2 {
+		t.Errorf("%+v", s.Tally)
+	}
+	o.QueryTimeout = 0
+	if _, err := Run(ctx, server.Endpoint, poolOf(1000, read("cancel")), o, Hooks{}); !errors.Is(err, context.Canceled) {
+		t.Error(err)
 	}
 }

@@ -10,10 +10,11 @@ import (
 
 // An outcome is the end of one entry. In a closed loop it is due when it is sent.
 type outcome struct {
-	kind, retries  int
-	index, rows    int64
-	changed        bool
-	due, sent, end instant
+	kind, retries int
+	index, rows   int64
+	// changed is said of a success, and unknown of a failure that may have committed.
+	changed, unknown bool
+	due, sent, end   instant
 	// overslept is the part of the lag for which a worker was free.
 	overslept time.Duration
 }
@@ -60,7 +61,7 @@ type metadataSum struct {
 
 const maxMetadataKeys = 32
 
-// Number implements bolt.NumberSink.
+// Number implements protocols.NumberSink.
 func (m *metadata) Number(key []byte, value float64) {
 	// JSON cannot hold these, nor a sum that overflows.
 	if math.IsNaN(value) || math.Abs(value) > 1e200 {

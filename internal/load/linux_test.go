@@ -3,6 +3,7 @@
 package load
 
 import (
+	"context"
 	"io"
 	"net"
 	"os"
@@ -55,6 +56,23 @@ func TestOnlyTheEnginesThreadsArePinned(t *testing.T) {
 	}
 	if _, err := Run(t.Context(), server.Endpoint, poolOf(1, read("q")), Options{Workers: 1, CPUs: []int{1000}}, Hooks{}); err == nil {
 		t.Error("the client was pinned to a processor that does not exist")
+	}
+}
+
+func TestAPinnedDriverHoldsNoThreadForEachWorker(t *testing.T) {
+	var allowed unix.CPUSet
+	if err := unix.SchedGetaffinity(0, &allowed); err != nil || allowed.Count() < 2 || !allowed.IsSet(0) {
+		t.Skip("needs processor 0 and another")
+	}
+	const workers = 200
+	var during int
+	o := Options{Workers: workers, CPUs: []int{0}, Driver: true}
+	_, err := Run(t.Context(), standin.Start(t, standin.Config{}).Endpoint, poolOf(workers, read("q")), o, Hooks{Connected: func(context.Context) error {
+		during = threadsOnOneCPU(t)
+		return nil
+	}})
+	if after := threadsOnOneCPU(t); err != nil || during == 0 || during >= workers || after != 0 {
+		t.Errorf("%d threads were pinned, and %d still are; %v", during, after, err)
 	}
 }
 

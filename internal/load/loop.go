@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/benchgraph/benchgraph/internal/protocols/bolt"
+	"github.com/benchgraph/benchgraph/internal/protocols"
 )
 
 // A transport carries the bytes of one loop's links. Only wake is safe for concurrent use.
@@ -26,13 +26,12 @@ type transport interface {
 	close()
 }
 
-// A loop drives some workers' sessions from one goroutine. With epoll it has many
+// A loop drives some workers' links from one goroutine. With epoll it has many
 // workers; with the portable transport each worker has a loop of its own.
 type loop struct {
 	run       *run
 	transport transport
 	workers   []*worker
-	ledger    *ledger
 	// working counts the workers that are not yet done.
 	working int
 	// waiting holds the workers that wait for their entry's time, or to try it again.
@@ -52,19 +51,28 @@ type dialResult struct {
 	err    error
 }
 
-func newLoop(r *run, workers []*worker) *loop {
-	l := &loop{run: r, workers: workers, ledger: r.recorder.newLedger(), expiry: never, dialled: make(chan dialResult, len(workers))}
-	for _, w := range workers {
-		w.ledger = l.ledger
+// newLoop makes the workers whose numbers are first, first+step and so on.
+func (r *run) newLoop(first, step int) (l *loop, err error) {
+	l = &loop{run: r, expiry: never}
+	ledger := r.recorder.newLedger()
+	for id := first; id < len(r.workers); id += step {
+		r.workers[id] = r.newWorker(id, ledger)
+		l.workers = append(l.workers, r.workers[id])
 	}
-	return l
+	l.dialled = make(chan dialResult, len(l.workers))
+	if r.options.usesEventLoop() {
+		l.transport, err = newEventLoop(l)
+	} else {
+		l.transport = newPortable(l)
+	}
+	return l, err
 }
 
 // adopt gives a worker its links.
 func (l *loop) adopt(w *worker, ls links) (err error) {
 	w.links = ls
 	for _, k := range ls.all() {
-		k.owner, k.numbers, k.reader.KeepRecords = w, &l.ledger.metadata, l.run.keepRows
+		k.owner = w
 		err = errors.Join(err, l.transport.attach(k))
 	}
 	return err
@@ -79,7 +87,7 @@ func (l *loop) work() {
 	for closed := false; l.working > 0 && !l.run.aborted(); {
 		if !closed && l.run.source.closed.Load() {
 			closed = true
-			l.dismissWaiting()
+			l.withdrawWaiting()
 			continue
 		}
 		l.transport.wait(min(l.expiry, l.waiting.first()))
@@ -114,8 +122,8 @@ func (l *loop) fireTimers(now instant) {
 	}
 }
 
-// dismissWaiting ends the workers whose entries have not been sent.
-func (l *loop) dismissWaiting() {
+// withdrawWaiting ends the workers whose entries have not been sent.
+func (l *loop) withdrawWaiting() {
 	before, now := len(l.waiting), l.run.now()
 	l.waiting = slices.DeleteFunc(l.waiting, func(w *worker) bool { return w.withdrawn(now) })
 	l.working -= before - len(l.waiting)
@@ -146,11 +154,11 @@ func (l *loop) send(w *worker, now instant) {
 		l.working--
 		return
 	}
-	if w.router != nil && w.links.version != w.router.version.Load() {
+	if w.router != nil && w.links.version != w.router.Version() {
 		l.hangUp(w)
 	}
 	k := w.links.read
-	if w.writes {
+	if w.request.Writes {
 		k = w.links.write
 	}
 	if k == nil {
@@ -158,8 +166,8 @@ func (l *loop) send(w *worker, now instant) {
 		return
 	}
 	var err error
-	if l.out, err = k.start(l.out[:0], w.request()); err != nil {
-		l.run.abort(err)
+	if l.out, err = k.codec.Start(l.out[:0], w.request); err != nil {
+		l.run.abort(l.run.unsendable(&w.entry, err))
 		return
 	}
 	w.active = k
@@ -176,21 +184,25 @@ func (l *loop) flush(k *link) {
 		return
 	}
 	if err := l.transport.send(k, l.out, k.owner.wake); err != nil {
-		k.interrupted = k.interrupted || errors.Is(err, os.ErrDeadlineExceeded)
+		k.owner.timedOut = k.owner.timedOut || errors.Is(err, os.ErrDeadlineExceeded)
 		l.lost(k, err)
 	}
 }
 
 // received takes bytes that arrived on a link.
 func (l *loop) received(k *link, data []byte) {
-	var over bool
+	var progress protocols.Progress
 	var err error
-	l.out, over, err = k.receive(l.out[:0], data)
-	switch {
+	l.out, progress, err = k.codec.Receive(l.out[:0], data)
+	switch w := k.owner; {
 	case err != nil:
-		l.lost(k, err)
-	case over:
+		l.lost(k, protocolError{err})
+	case progress == protocols.Over:
 		l.conclude(k, nil)
+	case progress == protocols.Recovering && !w.recovering && !w.timedOut:
+		w.recovering = true
+		l.setDeadline(w, l.run.now()+maxGrace)
+		l.flush(k)
 	default:
 		l.flush(k)
 	}
@@ -216,41 +228,25 @@ func (l *loop) lost(k *link, err error) {
 // and given a moment to say what became of it, before the connection is dropped.
 func (l *loop) expire(w *worker, now instant) {
 	k := w.active
-	if k.interrupted {
+	if w.timedOut || w.recovering {
 		l.lost(k, os.ErrDeadlineExceeded)
 		return
 	}
+	w.timedOut = true
 	l.setDeadline(w, now+l.run.grace())
-	l.out = k.interrupt(l.out[:0])
+	l.out = k.codec.Interrupt(l.out[:0])
 	l.flush(k)
 }
 
 // conclude ends the attempt on a link, which err broke unless it is nil.
 func (l *loop) conclude(k *link, err error) {
 	w, now := k.owner, l.run.now()
-	var f *failure
-	switch {
-	case k.interrupted && k.phase != failed:
-		f = timedOut(l.run.options.QueryTimeout, k.mayHaveCommitted())
-	case k.failure != nil:
-		f = serverFailure(k.failure, w.router != nil)
-	case err != nil:
-		f = connectionFailure(err, k.mayHaveCommitted())
-	}
-	k.finish()
+	outcome := k.codec.Finish()
 	w.active = nil
-	if f == nil {
-		if l.run.keepRows {
-			l.run.rows = k.records
-		}
-		w.succeed(k.rows, k.changed, now)
-		l.advance(w, now)
-		return
-	}
-	if f.remedy == reconnect {
+	if mustReconnect(&outcome) {
 		l.hangUp(w)
 	}
-	if retryAt, retry := w.fail(f, now); retry {
+	if retryAt, retry := w.conclude(&outcome, err, now); retry {
 		l.sendAt(w, retryAt, now)
 	} else {
 		l.advance(w, now)
@@ -261,7 +257,7 @@ func (l *loop) conclude(k *link, err error) {
 func (l *loop) redial(w *worker) {
 	l.dialers.Go(func() {
 		result := dialResult{worker: w}
-		result.err = l.run.persist(func() (err error) {
+		result.err = l.run.reconnect(func() (err error) {
 			result.links, err = l.run.connect(l.run.ctx, w, true)
 			return err
 		})
@@ -286,7 +282,7 @@ func (l *loop) reconnected(d dialResult) {
 func (l *loop) hangUp(w *worker) {
 	for _, k := range w.links.all() {
 		if !k.closed && k != w.active {
-			_ = l.transport.send(k, bolt.AppendSignal(nil, bolt.Goodbye), l.run.now()+time.Second)
+			_ = l.transport.send(k, k.codec.Goodbye(nil), l.run.now()+time.Second)
 		}
 	}
 	l.disconnect(w)

@@ -1,4 +1,5 @@
-// Package load runs a pool of queries on many Bolt connections and times them.
+// Package load runs a pool of queries on many connections and times them. It schedules, retries and
+// records; what goes over the wire is left to the protocol that the endpoint's scheme names.
 package load
 
 import (

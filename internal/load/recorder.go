@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/benchgraph/benchgraph/internal/protocols"
 	"github.com/benchgraph/benchgraph/latency"
 	"github.com/benchgraph/benchgraph/querygen"
 	"github.com/benchgraph/benchgraph/results"
@@ -87,20 +88,20 @@ func (r *recorder) addLag(o *outcome) {
 }
 
 // addFailure returns the number of failures so far.
-func (r *recorder) addFailure(o outcome, f *failure) int64 {
+func (r *recorder) addFailure(o outcome, f *protocols.Failure) int64 {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	kind := &r.kinds[o.kind]
 	kind.Failures++
 	kind.Retries += int64(o.retries)
-	if f.unknown {
+	if o.unknown {
 		kind.Unknown++
 	}
 	r.series.at(o.end).failures++
 	if r.lag != nil {
 		r.addLag(&o)
 	}
-	r.errors = addError(r.errors, results.ErrorGroup{Code: f.code, Count: 1, Sample: f.message})
+	r.errors = addError(r.errors, results.ErrorGroup{Code: f.Code, Count: 1, Sample: f.Message})
 	r.failures++
 	return r.failures
 }

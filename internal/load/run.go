@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/benchgraph/benchgraph/internal/database"
+	"github.com/benchgraph/benchgraph/internal/protocols"
 	"github.com/benchgraph/benchgraph/querygen"
 	"github.com/benchgraph/benchgraph/results"
 )
@@ -40,25 +42,25 @@ func Inspect(ctx context.Context, e database.Endpoint, pool Pool, o Options) (*r
 	return summary, r.rows, err
 }
 
-// patience holds how long a run waits for a server.
-type patience struct {
-	// connect bounds each step of opening a connection.
-	connect time.Duration
-	// reconnect bounds the attempts to replace a connection, and reroute those in a cluster, which may hold an election.
-	reconnect, reroute time.Duration
+// timeouts hold how long a run waits for a server.
+type timeouts struct {
+	// connect bounds each step of opening a connection, and reconnect the attempts to replace one.
+	connect, reconnect time.Duration
 }
 
 // A run is one execution of a pool.
 type run struct {
-	target   *target
-	pool     Pool
-	kinds    []querygen.Kind
+	target *target
+	pool   Pool
+	kinds  []querygen.Kind
+	// writes says that some kind does.
+	writes   bool
 	options  Options
-	patience patience
+	timeouts timeouts
 	source   *source
 	recorder *recorder
 	workers  []*worker
-	routers  map[string]*router
+	routers  map[string]protocols.Router
 	lanes    []lane
 	spares   *Spares
 
@@ -94,8 +96,12 @@ func newRun(e database.Endpoint, pool Pool, o Options) (*run, error) {
 	}
 	r := &run{
 		target: t, pool: pool, kinds: pool.Kinds(), options: o, source: newSource(count, o),
-		patience: patience{connect: 10 * time.Second, reconnect: 3 * time.Second, reroute: 30 * time.Second},
-		routers:  map[string]*router{}, stopped: make(chan struct{}), started: time.Now(),
+		timeouts: timeouts{connect: 10 * time.Second, reconnect: 3 * time.Second},
+		routers:  map[string]protocols.Router{}, stopped: make(chan struct{}), started: time.Now(),
+	}
+	r.writes = slices.ContainsFunc(r.kinds, func(k querygen.Kind) bool { return k.Writes })
+	if _, ok := t.protocol.(protocols.Cluster); ok {
+		r.timeouts.reconnect = 30 * time.Second // it may hold an election
 	}
 	r.recorder = newRecorder(len(r.kinds), o)
 	return r, nil
@@ -103,9 +109,12 @@ func newRun(e database.Endpoint, pool Pool, o Options) (*run, error) {
 
 func (r *run) now() instant { return time.Since(r.started) }
 
+// maxGrace is the longest that a connection is waited for once its attempt has failed.
+const maxGrace = 2 * time.Second
+
 // grace is how long a server has to say what became of a query that is out of time.
 func (r *run) grace() time.Duration {
-	return min(max(r.options.QueryTimeout, 250*time.Millisecond), 2*time.Second)
+	return min(max(r.options.QueryTimeout, 250*time.Millisecond), maxGrace)
 }
 
 func (r *run) execute(parent context.Context, hooks Hooks) (*results.Load, error) {
@@ -125,18 +134,9 @@ func (r *run) execute(parent context.Context, hooks Hooks) (*results.Load, error
 		return nil, cmp.Or(context.Cause(parent), fmt.Errorf("connect to %s: %w", r.target.URI, err))
 	}
 	for _, router := range r.routers {
-		background.Go(func() { router.renew(r.ctx) })
+		background.Go(func() { router.Renew(r.ctx) })
 	}
-	crew := r.hire()
-	err := crew.ready()
-	if err == nil {
-		err = r.awaitStart(parent, hooks)
-	}
-	if err != nil {
-		crew.dismiss()
-		return nil, err
-	}
-	return r.measure(crew, hooks)
+	return r.measure(parent, hooks)
 }
 
 func (r *run) awaitStart(ctx context.Context, hooks Hooks) error {
@@ -151,12 +151,20 @@ func (r *run) awaitStart(ctx context.Context, hooks Hooks) error {
 	return context.Cause(ctx)
 }
 
-func (r *run) measure(crew *crew, hooks Hooks) (*results.Load, error) {
+func (r *run) measure(ctx context.Context, hooks Hooks) (*results.Load, error) {
 	watcher := watcher{run: r, hook: hooks.Interval, over: make(chan struct{})}
-	crew.start()
 	var watching sync.WaitGroup
-	watching.Go(watcher.watch)
-	usage := crew.wait()
+	usage, err := r.runLanes(func() error {
+		if err := r.awaitStart(ctx, hooks); err != nil {
+			return err
+		}
+		r.started = time.Now()
+		watching.Go(watcher.watch)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
 	end := r.awaitEnd()
 	var fatal error
 	if r.aborted() {
@@ -172,7 +180,7 @@ func (r *run) measure(crew *crew, hooks Hooks) (*results.Load, error) {
 		watcher.report(interval)
 	}
 	r.stop(nil)
-	err := cmp.Or(r.cause, fatal)
+	err = cmp.Or(r.cause, fatal)
 	return r.summarise(end, usage, watcher.intervals, err), err
 }
 
@@ -209,7 +217,7 @@ func (r *run) abort(cause error) {
 func (r *run) aborted() bool { return r.fatal.Load() != nil }
 
 // recordFailure counts a failed entry, and stops a run in which nothing else happens.
-func (r *run) recordFailure(o outcome, f *failure) {
+func (r *run) recordFailure(o outcome, f *protocols.Failure) {
 	failures := r.recorder.addFailure(o, f)
 	if r.recorder.anySuccess.Load() || failures >= r.source.count {
 		return
@@ -219,7 +227,7 @@ func (r *run) recordFailure(o outcome, f *failure) {
 	hopeless := failures >= 100+10*workers || failures >= max(5, 2*workers) && o.end > 5*time.Second
 	tolerable := r.options.MaxErrorRate >= 1 || r.source.end == never && float64(failures) <= r.options.MaxErrorRate*float64(r.source.count)
 	if hopeless && !tolerable {
-		r.stop(fmt.Errorf("%w, so the run was stopped early: %s: %s", ErrAllFailed, shorten(f.code), shorten(f.message)))
+		r.stop(fmt.Errorf("%w, so the run was stopped early: %s: %s", ErrAllFailed, shorten(f.Code), shorten(f.Message)))
 	}
 }
 

@@ -151,7 +151,7 @@ func TestASlowReconnectionIsNotBlamedOnTheClient(t *testing.T) {
 				if dropped.Swap(true) {
 					return standin.Value(1)
 				}
-				return standin.Reply{Delay: 2 * freshFor, Drop: true}
+				return standin.Reply{Delay: 200 * time.Millisecond, Drop: true}
 			},
 			Route: func() bolt.RoutingTable {
 				if dropped.Load() {

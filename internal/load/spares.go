@@ -1,12 +1,6 @@
 package load
 
-import (
-	"context"
-	"sync"
-	"time"
-
-	"github.com/benchgraph/benchgraph/internal/protocols/bolt"
-)
+import "sync"
 
 // Spares keeps the connections of one run for the next with the same endpoint, where logging in costs
 // the server much. The official driver's are not kept. The zero value is empty, and nil keeps nothing.
@@ -21,12 +15,10 @@ func (s *Spares) put(k *link) {
 	if s.links == nil {
 		s.links = map[string][]*link{}
 	}
-	s.links[k.address] = append(s.links[k.address], &link{
-		session: session{legacyDateTimes: k.legacyDateTimes}, address: k.address, conn: k.conn, socket: k.socket,
-	})
+	s.links[k.address] = append(s.links[k.address], &link{codec: k.codec, address: k.address, conn: k.conn, socket: k.socket})
 }
 
-func (s *Spares) pop(address string) *link {
+func (s *Spares) take(address string) *link {
 	if s == nil {
 		return nil
 	}
@@ -38,19 +30,6 @@ func (s *Spares) pop(address string) *link {
 	}
 	s.links[address] = idle[:len(idle)-1]
 	return idle[len(idle)-1]
-}
-
-// take returns a link to the address that still answers, or nil.
-func (s *Spares) take(ctx context.Context, address string, patience time.Duration) *link {
-	k := s.pop(address)
-	if k == nil {
-		return nil
-	}
-	if k.within(ctx, patience, func() error { _, err := k.ask(bolt.AppendSignal(nil, bolt.Reset)); return err }) != nil {
-		_ = k.socket.Close()
-		return nil
-	}
-	return k
 }
 
 // Close hangs up. The Spares are empty afterwards, and can be used again.
@@ -65,16 +44,15 @@ func (s *Spares) Close() {
 	s.links = nil
 }
 
-// leaveSpares hands over those of a worker's links on which nothing is under way.
+// leaveSpares hands over a worker's links, on which nothing is under way unless the run was aborted.
 func (l *loop) leaveSpares(w *worker) {
 	if l.run.spares == nil || l.run.aborted() {
 		return
 	}
 	for _, k := range w.links.all() {
-		if !k.closed && k.phase == idle && !k.resetOwed {
-			if k.closed = true; l.transport.release(k) == nil {
-				l.run.spares.put(k)
-			}
+		if !k.closed && l.transport.release(k) == nil {
+			l.run.spares.put(k)
 		}
+		k.closed = true
 	}
 }

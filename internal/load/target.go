@@ -3,28 +3,55 @@ package load
 import (
 	"cmp"
 	"crypto/tls"
+	"maps"
 	"net"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/fault"
-	"github.com/benchgraph/benchgraph/internal/version"
+	"github.com/benchgraph/benchgraph/internal/protocols"
+	"github.com/benchgraph/benchgraph/internal/protocols/bolt"
+	"github.com/benchgraph/benchgraph/internal/protocols/bolt/driver"
 )
 
-const defaultPort = "7687"
+// A scheme is what the start of a URI stands for.
+type scheme struct {
+	protocol    func(protocols.Server) protocols.Protocol
+	defaultPort string
+	security    security
+	// driver is nil where there is none.
+	driver func(database.Endpoint, protocols.Settings) protocols.Driver
+}
+
+type security uint8
+
+const (
+	noTLS security = iota
+	verifiedTLS
+	unverifiedTLS
+)
+
+// schemes is the only place in this package that names a protocol.
+var schemes = map[string]scheme{
+	"bolt":      {bolt.Direct, "7687", noTLS, driver.New},
+	"bolt+s":    {bolt.Direct, "7687", verifiedTLS, driver.New},
+	"bolt+ssc":  {bolt.Direct, "7687", unverifiedTLS, driver.New},
+	"neo4j":     {bolt.Routed, "7687", noTLS, driver.New},
+	"neo4j+s":   {bolt.Routed, "7687", verifiedTLS, driver.New},
+	"neo4j+ssc": {bolt.Routed, "7687", unverifiedTLS, driver.New},
+}
 
 // A target is an endpoint with its URI taken apart.
 type target struct {
 	database.Endpoint
-	address string
-	// agent is what the client calls itself.
-	agent string
+	scheme   scheme
+	address  string
+	protocol protocols.Protocol
 	// tls is nil for a plain connection.
 	tls *tls.Config
-	// routing is the routing context, and nil for a direct connection.
-	routing map[string]string
 }
 
 // CheckEndpoint says what is wrong with e, without connecting.
@@ -42,30 +69,25 @@ func parseTarget(e database.Endpoint) (*target, error) {
 	if err != nil || uri.Hostname() == "" || strings.Trim(uri.Path, "/") != "" {
 		return nil, fault.Input("%q is not a server's URI, such as bolt://localhost:7687", e.URI)
 	}
-	port := cmp.Or(uri.Port(), defaultPort)
+	s, known := schemes[uri.Scheme]
+	if !known {
+		return nil, fault.Input("%s: the scheme must be one of %s", e.URI, strings.Join(slices.Sorted(maps.Keys(schemes)), ", "))
+	}
+	port := cmp.Or(uri.Port(), s.defaultPort)
 	if n, err := strconv.ParseUint(port, 10, 16); err != nil || n == 0 {
 		return nil, fault.Input("%s: the port must be from 1 to 65535", e.URI)
 	}
-	t := &target{Endpoint: e, agent: "benchgraph/" + version.String(), address: net.JoinHostPort(uri.Hostname(), port)}
-	switch uri.Scheme {
-	case "bolt", "bolt+s", "bolt+ssc":
-	case "neo4j", "neo4j+s", "neo4j+ssc":
-		t.routing = map[string]string{"address": t.address}
-		for key, values := range uri.Query() {
-			t.routing[key] = values[0]
-		}
-	default:
-		return nil, fault.Input("%s: the scheme must be bolt or neo4j, plain or with +s or +ssc", e.URI)
+	if e.CA != "" && s.security != verifiedTLS {
+		return nil, fault.Input("%s: a CA file needs a scheme that verifies TLS, such as bolt+s", e.URI)
 	}
-	_, security, _ := strings.Cut(uri.Scheme, "+")
-	if e.CA != "" && security != "s" {
-		return nil, fault.Input("%s: a CA file needs the scheme bolt+s or neo4j+s", e.URI)
-	}
-	if security != "" {
+	t := &target{Endpoint: e, scheme: s, address: net.JoinHostPort(uri.Hostname(), port)}
+	t.protocol = s.protocol(protocols.Server{Address: t.address, User: e.User, Password: e.Password, Query: uri.Query()})
+	if s.security != noTLS {
 		if t.tls, err = e.TLS(); err != nil {
 			return nil, err
 		}
-		t.tls.InsecureSkipVerify = security == "ssc"
+		t.tls.InsecureSkipVerify = s.security == unverifiedTLS
+		t.tls.DynamicRecordSizingDisabled = true
 	}
 	return t, nil
 }

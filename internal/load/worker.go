@@ -1,9 +1,10 @@
 package load
 
 import (
+	"fmt"
 	"math/rand/v2"
 
-	"github.com/benchgraph/benchgraph/internal/protocols/bolt"
+	"github.com/benchgraph/benchgraph/internal/protocols"
 	"github.com/benchgraph/benchgraph/querygen"
 )
 
@@ -12,53 +13,54 @@ import (
 type worker struct {
 	run      *run
 	ledger   *ledger
-	database string
+	settings protocols.Settings
 	// seat is the worker's place among those of its database.
 	seat int
 	// router is nil for a direct connection.
-	router *router
-	// extras are the encoded settings of a read and of a write.
-	readExtras, writeExtras []byte
-	random                  *rand.Rand
+	router protocols.Router
+	random *rand.Rand
 
-	entry querygen.Entry
+	entry   querygen.Entry
+	request protocols.Request
 	// index is the entry's place in the run, and reached the place after the last one that was sent.
 	index, reached int64
-	writes         bool
 	attempts       int
 	// ready is when the worker had both the entry and a connection, due when the entry should start, and sent when it did.
 	ready, due, sent instant
-	// setback is why the last attempt failed, while another is to follow.
-	setback   *failure
+	// lastFailure is why the last attempt failed, until another starts or the entry is recorded.
+	lastFailure      *protocols.Failure
+	mayHaveCommitted bool
+	// timedOut says that the attempt outlasted the entry's time.
+	timedOut  bool
 	lastReply instant
 
 	// The rest belongs to a loop.
 	links links
 	// active is the link that has an attempt in flight.
 	active *link
+	// recovering says that the attempt has failed, and only its connection is waited for.
+	recovering bool
 	// wake is when a waiting worker sends, or when an attempt in flight is out of time.
 	wake instant
 }
 
-func newWorker(r *run, id int) *worker {
-	o, routers := r.options, r.routers
+func (r *run) newWorker(id int, ledger *ledger) *worker {
+	o := r.options
 	// Workers are numbered across the shards, so that together they cover every database and reader.
 	shard, _ := stride(o.Shard)
 	id += int(shard) * o.Workers
-	w := &worker{run: r, database: r.target.Database, seat: id, random: rand.New(rand.NewPCG(o.Seed, uint64(id)))}
+	w := &worker{run: r, ledger: ledger, seat: id, random: rand.New(rand.NewPCG(o.Seed, uint64(id)))}
+	w.settings = protocols.Settings{Database: r.target.Database, Timeout: o.QueryTimeout, Numbers: &ledger.metadata, KeepRows: r.keepRows}
 	if n := len(o.Databases); n > 0 {
-		w.database, w.seat = o.Databases[id%n], id/n
+		w.settings.Database, w.seat = o.Databases[id%n], id/n
 	}
-	routed := r.target.routing != nil
-	if routed && !o.Driver {
-		if routers[w.database] == nil {
-			routers[w.database] = &router{target: r.target, database: w.database, patience: r.patience.connect}
+	if cluster, ok := r.target.protocol.(protocols.Cluster); ok && !o.Driver {
+		name := w.settings.Database
+		if r.routers[name] == nil {
+			r.routers[name] = cluster.Router(name, r.visit)
 		}
-		w.router = routers[w.database]
+		w.router = r.routers[name]
 	}
-	// Only a cluster needs the mode, and Memgraph sets a session up again whenever its extras change.
-	w.readExtras = bolt.Extras{Database: w.database, Timeout: o.QueryTimeout, ReadOnly: routed}.Encode()
-	w.writeExtras = bolt.Extras{Database: w.database, Timeout: o.QueryTimeout}.Encode()
 	return w
 }
 
@@ -70,25 +72,29 @@ func (w *worker) take(now instant) bool {
 	}
 	w.index = index
 	w.run.pool.Entry(w.run.options.First+index, &w.entry)
-	w.writes = w.run.kinds[w.entry.Kind].Writes
-	w.ready, w.due, w.attempts, w.setback = now, due, 0, nil
+	w.request = w.run.request(&w.entry)
+	w.ready, w.due, w.attempts = now, due, 0
 	return true
 }
 
-func (w *worker) request() request {
-	if w.writes {
-		return request{statements: w.entry.Statements, extras: w.writeExtras, writes: true, rollback: w.run.options.Rehearse}
-	}
-	return request{statements: w.entry.Statements, extras: w.readExtras}
+func (r *run) request(e *querygen.Entry) protocols.Request {
+	writes := r.kinds[e.Kind].Writes
+	return protocols.Request{Statements: e.Statements, Writes: writes, Rollback: writes && r.options.Rehearse}
+}
+
+// unsendable describes an entry that the protocol refused.
+func (r *run) unsendable(e *querygen.Entry, err error) error {
+	return fmt.Errorf("query %s: %w", r.kinds[e.Kind].Name, err)
 }
 
 // attempt notes that the entry is being sent, and returns its deadline.
 func (w *worker) attempt(now instant) instant {
-	if w.attempts++; w.attempts == 1 {
+	w.attempts++
+	if w.attempts == 1 {
 		w.sent = now
 		w.reached = w.index + 1
 	}
-	w.setback = nil
+	w.lastFailure, w.timedOut, w.recovering = nil, false, false
 	return w.deadline()
 }
 
@@ -110,20 +116,30 @@ func (w *worker) withdrawn(now instant) bool {
 	return true
 }
 
-func (w *worker) succeed(rows int64, changed bool, now instant) {
-	w.lastReply = now
-	o := w.outcome(rows, now)
-	o.changed = changed
-	w.ledger.add(o)
-}
-
-// fail takes a failed attempt. It says when to try again, or else records the entry as failed.
-func (w *worker) fail(f *failure, now instant) (retryAt instant, retry bool) {
-	w.lastReply, w.setback = now, f
-	if w.writes && !w.run.options.Rehearse && commitsInParts(&w.entry) {
-		f.remedy, f.unknown = noRemedy, true
+// conclude takes the end of an attempt, whose connection ended with broken unless that is nil.
+// It says when to try again, or else records the entry.
+func (w *worker) conclude(o *protocols.Outcome, broken error, now instant) (retryAt instant, retry bool) {
+	w.lastReply, w.mayHaveCommitted = now, o.MayHaveCommitted
+	switch {
+	case w.timedOut:
+		w.lastFailure = &protocols.Failure{Code: CodeTimeout, Message: fmt.Sprintf("no result within %v", w.run.options.QueryTimeout)}
+	case o.Failure != nil:
+		w.lastFailure = o.Failure
+	case broken != nil:
+		w.lastFailure = connectionFailure(broken, o.MayHaveCommitted)
+	default:
+		success := w.outcome(now)
+		success.rows, success.changed = o.Rows, o.Changed
+		w.ledger.add(success)
+		if w.run.keepRows {
+			w.run.rows = o.Records
+		}
+		return 0, false
 	}
-	if f.remedy != noRemedy && w.attempts < w.run.options.MaxAttempts {
+	if w.request.Writes && !w.request.Rollback && commitsInParts(&w.entry) {
+		w.mayHaveCommitted = true
+	}
+	if w.lastFailure.Remedy != protocols.NoRemedy && !w.mayHaveCommitted && w.attempts < w.run.options.MaxAttempts {
 		if retryAt = now + backOff(w.attempts, w.random); retryAt < w.deadline() {
 			return retryAt, true
 		}
@@ -134,14 +150,21 @@ func (w *worker) fail(f *failure, now instant) (retryAt instant, retry bool) {
 
 // giveUp records the entry as failed, if its last attempt did.
 func (w *worker) giveUp() {
-	if w.setback != nil {
-		w.run.recordFailure(w.outcome(0, w.lastReply), w.setback)
-		w.setback = nil
+	if w.lastFailure != nil {
+		failure := w.outcome(w.lastReply)
+		failure.unknown = w.mayHaveCommitted
+		w.run.recordFailure(failure, w.lastFailure)
+		w.lastFailure = nil
 	}
 }
 
-func (w *worker) outcome(rows int64, now instant) outcome {
-	o := outcome{index: w.index, kind: w.entry.Kind, retries: w.attempts - 1, rows: rows, due: w.sent, sent: w.sent, end: now}
+// mustReconnect reports whether an outcome asks for new connections.
+func mustReconnect(o *protocols.Outcome) bool {
+	return o.Failure != nil && o.Failure.Remedy == protocols.Reconnect
+}
+
+func (w *worker) outcome(now instant) outcome {
+	o := outcome{index: w.index, kind: w.entry.Kind, retries: w.attempts - 1, due: w.sent, sent: w.sent, end: now}
 	if w.run.source.schedule != nil {
 		o.due, o.overslept = w.due, max(0, w.sent-max(w.due, w.ready))
 	}

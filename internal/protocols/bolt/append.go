@@ -1,8 +1,8 @@
 // Package bolt speaks the Bolt protocol, versions 4.3 to 5.8, as bytes in and
 // bytes out: the handshake, PackStream values, messages and their framing.
 //
-// It knows nothing of sockets. Encoders append to a caller's buffer, and a
-// Reader takes replies in pieces of any size, so a caller that reuses its
+// Direct and Routed are the load client's protocols. The package knows nothing of sockets. Encoders append
+// to a caller's buffer, and a Reader takes replies in pieces of any size, so a caller that reuses its
 // buffers allocates nothing.
 package bolt
 

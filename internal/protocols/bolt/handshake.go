@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 )
 
 // A Version is a version of the protocol.
@@ -23,8 +24,15 @@ const Magic = "\x60\x60\xB0\x17"
 // Handshake is what a client sends first. It offers 5.0 to 5.8, then 4.3 and 4.4.
 const Handshake = Magic + "\x00\x08\x08\x05" + "\x00\x01\x04\x04" + "\x00\x00\x00\x00" + "\x00\x00\x00\x00"
 
-// AgreedVersion reads the server's answer to Handshake.
-func AgreedVersion(answer [4]byte) (Version, error) {
+// shakeHands sends Handshake, and returns the version that the server chose.
+func shakeHands(conn io.ReadWriter) (Version, error) {
+	if _, err := io.WriteString(conn, Handshake); err != nil {
+		return Version{}, err
+	}
+	var answer [4]byte
+	if _, err := io.ReadFull(conn, answer[:]); err != nil {
+		return Version{}, fmt.Errorf("no Bolt handshake: %w; the server may be starting, or want TLS (bolt+s), or not speak Bolt", err)
+	}
 	v := Version{Major: answer[3], Minor: answer[2]}
 	offered := v.Major == 5 && v.Minor <= 8 || v.Major == 4 && (v.Minor == 3 || v.Minor == 4)
 	const tlsAlert = 0x15

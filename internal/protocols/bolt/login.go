@@ -3,58 +3,100 @@ package bolt
 import (
 	"bytes"
 	"errors"
+	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"time"
+
+	"github.com/benchgraph/benchgraph/internal/protocols"
+	"github.com/benchgraph/benchgraph/internal/version"
 )
 
-// A Login opens a session.
-type Login struct {
-	// Agent is the client's "name/version".
-	Agent          string
-	User, Password string
-	// Routing is the routing context, and nil for a direct connection.
-	Routing map[string]string
+// Direct returns the protocol of a single server.
+func Direct(s protocols.Server) protocols.Protocol { return client{Server: s} }
+
+type client struct {
+	protocols.Server
+	// routing is the routing context, and nil for a direct connection.
+	routing map[string]string
+}
+
+func (c client) LogIn(conn io.ReadWriter) (protocols.Codec, error) {
+	s := &session{routed: c.routing != nil}
+	return s, c.logIn(conn, s)
 }
 
 const utcPatch = "utc"
 
-// Messages returns the requests that log in under version v. Each gets one reply.
-func (l Login) Messages(v Version) ([][]byte, error) {
-	hello := map[string]any{"user_agent": l.Agent}
-	if l.Routing != nil {
-		hello["routing"] = l.Routing
+func (c client) logIn(conn io.ReadWriter, s *session) (err error) {
+	if s.version, err = shakeHands(conn); err != nil {
+		return err
 	}
-	if v.AtLeast(5, 3) {
-		hello["bolt_agent"] = map[string]any{"product": l.Agent}
+	agent := "benchgraph/" + version.String()
+	hello := map[string]any{"user_agent": agent}
+	if c.routing != nil {
+		hello["routing"] = c.routing
 	}
-	if v.Major == 4 {
+	if s.version.AtLeast(5, 3) {
+		hello["bolt_agent"] = map[string]any{"product": agent}
+	}
+	if s.version.Major == 4 {
 		hello["patch_bolt"] = []any{utcPatch}
 	}
 	auth := map[string]any{"scheme": "none"}
-	if l.User != "" {
-		auth = map[string]any{"scheme": "basic", "principal": l.User, "credentials": l.Password}
+	if c.User != "" {
+		auth = map[string]any{"scheme": "basic", "principal": c.User, "credentials": c.Password}
 	}
-	if !v.AtLeast(5, 1) {
+	hasLogon := s.version.AtLeast(5, 1)
+	if !hasLogon {
 		maps.Copy(hello, auth)
-		message, err := AppendMessage(nil, Hello, hello)
-		return [][]byte{message}, err
 	}
-	first, helloErr := AppendMessage(nil, Hello, hello)
-	second, logonErr := AppendMessage(nil, Logon, auth)
-	return [][]byte{first, second}, errors.Join(helloErr, logonErr)
+	metadata, err := s.ask(conn, Hello, hello)
+	if err == nil && hasLogon {
+		_, err = s.ask(conn, Logon, auth)
+	}
+	if err != nil {
+		return fmt.Errorf("log in: %w", err)
+	}
+	patches, _ := metadata["patch_bolt"].([]any)
+	s.legacyDateTimes = s.version.Major == 4 && !slices.Contains(patches, any(utcPatch))
+	return nil
 }
 
-// NeedsLegacyDateTimes reports, from the metadata of HELLO's reply, whether parameters must
-// pass through LegacyDateTimes.
-func NeedsLegacyDateTimes(v Version, hello map[string]any) bool {
-	patches, _ := hello["patch_bolt"].([]any)
-	return v.Major == 4 && !slices.Contains(patches, any(utcPatch))
+// ask sends one request outside the timed path, and returns the metadata of its SUCCESS.
+func (s *session) ask(conn io.ReadWriter, tag Tag, fields ...any) (map[string]any, error) {
+	request, err := AppendMessage(nil, tag, fields...)
+	if err == nil {
+		_, err = conn.Write(request)
+	}
+	var m Message
+	for buffer := make([]byte, 512); err == nil && m.Tag == 0; {
+		var n int
+		if n, err = conn.Read(buffer); n > 0 {
+			m, _, err = s.reader.Next(buffer[:n])
+		}
+	}
+	switch {
+	case errors.Is(err, io.EOF):
+		return nil, protocols.ErrClosed
+	case err != nil:
+		return nil, err
+	case m.Tag == Success:
+		return m.metadata()
+	case m.Tag != Failure:
+		return nil, fmt.Errorf("a reply of the unexpected type %#02x", byte(m.Tag))
+	}
+	refusal, err := m.failure(false)
+	if err != nil {
+		return nil, err
+	}
+	return nil, refusal
 }
 
-// LegacyDateTimes returns encoded parameters with their zoned date-times in the form of Bolt 4.
+// legacyDateTimes returns encoded parameters with their zoned date-times in the form of Bolt 4.
 // It allocates only if there may be one.
-func LegacyDateTimes(params []byte) ([]byte, error) {
+func legacyDateTimes(params []byte) ([]byte, error) {
 	if !bytes.Contains(params, []byte{tinyStruct | 3, tagOffsetDateTime}) && !bytes.Contains(params, []byte{tinyStruct | 3, tagZonedDateTime}) {
 		return params, nil
 	}

@@ -3,7 +3,8 @@ package bolt
 import (
 	"encoding/binary"
 	"math"
-	"time"
+
+	"github.com/benchgraph/benchgraph/internal/protocols"
 )
 
 // A Tag says what a message is.
@@ -39,7 +40,7 @@ const (
 	pullAll     = "\x00\x06\xB1\x3F\xA1\x81n\xFF\x00\x00"
 )
 
-// AppendMessage appends any message, framed. The Append functions for single messages are faster.
+// AppendMessage appends any message, framed. The functions for single messages are faster.
 func AppendMessage(dst []byte, tag Tag, fields ...any) ([]byte, error) {
 	message, err := AppendValue(nil, Structure{Tag: byte(tag), Fields: fields})
 	if err != nil {
@@ -55,16 +56,16 @@ func AppendSignal(dst []byte, tag Tag) []byte {
 	return append(dst, 0, 2, tinyStruct, byte(tag), 0, 0)
 }
 
-// AppendBegin appends BEGIN with an encoded map of extras.
-func AppendBegin(dst, extras []byte) []byte {
+// appendBegin appends BEGIN with an encoded map of extras.
+func appendBegin(dst, extras []byte) []byte {
 	f := newFrame(dst)
 	f.bytes = AppendStructHeader(f.bytes, byte(Begin), 1)
 	f.addMap(extras)
 	return f.end()
 }
 
-// AppendQuery appends RUN and a PULL of all its rows. Params and extras are encoded maps, or empty.
-func AppendQuery(dst []byte, text string, params, extras []byte) []byte {
+// appendQuery appends RUN and a PULL of all its rows. Params and extras are encoded maps, or empty.
+func appendQuery(dst []byte, text string, params, extras []byte) []byte {
 	f := newFrame(dst)
 	f.bytes = AppendStringHeader(AppendStructHeader(f.bytes, byte(Run), 3), len(text))
 	add(&f, text)
@@ -109,26 +110,19 @@ func (f *frame) end() []byte {
 	return append(f.bytes, 0, 0)
 }
 
-// Extras are the settings of a transaction, which go with BEGIN or an auto-commit RUN.
-type Extras struct {
-	Database string
-	ReadOnly bool
-	Timeout  time.Duration
-}
-
-// Encode returns the extras as a map. It leaves out what is the server's default.
-func (e Extras) Encode() []byte {
-	var entries []byte
-	n := 0
-	if e.Database != "" {
-		entries, n = AppendString(AppendString(entries, "db"), e.Database), n+1
+// encodeExtras returns the settings of a transaction, which go with BEGIN or an auto-commit RUN.
+// It leaves out what is the server's default.
+func encodeExtras(s protocols.Settings, readOnly bool) []byte {
+	extras := map[string]any{}
+	if s.Database != "" {
+		extras["db"] = s.Database
 	}
-	if e.ReadOnly {
-		entries, n = AppendString(AppendString(entries, "mode"), "r"), n+1
+	if readOnly {
+		extras["mode"] = "r"
 	}
-	if e.Timeout > 0 {
-		// Rounded up, because zero would mean no limit.
-		entries, n = AppendInt(AppendString(entries, "tx_timeout"), int64((e.Timeout-1)/time.Millisecond)+1), n+1
+	if s.Timeout > 0 {
+		extras["tx_timeout"] = s.TimeoutMilliseconds()
 	}
-	return append(AppendMapHeader(nil, n), entries...)
+	encoded, _ := AppendValue(nil, extras) // strings and integers always encode
+	return encoded
 }

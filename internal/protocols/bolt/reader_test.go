@@ -3,6 +3,7 @@ package bolt
 import (
 	"bytes"
 	"encoding/binary"
+	"io"
 	"slices"
 	"strings"
 	"testing"
@@ -10,6 +11,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
+
+	"github.com/benchgraph/benchgraph/internal/protocols"
 )
 
 type seen struct {
@@ -82,7 +85,7 @@ func TestLongQueriesAreCutIntoChunks(t *testing.T) {
 	const overhead = 7 // of RUN around a text of under 64 KiB
 	for _, n := range []int{0, maxChunk - overhead - 1, maxChunk - overhead, maxChunk - overhead + 1, 2*maxChunk - overhead - 2, 300_000} {
 		text := strings.Repeat("abcdefg", n/7+1)[:n]
-		stream := AppendQuery([]byte{0, 0}, text, nil, nil)
+		stream := appendQuery([]byte{0, 0}, text, nil, nil)
 		got, err := readAll(stream, false, func() int { return 1000 })
 		run, _ := AppendValue(nil, Structure{byte(Run), []any{text, map[string]any{}, map[string]any{}}})
 		if err != nil || len(got) != 2 || got[0].Encoded != string(run) || got[1].Tag != Pull {
@@ -97,7 +100,10 @@ func TestTheHandshakeNamesWhatAnswered(t *testing.T) {
 		"\x00\x00\x00\x00": "no Bolt version", "\x00\x5A\xB1\x7F": "no Bolt version",
 		"HTTP": "an HTTP server", "\x15\x03\x03\x00": "wants TLS", "SSH-": "not a Bolt server", "\x00\x00\x00\x06": "not a Bolt server",
 	} {
-		version, err := AgreedVersion([4]byte([]byte(answer)))
+		version, err := shakeHands(struct {
+			io.Reader
+			io.Writer
+		}{strings.NewReader(answer), io.Discard})
 		if err == nil && version.String() != want || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, %v; want %s", answer, version, err, want)
 		}
@@ -105,7 +111,7 @@ func TestTheHandshakeNamesWhatAnswered(t *testing.T) {
 }
 
 func TestAShortTimeOutIsNotRoundedToNone(t *testing.T) {
-	got, want := Extras{Timeout: time.Microsecond}.Encode(), AppendInt(AppendString(AppendMapHeader(nil, 1), "tx_timeout"), 1)
+	got, want := encodeExtras(protocols.Settings{Timeout: time.Microsecond}, false), AppendInt(AppendString(AppendMapHeader(nil, 1), "tx_timeout"), 1)
 	if !bytes.Equal(got, want) {
 		t.Errorf("got % X", got)
 	}

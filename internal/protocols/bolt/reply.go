@@ -3,7 +3,8 @@ package bolt
 import (
 	"cmp"
 	"errors"
-	"fmt"
+
+	"github.com/benchgraph/benchgraph/internal/protocols"
 )
 
 // Fields decodes a message's fields.
@@ -13,8 +14,8 @@ func (m Message) Fields() ([]any, error) {
 	return fields, c.End()
 }
 
-// Metadata decodes the map of a SUCCESS or a FAILURE.
-func (m Message) Metadata() (map[string]any, error) {
+// metadata decodes the map of a SUCCESS or a FAILURE.
+func (m Message) metadata() (map[string]any, error) {
 	if len(m.encoded) < 3 || m.encoded[0] != tinyStruct|1 {
 		return nil, errNoMetadata
 	}
@@ -23,15 +24,10 @@ func (m Message) Metadata() (map[string]any, error) {
 
 var errNoMetadata = errors.New("a reply has no map of metadata")
 
-// A NumberSink takes the numbers of a reply's metadata. The key is valid only during the call.
-type NumberSink interface {
-	Number(key []byte, value float64)
-}
-
-// Scan checks a SUCCESS without allocating, and reports whether it promises more rows
+// scan checks a SUCCESS without allocating, and reports whether it promises more rows
 // and whether its counters show a change.
 // It gives the numbers at the top of the metadata to sink, which may be nil.
-func (m Message) Scan(sink NumberSink) (hasMore, changed bool, err error) {
+func (m Message) scan(sink protocols.NumberSink) (hasMore, changed bool, err error) {
 	c := Cursor{rest: m.encoded}
 	message, metadata := c.Next(), c.Next()
 	if message.N != 1 || metadata.Kind != KindMap {
@@ -66,16 +62,9 @@ func (c *Cursor) anyCounter(counters Token) (found bool) {
 	return found
 }
 
-// A ServerError is the content of a FAILURE.
-type ServerError struct {
-	Code, Message string
-}
-
-func (e *ServerError) Error() string { return fmt.Sprintf("%s: %s", e.Code, e.Message) }
-
-// Failure decodes a FAILURE of any version.
-func (m Message) Failure() (*ServerError, error) {
-	metadata, err := m.Metadata()
+// failure decodes a FAILURE of any version.
+func (m Message) failure(routed bool) (*protocols.Failure, error) {
+	metadata, err := m.metadata()
 	if err != nil {
 		return nil, err
 	}
@@ -83,8 +72,6 @@ func (m Message) Failure() (*ServerError, error) {
 		s, _ := metadata[key].(string)
 		return s
 	}
-	return &ServerError{
-		Code:    cmp.Or(text("neo4j_code"), text("code"), text("gql_status"), "Unknown"),
-		Message: cmp.Or(text("message"), text("description")),
-	}, nil
+	code := cmp.Or(text("neo4j_code"), text("code"), text("gql_status"), "Unknown")
+	return Classify(code, cmp.Or(text("message"), text("description")), routed), nil
 }

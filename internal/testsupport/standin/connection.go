@@ -70,6 +70,7 @@ func (c *connection) handle(m bolt.Message) error {
 		s.count(&s.counts.Resets)
 		c.failed, c.extras = false, nil
 		c.succeed(nil)
+	case c.failed && s.config.OmitsIgnored:
 	case c.failed:
 		c.out = bolt.AppendSignal(c.out, bolt.Ignored)
 	case m.Tag == bolt.Hello, m.Tag == bolt.Logon:
@@ -141,6 +142,7 @@ func (c *connection) run(q Query) {
 func (c *connection) misbehave(r Reply) bool {
 	c.server.pause(r.Delay)
 	if r.Hang {
+		_, _ = c.conn.Write(r.Raw)
 		_, _ = io.Copy(io.Discard, c.conn)
 	}
 	c.out, c.closing = append(c.out, r.Raw...), r.Drop || r.Hang

@@ -29,6 +29,8 @@ type Config struct {
 	Agent string
 	// User, when set, must log in with Password.
 	User, Password string
+	// OmitsIgnored sends nothing for the requests that follow a FAILURE, as FalkorDB's Bolt port did.
+	OmitsIgnored bool
 	// TLS serves with a self-signed certificate, which Endpoint trusts.
 	TLS bool
 }
@@ -60,7 +62,7 @@ type Reply struct {
 	Raw []byte
 	// Drop closes the connection, after Raw.
 	Drop bool
-	// Hang never answers.
+	// Hang sends nothing more, after Raw.
 	Hang bool
 }
 

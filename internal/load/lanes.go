@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 	"sync"
@@ -20,21 +21,14 @@ type lane interface {
 }
 
 // open makes the lanes and connects every worker.
-func (r *run) open() error {
-	for id := range r.options.Workers {
-		r.workers = append(r.workers, newWorker(r, id))
-	}
+func (r *run) open() (err error) {
 	if r.options.Driver {
 		return r.openDrivers()
 	}
+	r.workers = make([]*worker, r.options.Workers)
 	loops := make([]*loop, r.loopCount())
 	for i := range loops {
-		var share []*worker
-		for id := i; id < len(r.workers); id += len(loops) {
-			share = append(share, r.workers[id])
-		}
-		loops[i] = newLoop(r, share)
-		if err := loops[i].openTransport(); err != nil {
+		if loops[i], err = r.newLoop(i, len(loops)); err != nil {
 			return err
 		}
 		r.lanes = append(r.lanes, loops[i])
@@ -49,15 +43,6 @@ func (r *run) open() error {
 		defer adopting.Unlock()
 		return loops[id%len(loops)].adopt(r.workers[id], ls)
 	})
-}
-
-func (l *loop) openTransport() (err error) {
-	if l.run.options.usesEventLoop() {
-		l.transport, err = newEventLoop(l)
-	} else {
-		l.transport = newPortable(l)
-	}
-	return err
 }
 
 // loopCount leaves half of the processors to a server on the same machine, unless the client has its own.
@@ -100,17 +85,6 @@ func connectionsAtOnce(workers int, withPassword bool) int {
 	return most
 }
 
-// A crew is the goroutines of the lanes.
-type crew struct {
-	run      *run
-	prepared chan error
-	gate     chan struct{}
-	working  sync.WaitGroup
-	// cpu is each event loop's processor time.
-	cpu        []time.Duration
-	processCPU time.Duration
-}
-
 // usage is the processor time that the client used.
 type usage struct {
 	total time.Duration
@@ -118,88 +92,76 @@ type usage struct {
 	busiest time.Duration
 }
 
-// hire starts the lanes' goroutines, which wait for start or dismiss.
-func (r *run) hire() *crew {
-	c := &crew{run: r, prepared: make(chan error, len(r.lanes)), gate: make(chan struct{}), cpu: make([]time.Duration, len(r.lanes))}
-	for i := range r.lanes {
-		c.working.Go(func() { c.serve(i) })
-	}
-	return c
-}
-
-func (c *crew) serve(i int) {
-	o := c.run.options
-	var err error
-	if o.usesEventLoop() || len(o.CPUs) > 0 {
-		var release func()
-		if release, err = holdThread(o.CPUs); err == nil {
-			defer release()
+// runLanes gives each lane a goroutine and then calls start. Unless that fails, the lanes work until they are done.
+//
+// An event loop holds a thread, which is pinned and timed. The other lanes are as many as the workers
+// and share Go's threads, so for them the whole process is.
+func (r *run) runLanes(start func() error) (u usage, err error) {
+	o := r.options
+	if !o.usesEventLoop() {
+		release, err := pinProcess(o.CPUs)
+		defer release()
+		if err != nil {
+			return u, err
 		}
 	}
-	c.prepared <- err
-	<-c.gate
-	before := threadCPU()
-	c.run.lanes[i].work()
-	c.cpu[i] = threadCPU() - before
-}
-
-func (c *crew) ready() error {
-	for range c.run.lanes {
-		if err := <-c.prepared; err != nil {
-			return err
-		}
+	ready, gate := make(chan error), make(chan struct{})
+	cpu := make([]time.Duration, len(r.lanes))
+	var working sync.WaitGroup
+	for i, l := range r.lanes {
+		working.Go(func() {
+			var err error
+			if o.usesEventLoop() {
+				var release func()
+				release, err = holdThread(o.CPUs)
+				defer release()
+			}
+			ready <- err
+			<-gate
+			before := threadCPU()
+			l.work()
+			cpu[i] = threadCPU() - before
+		})
 	}
-	return nil
+	for range r.lanes {
+		err = cmp.Or(err, <-ready)
+	}
+	if err == nil {
+		err = start()
+	}
+	if err != nil {
+		r.abort(err)
+	}
+	before := processCPU()
+	close(gate)
+	r.awaitLanes(&working)
+	if !o.usesEventLoop() {
+		u.total = processCPU() - before
+		u.busiest = u.total / time.Duration(min(runtime.NumCPU(), runtime.GOMAXPROCS(0), o.Workers))
+		return u, err
+	}
+	for i, l := range r.lanes {
+		u.total += cpu[i]
+		u.busiest = max(u.busiest, cpu[i]-l.spun())
+	}
+	return u, err
 }
 
-func (c *crew) dismiss() {
-	c.run.abort(context.Canceled)
-	close(c.gate)
-	c.working.Wait()
-}
-
-// start starts the clock.
-func (c *crew) start() {
-	c.processCPU = processCPU()
-	c.run.started = time.Now()
-	close(c.gate)
-}
-
-// wait returns when every lane is done, and meanwhile tells the lanes when the run stops.
-func (c *crew) wait() usage {
+// awaitLanes returns when every lane is done, and meanwhile tells the lanes when the run stops.
+func (r *run) awaitLanes(working *sync.WaitGroup) {
 	done := make(chan struct{})
 	go func() {
-		c.working.Wait()
+		working.Wait()
 		close(done)
 	}()
-	for _, event := range []<-chan struct{}{c.run.stopped, c.run.ctx.Done()} {
+	for _, event := range []<-chan struct{}{r.stopped, r.ctx.Done()} {
 		select {
 		case <-done:
 		case <-event:
-			for _, l := range c.run.lanes {
+			for _, l := range r.lanes {
 				l.wake()
 			}
 		}
 	}
 	<-done
-	return c.usage()
-}
-
-// usage counts only the event loops' threads. Goroutines have none of their own, so for them it counts the process.
-func (c *crew) usage() (u usage) {
-	o := c.run.options
-	if !o.usesEventLoop() {
-		processors := min(runtime.NumCPU(), runtime.GOMAXPROCS(0), o.Workers)
-		if len(o.CPUs) > 0 {
-			processors = min(processors, len(o.CPUs))
-		}
-		u.total = processCPU() - c.processCPU
-		u.busiest = u.total / time.Duration(processors)
-		return u
-	}
-	for i, cpu := range c.cpu {
-		u.total += cpu
-		u.busiest = max(u.busiest, cpu-c.run.lanes[i].spun())
-	}
-	return u
 }
