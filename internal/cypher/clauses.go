@@ -2,10 +2,13 @@ package cypher
 
 import "slices"
 
-// A loading is a statement that only puts literal data into the graph:
+// A loading is a statement that only creates, from literal data:
 //
 //	[UNWIND list AS item] {MATCH node {, node} [WHERE v.p = value {AND ...}]}
-//	{CREATE path {, path} | MERGE path | [ON CREATE | ON MATCH] SET change {, change}} [RETURN names]
+//	{CREATE path {, path} | SET change {, change}} [RETURN names]
+//
+// SET changes only what the statement creates, and after a MATCH it creates only edges.
+// So no execution can find or change what another one of the same statement made.
 type loading struct {
 	// item is the variable of the UNWIND over items.
 	item  string
@@ -41,12 +44,12 @@ func (l *loading) checkSize(c *cursor) {
 const (
 	verbMatch  = "MATCH"
 	verbCreate = "CREATE"
-	verbMerge  = "MERGE"
+	verbSet    = "SET"
 )
 
 type entity struct {
-	// verb is that of the clause that introduces it.
-	verb       string
+	// found marks a node of a MATCH.
+	found      bool
 	edge       bool
 	labels     []string
 	properties []property
@@ -99,7 +102,8 @@ func (l *loading) parse(text string) bool {
 	for !c.done() {
 		l.write(&c)
 	}
-	l.parsed = !c.failed && len(l.clauses) > matches
+	createsNode := slices.ContainsFunc(l.entities, func(e entity) bool { return !e.found && !e.edge })
+	l.parsed = !c.failed && len(l.clauses) > matches && (matches == 0 || !createsNode)
 	return l.parsed
 }
 
@@ -116,18 +120,8 @@ func (l *loading) write(c *cursor) {
 	switch {
 	case c.accept("CREATE"):
 		l.paths(c, verbCreate)
-	case c.accept("MERGE"):
-		l.path(c, verbMerge)
-		for c.token.is("ON") {
-			verb := "ON MATCH SET"
-			if !c.accept("ON", "MATCH", "SET") {
-				c.expect("ON", "CREATE", "SET")
-				verb = "ON CREATE SET"
-			}
-			l.changes(c, verb)
-		}
 	case c.accept("SET"):
-		l.changes(c, "SET")
+		l.changes(c)
 	case c.accept("RETURN"):
 		l.returned(c)
 	default:
@@ -159,7 +153,7 @@ func (l *loading) paths(c *cursor, verb string) {
 func (l *loading) path(c *cursor, verb string) {
 	path := []step{l.node(c, verb)}
 	for verb != verbMatch && c.token.isAny("-", "<") {
-		path = append(path, l.edge(c, verb), l.node(c, verb))
+		path = append(path, l.edge(c), l.node(c, verb))
 	}
 	if len(path) == 1 && !path[0].introduces {
 		c.fail()
@@ -176,21 +170,21 @@ func (l *loading) node(c *cursor, verb string) step {
 			c.fail()
 		}
 	} else {
-		s.entity, s.introduces = l.introduce(c, entity{verb: verb}), true
+		s.entity, s.introduces = l.introduce(c, entity{found: verb == verbMatch}), true
 	}
 	c.expect(")")
 	return s
 }
 
-func (l *loading) edge(c *cursor, verb string) step {
+func (l *loading) edge(c *cursor) step {
 	s := step{before: "-[", after: "]-", introduces: true}
 	left := c.accept("<")
 	c.expect("-", "[")
-	s.entity = l.introduce(c, entity{verb: verb, edge: true})
+	s.entity = l.introduce(c, entity{edge: true})
 	c.expect("]", "-")
 	right := c.accept(">")
 	switch {
-	case len(l.entities[s.entity].labels) != 1, left && right, left == right && verb != verbMerge:
+	case len(l.entities[s.entity].labels) != 1, left == right:
 		c.fail()
 	case left:
 		s.before = "<-["
@@ -253,10 +247,13 @@ func (e entity) has(key string) bool {
 	return slices.ContainsFunc(e.properties, func(p property) bool { return p.key == key })
 }
 
-func (l *loading) changes(c *cursor, verb string) {
+func (l *loading) changes(c *cursor) {
 	var changes []change
 	for more := true; more; more = c.accept(",") {
 		ch := change{entity: l.variable(c), operator: "="}
+		if c.failed || l.entities[ch.entity].found {
+			c.fail()
+		}
 		if c.token.is(":") {
 			for c.accept(":") {
 				changes = append(changes, change{entity: ch.entity, label: c.name()})
@@ -274,5 +271,5 @@ func (l *loading) changes(c *cursor, verb string) {
 		ch.value = l.value(c, slot{inChange: true, owner: len(l.clauses), index: len(changes)})
 		changes = append(changes, ch)
 	}
-	l.clauses = append(l.clauses, clause{verb: verb, changes: changes})
+	l.clauses = append(l.clauses, clause{verb: verbSet, changes: changes})
 }

@@ -1,6 +1,6 @@
 // Package cypher reads as much Cypher as a benchmark needs: it splits scripts into statements,
 // finds parameters and writes, translates schema statements between dialects, and turns
-// statements that only load literal data into templates that can be sent in batches.
+// statements that only create from literal data into templates that can be sent in batches.
 package cypher
 
 import (

@@ -12,14 +12,16 @@ import (
 // maxDepth bounds the nesting of literals. A deeper one is left to the server.
 const maxDepth = 64
 
-// A literal is nil, bool, int64, float64, string, []any or map[string]any, in which a call
-// or a reference can stand for a value.
+// A literal is nil, bool, int64, float64, string, []any or map[string]any, in which a call,
+// an enum value or a reference can stand for a value.
 type (
 	// A call builds a date, duration or point. It stays in the statement, so the server reads its argument.
 	call struct {
 		function string
 		argument any
 	}
+	// An enumValue is Memgraph's Type::Value, which no parameter can hold.
+	enumValue string
 	// A reference is a path into the current item of an UNWIND.
 	reference []string
 )
@@ -62,6 +64,8 @@ func (c *cursor) literal(item string, depth int) any {
 			path = append(path, c.name())
 		}
 		return path
+	case t.isName() && c.accept(":", ":") && c.token.isName():
+		return enumValue(t.text + "::" + c.next().text)
 	}
 	c.fail()
 	return nil
@@ -179,7 +183,7 @@ func resolve(literal, item any) (value any, ok bool) {
 // constant reports whether a literal can be sent as a parameter.
 func constant(literal any) bool {
 	switch v := literal.(type) {
-	case call, reference:
+	case call, enumValue, reference:
 		return false
 	case []any:
 		return !slices.ContainsFunc(v, func(item any) bool { return !constant(item) })

@@ -1,75 +1,130 @@
 package cypher
 
-import "unicode/utf8"
-
-// The layout of a script is judged on this many lines or bytes.
-const (
-	sampleLines = 2000
-	sampleBytes = 1 << 20
+import (
+	"errors"
+	"io"
+	"strings"
+	"unicode/utf8"
 )
 
-// manyVariables is more names than a list of separate statements uses. One statement that
-// creates a whole graph names every node, and may not refer to any until after the sample.
-const manyVariables = 50
+// maxVariables bounds the names that are remembered. A script with more is not cut into lines.
+const maxVariables = 100_000
 
-// onePerLine reports whether a script has a statement on each line and no semicolons after
-// them, as mgbench's client allows. Lines that only make sense together are one statement.
-func onePerLine(sample []string) bool {
-	variables := map[string]bool{}
-	open := false // the line before could go on
-	for _, line := range sample {
-		c := newCursor(line)
-		if c.accept(";"); c.done() || shellCommand(line) != "" {
-			continue
+// OnePerLine reports whether a script is known to have a statement on each line and no semicolons
+// after them, as mgbench's client allows. It reads until a line says otherwise.
+//
+// Each line must be a whole statement that uses no variable of an earlier line. That is not enough, as
+// "MATCH (a) SET a.x = 1" and "CREATE (:B)" mean something else together. So either the lines are
+// no valid Cypher together, or they all just create, and mean the same both ways.
+func OnePerLine(r io.Reader) bool {
+	l := layout{earlier: map[string]bool{}, own: map[string]bool{}}
+	for lines := newLineReader(r, ""); ; {
+		line, err := lines.next()
+		if err != nil {
+			return errors.Is(err, io.EOF) && (l.invalidTogether || !l.reads)
 		}
-		starts := c.token.isAny("CREATE", "MERGE", "MATCH", "OPTIONAL", "UNWIND", "DROP") ||
-			!open && c.token.isAny("RETURN", "WITH", "CALL", "LOAD", "SHOW", "USING")
-		returns := Uses(line, "RETURN", "SHOW") || c.token.is("CALL") && !Uses(line, "YIELD")
-		if !starts || !returns && !Writes(line) || !closed(line) {
+		if !l.admits(line) {
 			return false
 		}
-		if borrows(line, variables) && open && c.token.isAny("CREATE", "MERGE") || len(variables) > manyVariables && !returns {
+	}
+}
+
+// A layout is what the lines so far show.
+type layout struct {
+	invalidTogether bool
+	// reads says that some line does more than create.
+	reads bool
+	// last is the last clause of the line before, and ended says that nothing can follow it in a statement.
+	last  token
+	ended bool
+	// earlier has the variables of the lines that could be of the same statement, and own those of this line.
+	earlier, own map[string]bool
+}
+
+func (l *layout) admits(line string) bool {
+	c := newCursor(line)
+	open := l.last.kind != tokenEnd && !l.ended
+	switch command := c.token.is(":") && !c.peek().is("auto") || oldCommand(line) != ""; {
+	case c.done():
+		return true
+	case command, c.token.is(";") && c.peek().kind == tokenEnd:
+		l.invalidTogether = l.invalidTogether || command && l.last.kind != tokenEnd
+		l.last, l.ended = token{}, false
+		clear(l.earlier)
+		return true
+	case c.token.isAny("MATCH", "OPTIONAL", "UNWIND"):
+		l.invalidTogether = l.invalidTogether || isUpdate(l.last)
+	case !c.token.isAny("CREATE", "MERGE", "DROP") && (open || !c.token.isAny("RETURN", "WITH", "CALL", "LOAD", "SHOW", "USING")):
+		return false
+	}
+	schema := IsSchema(line)
+	l.invalidTogether = l.invalidTogether || l.ended || open && schema
+	if schema {
+		clear(l.earlier)
+	}
+	if !l.scan(line) {
+		return false
+	}
+	procedure := c.token.is("CALL") && l.last.is("CALL") && c.peek().isName()
+	if l.ended = schema || procedure || l.last.is("RETURN") || c.token.is("SHOW"); l.ended {
+		clear(l.earlier)
+		return true
+	}
+	for name := range l.own {
+		if !l.earlier[name] {
+			l.earlier[strings.Clone(name)] = true
+		}
+	}
+	return (isUpdate(l.last) || l.last.is("CALL") && Writes(line)) && len(l.earlier) <= maxVariables
+}
+
+// scan reports whether a line closes all that it opens, has no semicolon and needs no earlier variable.
+func (l *layout) scan(line string) bool {
+	clear(l.own)
+	depth, before := 0, token{}
+	for c := newCursor(line); !c.done(); {
+		t := c.next()
+		depth += t.nesting()
+		unclosed := t.kind == tokenSymbol && len(t.text) > 1 && t.text[0] < utf8.RuneSelf
+		// Inside brackets, a subquery or a pattern reads the graph.
+		l.reads = l.reads || depth > 0 && (t.isAny("COUNT", "EXISTS", "COLLECT") && c.token.is("{") || t.is(")") && c.token.isAny("-", "<"))
+		switch {
+		case unclosed, t.is(";"):
+			return false
+		case depth == 0 && startsClause(before, t):
+			l.last, l.reads = t, l.reads || !t.isAny("CREATE", "SET")
+		case t.isName() && !l.variable(before, t, c.token, depth):
 			return false
 		}
-		if open = !returns && !IsSchema(line); !open {
-			clear(variables)
-		}
+		before = t
+	}
+	return depth == 0 && !before.isAny(",", "-", ">", "=", "+", "ON")
+}
+
+// variable notes a name that a line declares, and reports false for one that it takes from an earlier line.
+func (l *layout) variable(before, t, after token, depth int) bool {
+	name, inPattern := unquote(t.text), before.isAny("(", "[")
+	switch {
+	case l.own[name], before.is("."), after.is("("), depth > 0 && before.isAny("{", ",") && after.is(":"):
+	case inPattern && after.isAny(":", "{") && depth == 1 && l.last.isAny("CREATE", "MERGE"):
+		l.invalidTogether = l.invalidTogether || l.earlier[name]
+		l.own[name] = true
+	case before.is("AS"), l.last.is("YIELD"), inPattern && l.last.is("MATCH") && after.isAny(":", "{", ")", "]", "*"):
+		l.own[name] = true
+	case l.earlier[name]:
+		return false
+	case inPattern && after.is(")"), depth == 0 && after.is("="):
+		l.own[name] = true
 	}
 	return true
 }
 
-// closed reports whether a line closes all that it opens and has no semicolon.
-func closed(line string) bool {
-	depth, last := 0, token{}
-	for c := newCursor(line); !c.done(); {
-		last = c.next()
-		depth += last.nesting()
-		if unclosed := last.kind == tokenSymbol && len(last.text) > 1 && last.text[0] < utf8.RuneSelf; unclosed || last.is(";") {
-			return false
-		}
-	}
-	return depth == 0 && !last.isAny(",", "-", ">", "=", "+")
+// startsClause reports whether a token is the keyword of a clause.
+func startsClause(before, t token) bool {
+	return t.kind == tokenWord && !before.isAny(".", ":", "AS", "STARTS", "ENDS") &&
+		(isUpdate(t) || t.isAny("MATCH", "OPTIONAL", "UNWIND", "WITH", "RETURN", "CALL", "YIELD", "LOAD", "SHOW", "DROP", "UNION", "NEXT"))
 }
 
-// borrows reports whether a line uses a variable of an earlier line, and adds its own to them.
-func borrows(line string, variables map[string]bool) bool {
-	own := map[string]bool{}
-	borrowed := false
-	var before token
-	for c := newCursor(line); !c.done(); {
-		t := c.next()
-		if name := unquote(t.text); t.isName() && !before.is(".") {
-			declares := before.is("AS") || before.isAny("(", "[") && c.token.isAny(":", "{")
-			uses := !c.token.isAny(":", "(")
-			borrowed = borrowed || !declares && uses && variables[name] && !own[name]
-			if declares || before.is("(") && c.token.is(")") {
-				own[name] = true
-			}
-		}
-		before = t
-	}
-	for name := range own {
-		variables[name] = true
-	}
-	return borrowed
+func isUpdate(t token) bool {
+	return t.isAny("CREATE", "MERGE", "SET", "DELETE", "REMOVE", "FOREACH", "INSERT")
 }

@@ -3,6 +3,8 @@ package cypher
 import (
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/benchgraph/benchgraph/internal/suggest"
@@ -11,7 +13,8 @@ import (
 // Check finds the mistakes in a statement that need no server: its first word and its brackets.
 func Check(text string) error {
 	openers := []string{"CREATE", "MERGE", "MATCH", "OPTIONAL", "UNWIND", "WITH", "CALL", "LOAD", "FOREACH", "RETURN", "INSERT",
-		"USING", "CYPHER", "USE", "DROP", "ALTER", "SHOW", "SET", "ANALYZE", "FREE", "STORAGE", "EXPLAIN", "PROFILE", "GRANT", "DENY", "REVOKE"}
+		"USING", "CYPHER", "USE", "DROP", "ALTER", "SHOW", "SET", "ANALYZE", "FREE", "STORAGE", "EXPLAIN", "PROFILE", "GRANT", "DENY", "REVOKE",
+		"ENABLE", "DISABLE", "START", "STOP", "EDGE", "LET"}
 	c := newCursor(text)
 	if !c.token.isAny(openers...) {
 		return fmt.Errorf("a Cypher statement cannot begin with %.40q; %s", c.token.text, suggest.Hint(fmt.Sprintf("%.40s", c.token.text), openers[:7]))
@@ -40,56 +43,167 @@ func StartsWith(text string, tokens ...string) bool {
 	return c.accept(tokens...)
 }
 
-// SeesOrder reports whether a statement can tell in which order things were created:
-// it reads internal ids, numbers or lists its rows, or takes only some of them.
-func SeesOrder(text string) bool {
-	for c := newCursor(text); !c.done(); {
-		if c.next().isAny("id", "elementId", "counter", "collect") && c.token.is("(") {
-			return true
+// MissingSemicolon returns the offset of a line that begins another statement, or -1. That is a clause
+// after the final RETURN, or a MATCH that only an empty line parts from a write.
+func MissingSemicolon(text string) int {
+	var clause, before term
+	for _, t := range outerTerms(text) {
+		if startsClause(before.token, t.token) {
+			gap := text[before.end:t.offset]
+			joined := before.isAny("UNION", "ALL", "DISTINCT", "NEXT", "THEN", "ELSE")
+			afterReturn := clause.is("RETURN") && strings.Contains(gap, "\n") && !t.isAny("UNION", "NEXT")
+			afterWrite := isUpdate(clause.token) && t.is("MATCH") && !before.is("ON") && emptyLine.MatchString(gap) && !StartsWith(text, "CYPHER")
+			if !joined && (afterReturn || afterWrite) {
+				return t.offset
+			}
+			clause = t
 		}
+		before = t
 	}
-	return Uses(text, "SKIP", "LIMIT")
+	return -1
 }
 
-// Lookups returns the labelled nodes that a statement matches or merges by a map of properties,
-// each with the first of those properties.
+var emptyLine = regexp.MustCompile(`\n\s*\n`)
+
+// Lookups returns the nodes that a statement matches or merges by the values of properties,
+// in a map or in a WHERE. It leaves out those with neither a variable nor a label.
 func Lookups(text string) []Lookup {
 	var lookups []Lookup
-	finding := false
+	named := map[string]int{}
+	var clause, before token
 	for c := newCursor(text); !c.done(); {
 		t := c.next()
-		if t.isAny("MATCH", "MERGE", "CREATE", "RETURN", "WITH") {
-			finding = t.isAny("MATCH", "MERGE")
+		if startsClause(before, t) {
+			clause = t
 		}
-		if !finding || !t.is("(") {
-			continue
-		}
-		node := c
-		if node.token.isName() {
-			node.next()
-		}
-		var labels []string
-		for node.accept(":") {
-			labels = append(labels, node.name())
-		}
-		node.expect("{")
-		if key := node.name(); !node.failed && labels != nil {
-			lookups = append(lookups, Lookup{labels, []string{key}})
+		before = t
+		switch rest := c; {
+		case !clause.isAny("MATCH", "MERGE"):
+		case t.is("("):
+			if variable, lookup := rest.nodePattern(); !rest.failed && (variable != "" || lookup.Labels != nil) {
+				named[variable], lookups = len(lookups), append(lookups, lookup)
+			}
+		case t.isAny("WHERE", "AND"):
+			at, known := named[rest.name()]
+			rest.expect(".")
+			if key := rest.name(); known && rest.token.isAny("=", "IN") {
+				lookups[at].Properties = append(lookups[at].Properties, key)
+			}
 		}
 	}
-	return lookups
+	return slices.DeleteFunc(lookups, func(l Lookup) bool { return l.Properties == nil })
 }
 
-// ParseParam reads the cypher-shell command `:param name => value`.
-func ParseParam(command string) (name, value string, err error) {
+// nodePattern reads what follows the opening bracket of a node.
+func (c *cursor) nodePattern() (variable string, lookup Lookup) {
+	if c.token.isName() {
+		variable = c.name()
+	}
+	for c.accept(":") {
+		lookup.Labels = append(lookup.Labels, c.name())
+	}
+	if c.accept("{") {
+		c.sequence("}", func() {
+			lookup.Properties = append(lookup.Properties, c.name())
+			c.expect(":")
+			c.expression()
+		})
+	}
+	c.expect(")")
+	return variable, lookup
+}
+
+// expression passes everything up to a comma or a closing bracket of its own level, and returns it.
+func (c *cursor) expression() string {
+	start, end := c.token.offset, c.token.offset
+	for depth := 0; !c.done() && (depth > 0 || !c.token.is(",") && c.token.nesting() >= 0); {
+		depth += c.token.nesting()
+		end = c.next().end()
+	}
+	if start == end {
+		c.fail()
+	}
+	return c.text[start:end]
+}
+
+// A Param is a parameter that a shell's command sets.
+type Param struct{ Name, Expression string }
+
+// ParseParams reads `:param name => value`, `:param name: value` or `:param {name: value, ...}`.
+func ParseParams(command string) ([]Param, error) {
+	var params []Param
 	c := newCursor(command)
+	entry := func() {
+		var name string
+		if c.token.kind == tokenString {
+			name, _ = c.literal("", 0).(string)
+		} else {
+			name = c.name()
+		}
+		if !c.accept(":") {
+			c.expect("=", ">")
+		}
+		params = append(params, Param{name, c.expression()})
+	}
 	c.expect(":")
 	c.next()
-	name = c.name()
-	if c.expect("=", ">"); c.done() {
-		return "", "", errors.New("write a parameter on one line, as :param name => value")
+	if c.accept("{") {
+		c.sequence("}", entry)
+	} else {
+		entry()
 	}
-	return name, command[c.token.offset:], nil
+	if c.failed || !c.done() {
+		return nil, errors.New("write parameters as :param name => value or :param {name: value}")
+	}
+	return params, nil
+}
+
+// Sources returns the file or URL of each clause such as LOAD CSV. One that only the server can work out is empty.
+func Sources(text string) []string {
+	var sources []string
+	for c := newCursor(text); !c.done(); {
+		if c.next().is("LOAD") && c.token.isAny("CSV", "PARQUET", "JSONL") {
+			c.next()
+			c.accept("WITH", "HEADERS")
+			if c.accept("FROM") {
+				sources = append(sources, c.joinedStrings())
+			}
+		}
+	}
+	return sources
+}
+
+// joinedStrings reads a sum of strings, up to the rest of a LOAD clause. It gives nothing for any other expression.
+func (c *cursor) joinedStrings() string {
+	var joined strings.Builder
+	for !c.token.isAny("AS", "WITH", "NO") {
+		switch t := c.next(); {
+		case t.kind == tokenString:
+			part, ok := unescape(t.text[1 : len(t.text)-1])
+			if !ok {
+				return ""
+			}
+			joined.WriteString(part)
+		case !t.isAny("(", "+", ")"):
+			return ""
+		}
+	}
+	return joined.String()
+}
+
+// InTransactions returns the bounds of the first clause IN TRANSACTIONS [OF n ROWS] after a subquery,
+// and whether it gives the number of rows. The start is -1 if there is none.
+func InTransactions(text string) (start, end int, sized bool) {
+	for c := newCursor(text); !c.done(); {
+		if t := c.next(); t.is("}") && c.accept("IN") && c.token.is("TRANSACTIONS") {
+			last := c.next()
+			for sized = c.accept("OF"); sized && !c.done() && !last.isAny("ROW", "ROWS"); {
+				last = c.next()
+			}
+			return t.end(), last.end(), sized
+		}
+	}
+	return -1, -1, false
 }
 
 // Substitute replaces the parameters of a statement with the given literals or other parameters.
@@ -113,9 +227,25 @@ func Substitute(text string, values map[string]string, limit int) (string, error
 	return b.String() + text[copied:], nil
 }
 
-// IsLiteral reports whether an expression is a value written out, with nothing to compute.
+// IsLiteral reports whether an expression is a value written out, such as a list of numbers or a date.
 func IsLiteral(expression string) bool {
 	c := newCursor(expression)
 	c.literal("", 0)
 	return c.done() && !c.failed
+}
+
+// Constant returns the value of a literal of numbers, strings, booleans, nulls, lists and maps.
+func Constant(expression string) (value any, ok bool) {
+	c := newCursor(expression)
+	value = c.literal("", 0)
+	return value, c.done() && !c.failed && constant(value)
+}
+
+// Spelling returns the tokens of a statement with one space between them and no backticks.
+func Spelling(text string) string {
+	var words []string
+	for c := newCursor(text); !c.done(); {
+		words = append(words, unquote(c.next().text))
+	}
+	return strings.Join(words, " ")
 }

@@ -11,7 +11,7 @@ import (
 
 // A Statement is one statement of a script.
 type Statement struct {
-	// Text runs from the first token to the last, without the semicolon. Its lines end in LF.
+	// Text runs from the first token to the last, without the semicolon. Outside quotes its lines end in LF.
 	Text string
 	// Line is where Text begins.
 	Line int
@@ -32,16 +32,13 @@ const maxNesting = 200
 var ErrTooDeep = fmt.Errorf("the brackets of the Cypher are nested deeper than the limit of %d", maxNesting)
 
 // A Splitter cuts a script into statements as it reads. Statements end at a semicolon outside
-// strings, names and comments; in a file without semicolons where every line is a statement, at
-// the end of the line. A statement may be textfile.MaxLine bytes long and maxNesting deep.
+// strings, names and comments. A statement may be textfile.MaxLine bytes long and maxNesting deep.
 type Splitter struct {
-	lines   *textfile.Lines
-	next    func() (string, error)
+	lines   *lineReader
 	perLine bool
 
-	// rest is the unread part of the line with that number.
-	rest string
-	line int
+	// rest is the unread part of the current line, with LF in place of its ending.
+	rest, ending string
 	// open is the quote or the * of a comment that is not yet closed, and opened is its line.
 	open   byte
 	opened int
@@ -50,17 +47,20 @@ type Splitter struct {
 	text    []byte
 	// solid is the length of text up to its last token.
 	solid int
+	// depth counts the open brackets of a command.
+	depth int
 }
 
 // NewSplitter returns a splitter for UTF-8 text. Its errors are input errors at a line of name.
-func NewSplitter(r io.Reader, name string) *Splitter {
-	return &Splitter{lines: textfile.NewLines(r, name)}
+// With perLine, which OnePerLine decides, a statement also ends with its line.
+func NewSplitter(r io.Reader, name string, perLine bool) *Splitter {
+	return &Splitter{lines: newLineReader(r, name), perLine: perLine}
 }
 
 // Split returns all statements of a short text.
 func Split(text, name string) ([]Statement, error) {
 	var statements []Statement
-	for s := NewSplitter(strings.NewReader(text), name); ; {
+	for s := NewSplitter(strings.NewReader(text), name, OnePerLine(strings.NewReader(text))); ; {
 		statement, err := s.Next()
 		if errors.Is(err, io.EOF) {
 			return statements, nil
@@ -74,20 +74,16 @@ func Split(text, name string) ([]Statement, error) {
 
 // Next returns the next statement, or io.EOF.
 func (s *Splitter) Next() (Statement, error) {
-	if s.next == nil {
-		sample, err := s.lines.Sample(sampleLines, sampleBytes)
-		if err != nil {
-			return Statement{}, err
-		}
-		s.next, s.perLine = textfile.Replay(sample, s.lines.Next), onePerLine(sample)
-	}
 	for {
 		if s.rest == "" {
 			if err := s.readLine(); err != nil {
 				return s.finish(err)
 			}
 		}
-		ended := s.scan()
+		ended, err := s.scan()
+		if err != nil {
+			return Statement{}, err
+		}
 		if len(s.text) > textfile.MaxLine {
 			return Statement{}, s.tooLong()
 		}
@@ -97,28 +93,26 @@ func (s *Splitter) Next() (Statement, error) {
 	}
 }
 
-func (s *Splitter) readLine() (err error) {
-	if s.rest, err = s.next(); err != nil {
+func (s *Splitter) readLine() error {
+	line, err := s.lines.next()
+	if err != nil {
 		return err
 	}
-	s.line++
-	if body := strings.TrimRight(s.rest, "\r\n"); s.rest[len(body):] != "\n" {
+	body := strings.TrimRight(line, "\r\n")
+	if s.rest, s.ending = line, line[len(body):]; s.ending != "\n" {
 		s.rest = body + "\n"
 	}
 	if s.solid == 0 && s.open == 0 {
-		if command := shellCommand(s.rest); command != "" {
-			s.rest, s.current.Command = command+"\n", true
+		if command := oldCommand(s.rest); command != "" {
+			s.rest = command + "\n"
 		}
 	}
 	return nil
 }
 
-// shellCommand returns the line as a command of cypher-shell, or nothing.
-func shellCommand(line string) string {
+// oldCommand returns a line such as BEGIN in today's form, or nothing.
+func oldCommand(line string) string {
 	c := newCursor(line)
-	if c.token.is(":") {
-		return strings.TrimSpace(line)
-	}
 	command := strings.ToLower(c.token.text)
 	if c.accept("BEGIN") || c.accept("COMMIT") || c.accept("ROLLBACK") || c.accept("SCHEMA", "AWAIT") {
 		if c.accept(";"); c.done() {
@@ -129,39 +123,60 @@ func shellCommand(line string) string {
 }
 
 // scan reads on in the line and reports whether a statement ends there.
-func (s *Splitter) scan() bool {
+func (s *Splitter) scan() (bool, error) {
 	for s.rest != "" {
 		if s.open != 0 {
 			s.scanOpen()
 			continue
 		}
-		n := strings.IndexAny(s.rest, ";'\"`/")
+		n := strings.IndexAny(s.rest, ";'\"`/\x00")
 		if n < 0 {
 			n = len(s.rest)
 		}
-		s.code(n)
+		s.plain(n)
 		switch {
 		case s.rest == "":
+		case s.rest[0] == 0:
+			return false, s.lines.errorf("a NUL byte: the file is binary, or UTF-16 without a byte order mark; save it as UTF-8 text")
 		case s.rest[0] == ';':
 			s.rest = s.rest[1:]
 			// A comment after the semicolon is not about the next statement.
 			if strings.HasPrefix(strings.TrimLeft(s.rest, " \t"), "//") {
 				s.rest = ""
 			}
-			return true
+			return true, nil
 		case strings.HasPrefix(s.rest, "//"):
 			s.comment(len(s.rest))
 		case strings.HasPrefix(s.rest, "/*"):
-			s.open, s.opened = '*', s.line
+			s.open, s.opened = '*', s.lines.number
 			s.comment(2)
 		case s.rest[0] == '/':
 			s.code(1)
 		default:
-			s.open, s.opened = s.rest[0], s.line
+			s.open, s.opened = s.rest[0], s.lines.number
 			s.code(1)
 		}
 	}
-	return s.open == 0 && (s.perLine || s.current.Command)
+	return s.open == 0 && (s.perLine || s.current.Command && s.depth <= 0), nil
+}
+
+// plain moves n bytes without quotes or comments into the statement.
+func (s *Splitter) plain(n int) {
+	part := s.rest[:n]
+	if s.solid == 0 {
+		c := newCursor(part)
+		// :auto asks for a transaction of the statement's own, which every statement gets.
+		if c.accept(":", "auto") {
+			s.rest, n = s.rest[c.token.offset:], n-c.token.offset
+		}
+		s.current.Command = c.token.is(":")
+	}
+	if s.current.Command {
+		for c := newCursor(part); !c.done(); {
+			s.depth += c.next().nesting()
+		}
+	}
+	s.code(n)
 }
 
 // scanOpen reads up to the end of the open string, name or comment, or of the line.
@@ -183,6 +198,9 @@ func (s *Splitter) scanOpen() {
 		}
 	}
 	s.code(min(n, len(s.rest)))
+	if s.open != 0 {
+		s.text = append(s.text[:len(s.text)-1], s.ending...)
+	}
 }
 
 // code moves n bytes of the line into the statement.
@@ -190,7 +208,7 @@ func (s *Splitter) code(n int) {
 	part := s.rest[:n]
 	s.rest = s.rest[n:]
 	if s.solid == 0 {
-		part, s.current.Line = part[skipBlank(part, 0):], s.line
+		part, s.current.Line = part[skipBlank(part, 0):], s.lines.number
 	}
 	if solid := strings.TrimRight(part, " \t\n"); solid != "" {
 		s.solid = len(s.text) + len(solid)
@@ -213,9 +231,9 @@ func (s *Splitter) comment(n int) {
 func (s *Splitter) take() (Statement, error) {
 	statement := s.current
 	statement.Text = string(s.text[:s.solid])
-	s.current, s.text, s.solid = Statement{}, s.text[:0], 0
+	s.current, s.text, s.solid, s.depth = Statement{}, s.text[:0], 0, 0
 	if at := tooDeepAt(statement.Text); at >= 0 {
-		return Statement{}, textfile.Errorf(s.lines.Name, statement.Line+strings.Count(statement.Text[:at], "\n"), "%w", ErrTooDeep)
+		return Statement{}, textfile.Errorf(s.lines.name, statement.Line+strings.Count(statement.Text[:at], "\n"), "%w", ErrTooDeep)
 	}
 	return statement, nil
 }
@@ -238,9 +256,9 @@ func (s *Splitter) finish(err error) (Statement, error) {
 	case !errors.Is(err, io.EOF):
 		return Statement{}, err
 	case s.open == '*':
-		return Statement{}, textfile.Errorf(s.lines.Name, s.opened, "the comment that opens here is never closed")
+		return Statement{}, textfile.Errorf(s.lines.name, s.opened, "the comment that opens here is never closed")
 	case s.open != 0:
-		return Statement{}, textfile.Errorf(s.lines.Name, s.current.Line, "a quote (%c) in this statement is never closed; the last one opens on line %d", s.open, s.opened)
+		return Statement{}, textfile.Errorf(s.lines.name, s.current.Line, "a quote (%c) in this statement is never closed; the last one opens on line %d", s.open, s.opened)
 	case s.solid > 0:
 		return s.take()
 	}
@@ -248,6 +266,6 @@ func (s *Splitter) finish(err error) (Statement, error) {
 }
 
 func (s *Splitter) tooLong() error {
-	return textfile.Errorf(s.lines.Name, s.current.Line,
+	return textfile.Errorf(s.lines.name, s.current.Line,
 		"the statement is longer than the limit of %d MiB; is a semicolon or a closing quote missing?", textfile.MaxLine>>20)
 }

@@ -15,8 +15,6 @@ const (
 	CreatesNodes Effect = iota
 	// CreatesEdges finds nodes and only adds edges. Its rows can run in any order once their nodes exist.
 	CreatesEdges
-	// Ordered merges or updates, and must keep its place in the script.
-	Ordered
 )
 
 // A Lookup is how a statement finds a node.
@@ -34,8 +32,6 @@ type Template struct {
 	Nodes, Edges int
 	// Links says that it makes an edge at a node that it must find.
 	Links bool
-	// Alone says that rows of an Ordered template could see each other's work, so none may share a batch.
-	Alone bool
 }
 
 // A Row is one execution of a template.
@@ -43,7 +39,7 @@ type Row struct {
 	Template *Template
 	Values   []any
 	// Keys, as Key gives them, depend on the effect. CreatesNodes: every property of the new nodes.
-	// CreatesEdges: one for each node that is looked up. Ordered: rows that share one may not share a batch.
+	// CreatesEdges: one for each node that is looked up.
 	Keys []uint64
 }
 
@@ -53,13 +49,11 @@ const maxTemplates = 4096
 // maxWork bounds the time and memory that the rows of one statement take. Past it, the statement runs as it is.
 const maxWork = 1 << 25
 
-// An Extractor turns statements that only load literal data into rows of templates.
+// An Extractor turns statements that only create, from literal data, into rows of templates.
 // Statements that differ only in literals, variable names and layout get the same template.
 type Extractor struct {
 	// Scaffold is a label to give every created node and every lookup that has none.
 	Scaffold string
-	// Alone gives every statement a transaction of its own, in its place in the script.
-	Alone bool
 
 	statement loading
 	templates map[string]*Template
@@ -87,8 +81,7 @@ func (x *Extractor) Extract(text string) ([]Row, bool) {
 		if ok {
 			rows[i], ok = x.row(resolved)
 		}
-		// Only rows that cannot see each other mean the same apart as they do together.
-		if t := rows[i].Template; !ok || t.Effect == Ordered && (t.Alone || !t.Links || l.touchesNodes()) {
+		if !ok {
 			return nil, false
 		}
 	}
@@ -131,6 +124,9 @@ func (l *loading) at(item any) (*loading, bool) {
 }
 
 func (x *Extractor) row(l *loading) (Row, bool) {
+	if slices.ContainsFunc(l.entities, entity.findsByCollection) {
+		return Row{}, false
+	}
 	x.text, x.values = x.text[:0], x.values[:0]
 	matchEnd := 0
 	for _, c := range l.clauses {
@@ -141,26 +137,86 @@ func (x *Extractor) row(l *loading) (Row, bool) {
 			matchEnd = len(x.text)
 		}
 	}
-	end := len(x.text)
-	if x.Alone || l.rekeys() {
-		// The text shows neither: rekeying depends on the keys of maps.
-		x.text = append(x.text, '!')
-	}
 	t := x.templates[string(x.text)]
 	if t == nil {
 		if len(x.templates) >= maxTemplates || len(x.text) > 1<<16 {
 			clear(x.templates)
 		}
 		text := string(x.text)
-		t = l.template(text[:matchEnd], text[matchEnd:end])
-		if x.Alone {
-			t.Effect, t.Alone = Ordered, true
-		}
+		t = l.template(text[:matchEnd], text[matchEnd:])
 		x.templates[text] = t
 	}
 	// The spare place is for the number that a batch gives the row.
 	values := append(make([]any, 0, len(x.values)+1), x.values...)
-	return Row{Template: t, Values: values, Keys: l.keys(t)}, true
+	return Row{Template: t, Values: values, Keys: l.keys(t.Effect)}, true
+}
+
+func (l *loading) template(match, write string) *Template {
+	t := &Template{Match: match, Write: write}
+	if match != "" {
+		t.Effect, t.Links = CreatesEdges, true
+	}
+	for _, e := range l.entities {
+		switch {
+		case e.found:
+			lookup := Lookup{Labels: e.labels}
+			for _, p := range e.properties {
+				lookup.Properties = append(lookup.Properties, p.key)
+			}
+			t.Lookups = append(t.Lookups, lookup)
+		case e.edge:
+			t.Edges++
+		default:
+			t.Nodes++
+		}
+	}
+	return t
+}
+
+func (l *loading) keys(effect Effect) []uint64 {
+	keys := make([]uint64, 0, max(2, len(l.entities[0].properties)))
+	add := func(name string, value any) {
+		// A server may compare an integer with a float as two floats.
+		if n, isInteger := value.(int64); isInteger && float64(max(n, -n)) >= 1<<53 {
+			value = float64(n)
+		}
+		keys = append(keys, Key(name, value))
+	}
+	if effect == CreatesEdges {
+		for _, e := range l.entities {
+			if e.found && len(e.properties) == 0 {
+				keys = append(keys, AnyNode)
+			} else if e.found {
+				add(e.properties[0].key, e.properties[0].value)
+			}
+		}
+		return keys
+	}
+	for _, e := range l.entities {
+		for _, p := range e.properties {
+			add(p.key, p.value)
+		}
+	}
+	for _, c := range l.clauses {
+		for _, ch := range c.changes {
+			add(ch.key, ch.value)
+			entries, _ := ch.value.(map[string]any)
+			for _, key := range slices.Sorted(maps.Keys(entries)) {
+				add(key, entries[key])
+			}
+		}
+	}
+	return keys
+}
+
+// findsByCollection reports whether a node is looked up by a list or a map.
+// An index and a scan compare those differently, as when they hold a null.
+func (e entity) findsByCollection() bool {
+	return e.found && slices.ContainsFunc(e.properties, func(p property) bool {
+		_, isList := p.value.([]any)
+		_, isMap := p.value.(map[string]any)
+		return isList || isMap
+	})
 }
 
 func (x *Extractor) append(parts ...string) {
@@ -217,7 +273,7 @@ func (x *Extractor) appendEntity(e entity) {
 	for _, label := range e.labels {
 		x.appendName(":", label)
 	}
-	if x.Scaffold != "" && !e.edge && (e.verb == verbCreate || len(e.labels) == 0) {
+	if x.Scaffold != "" && !e.edge && (!e.found || len(e.labels) == 0) {
 		x.appendName(":", x.Scaffold)
 	}
 	if len(e.properties) > 0 {
@@ -244,6 +300,8 @@ func (x *Extractor) appendValue(value any) {
 		return
 	}
 	switch v := value.(type) {
+	case enumValue:
+		x.append(string(v))
 	case call:
 		x.append(v.function, "(")
 		x.appendValue(v.argument)

@@ -17,17 +17,11 @@ func TestExtract(t *testing.T) {
 		"CREATE (a {d: DATE('2020-01-01')}), (b)<-[:E]-(a)":                                 "nodes CREATE (v0 {d: date(row[0])}) CREATE ()<-[:E]-(v0) [2020-01-01]",
 		"MATCH (a:A), (b:B {k: true}) WHERE a.id = 1 CREATE (a)-[e:E]->(b) SET e += {w: 2}": "edges MATCH (v0:A {id: row[0]}) MATCH (v1:B {k: row[1]}) CREATE (v0)-[v2:E]->(v1) SET v2 += row[2] [1 true map[w:2]]",
 		"UNWIND [{id: 1, p: {a: 2}}] AS r CREATE (n {id: r.id, no: r.no}) SET n = r.p, n:L": "nodes CREATE (v0 {id: row[0], no: row[1]}) SET v0 = row[2], v0:L [1 <nil> map[a:2]]",
-		"MERGE (n:A {id: 1}) ON CREATE SET n.x = 2":                                         "ordered MERGE (v0:A {id: row[0]}) ON CREATE SET v0.x = row[1] [1 2]",
-		"MATCH (n:A {id: 1}) SET n += {x: 2}":                                               "ordered MATCH (v0:A {id: row[0]}) SET v0 += row[1] [1 map[x:2]]",
-		"MATCH (a:A {id: 1}) CREATE (a)-[:E]->(:B)":                                         "ordered MATCH (v0:A {id: row[0]}) CREATE (v0)-[:E]->(:B) [1]",
+		"CREATE ({s: Status::Good})":                                                        "nodes CREATE ( {s: Status::Good}) []",
 
-		// One row could change what the next one finds.
-		"MATCH (n:A {id: 1}) SET n += {id: 2}":                 "alone",
-		"MATCH (n:A {id: 1}) SET n = {x: 2}":                   "alone",
-		"MATCH (a:A {id: 1}) CREATE (a)-[:E]->(:A {id: 2})":    "alone",
-		"MATCH (a:A {id: 1}) CREATE (a)-[:E]->(b:B) SET b:A":   "alone",
-		"MERGE (a:A {id: 1})-[:E]->(b:A {id: 2})":              "alone",
-		"MERGE (a:A {id: 1, n: 'x'}) MERGE (b:A {n: 'other'})": "alone",
+		// One row could find or change what another one made.
+		"MERGE (n:A {id: 1})": "", "MATCH (n:A {id: 1}) SET n.x = 2": "", "MATCH (a:A {id: 1}) CREATE (a)-[:E]->(:B)": "",
+		"MATCH (a), (b) MERGE (a)-[:E]->(b)": "", "MATCH (a), (b) CREATE (a)-[:E]->(b) SET a:L": "", "MATCH (a {l: [null]}) CREATE (a)-[:E]->(a)": "",
 
 		"CREATE ({n: 1 + 1})": "", "CREATE ({n: 010})": "", "CREATE ({n: 0x10})": "", "CREATE ({n: 9223372036854775808})": "",
 		"CREATE ({at: datetime()})": "", "CREATE ({n: rand()})": "", "CREATE ({n: $p})": "", `CREATE ({s: '\q'})`: "", `CREATE ({s: '\ud83d'})`: "",
@@ -36,17 +30,14 @@ func TestExtract(t *testing.T) {
 		"CREATE (n) SET n.`` = {a: 1}": "", "MATCH (n {id: 1}) DELETE n": "", "MATCH (n {id: 1}) RETURN n": "", "CREATE INDEX ON :A(id)": "",
 		"UNWIND range(1, 3) AS i CREATE ({i: i})": "", "UNWIND [1] AS i MERGE (:A {id: i})": "",
 		"UNWIND [0" + strings.Repeat(",0", 1e4) + "] AS i CREATE ({l: [i" + strings.Repeat(",i", 1e4) + "]})": "",
-		"MATCH (n {id: 1}) SET n:A" + strings.Repeat(", n:A", 1e4):                                            "",
+		"CREATE (n) SET n:A" + strings.Repeat(", n:A", 1e4):                                                   "",
 		"CREATE ()" + strings.Repeat(",()", 2*maxParts):                                                       "",
 		"CREATE ({l: " + strings.Repeat("[", 1e5) + strings.Repeat("]", 1e5) + "})":                           "",
 	} {
 		var got string
 		if rows, ok := new(Extractor).Extract(text); ok {
 			tpl := rows[0].Template
-			got = fmt.Sprint([]string{"nodes ", "edges ", "ordered "}[tpl.Effect], strings.ReplaceAll(tpl.Match+tpl.Write, "`", ""), rows[0].Values)
-			if tpl.Alone {
-				got = "alone"
-			}
+			got = fmt.Sprint([]string{"nodes ", "edges "}[tpl.Effect], strings.ReplaceAll(tpl.Match+tpl.Write, "`", ""), rows[0].Values)
 		}
 		if got != want {
 			t.Errorf("%.100s:\n got %s\nwant %s", text, got, want)
@@ -74,12 +65,19 @@ func TestLikeStatementsShareATemplate(t *testing.T) {
 	}
 }
 
+func TestLargeNumbersThatMayBeEqualShareAKey(t *testing.T) {
+	x := new(Extractor)
+	if extractOne(t, x, "CREATE ({id: 9007199254740993})").Keys[0] != extractOne(t, x, "CREATE ({id: 9007199254740992.0})").Keys[0] {
+		t.Error("a node could go ahead of an edge that finds it")
+	}
+}
+
 // An extractor that has seen other statements must give what a new one gives.
 func TestEarlierStatementsChangeNothing(t *testing.T) {
 	forms := rapid.SampledFrom([]string{
 		"CREATE (:A {a: #, b:#})-[:E {c: # }]->()", "CREATE (:A {a: #, b:#})", "CREATE ()", "CREATE (:A {a: #",
 		"MATCH (a:A {k: #}), (b:B) WHERE b.id = # AND a.id =# CREATE (a)-[:E]->(b)",
-		"MERGE (a:A {id: #}) ON CREATE SET a:L, a.x = # SET a += #", "UNWIND [#] AS i CREATE ({i: i, j: #})",
+		"CREATE (a:A {id: #}) SET a:L, a.x = # SET a += #", "UNWIND [#] AS i CREATE ({i: i, j: #})",
 	})
 	values := rapid.SampledFrom([]string{"1", "-2.5", " 'x' ", "'})'", "null", "[1, date('2020-01-01')]", "{id: 1}", "{x: 1}", "1 + 1", "i", "", "1, z: 2", "1 // c\n"})
 	rapid.Check(t, func(t *rapid.T) {
@@ -137,12 +135,16 @@ func TestLiteralsKeepTheirValues(t *testing.T) {
 // A template with its values written back in must give the same template and values again.
 func FuzzExtract(f *testing.F) {
 	f.Add("CREATE (a:`A b` {s: 'x\\n', d: date('2020-01-01')})-[:E {w: [1, -2.5e3]}]->(b) SET b += {k: null}")
-	f.Add("UNWIND [{a: {id: 1}, p: {}}] AS r MATCH (s:A {id: r.a.id}), (e) WHERE e.k = true MERGE (s)-[x:E]-(e) ON MATCH SET x = r.p")
+	f.Add("UNWIND [{a: {id: 1}, p: {}}] AS r MATCH (s:A {id: r.a.id}), (e) WHERE e.k = true CREATE (s)-[x:E]->(e) SET x = r.p")
 	f.Add("CREATE CONSTRAINT c FOR (n:L) REQUIRE (n.p, n.q) IS UNIQUE OPTIONS {a: {b: 1}}")
 	slot := regexp.MustCompile("`[^`]*`|row\\[\\d+]")
 	f.Fuzz(func(t *testing.T, text string) {
 		ParseSchema(text)
 		Lookups(text)
+		Sources(text)
+		InTransactions(text)
+		MissingSemicolon(text)
+		_, _ = ParseParams(text)
 		_ = Check(text)
 		rows, ok := new(Extractor).Extract(text)
 		if !ok || len(rows) == 0 || strings.Contains(text, `\u0060`) {
@@ -165,7 +167,7 @@ func BenchmarkSplitAndExtract(b *testing.B) {
 	script := strings.Repeat("MATCH (n:User {id: 123456}), (m:User {id: 654321}) CREATE (n)-[e:Friend]->(m);\n", 10_000)
 	b.SetBytes(int64(len(script)))
 	for b.Loop() {
-		x, s := new(Extractor), NewSplitter(strings.NewReader(script), "f")
+		x, s := new(Extractor), NewSplitter(strings.NewReader(script), "f", false)
 		for statement, err := s.Next(); err == nil; statement, err = s.Next() {
 			extractOne(b, x, statement.Text)
 		}

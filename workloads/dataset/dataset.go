@@ -38,6 +38,9 @@ type Dataset struct {
 	finder      *finder
 	fingerprint string
 	survey      survey
+	// importFiles has the files that scripts load, and unknownSource says why the fingerprint misses something.
+	importFiles   map[string]string
+	unknownSource string
 }
 
 // Open finds the sources of a graph and fingerprints them. The first time that it meets a
@@ -66,6 +69,9 @@ func Open(ctx context.Context, spec Spec, options Options) (*Dataset, error) {
 		return nil, err
 	}
 	if err := d.loadSurvey(ctx); err != nil {
+		return nil, err
+	}
+	if err := d.findScriptSources(ctx); err != nil {
 		return nil, err
 	}
 	if options.NoImport && d.survey.Rows == 0 {
@@ -153,6 +159,9 @@ func (d *Dataset) Verify(counts database.Counts) error {
 
 // Import loads the graph into an empty database, after Prepare.
 func (d *Dataset) Import(ctx context.Context, client *database.Client) error {
+	if !d.Cacheable() {
+		d.options.Progress.Note("%s is imported again in every run, because %s", d.Name(), d.unknownSource)
+	}
 	task := d.options.Progress.Begin("import "+d.Name(), d.survey.Rows, progress.Rows)
 	defer task.End()
 	l, err := newLoader(ctx, client, d.options, task)
@@ -166,7 +175,12 @@ func (d *Dataset) Import(ctx context.Context, client *database.Client) error {
 	if err := l.drain(); err != nil {
 		return err
 	}
-	if err := d.importScripts(ctx, l); err != nil {
+	if d.survey.AsWritten != "" {
+		err = d.importAsWritten(ctx, client, task)
+	} else {
+		err = d.importBatches(ctx, l)
+	}
+	if err != nil {
 		return err
 	}
 	return d.finder.store.checkUnchanged()

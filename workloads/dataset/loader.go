@@ -2,14 +2,13 @@ package dataset
 
 import (
 	"context"
-	"slices"
 
 	"github.com/benchgraph/benchgraph/internal/cypher"
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/progress"
 )
 
-// A loader sends rows and statements so that the graph is the one that running them one by
+// A loader sends rows so that the graph is the one that running them one by
 // one would give. There is one difference: an edge whose nodes do not exist yet waits for them.
 type loader struct {
 	sender
@@ -17,22 +16,14 @@ type loader struct {
 	cancel context.CancelFunc
 
 	workers int
-	// inOrder keeps even the order in which things are created.
-	inOrder bool
 
-	// At most one of wave and run holds rows. The wave before them is under way until sent gives its outcome.
+	// wave collects rows. The wave before it is under way until sent gives its outcome.
 	wave wave
-	run  *batch
 	sent chan error
-	last *cypher.Template
-	// runKeys has the keys of the rows in run.
-	runKeys map[uint64]bool
 
 	waiting spool
-	// changed says that nodes may have appeared since the waiting edges were last tried.
+	// changed says that nodes have appeared since the waiting edges were last tried.
 	changed bool
-	// parameters has the values that the server computed for a script.
-	parameters map[string]any
 }
 
 func newLoader(ctx context.Context, client *database.Client, options Options, task progress.Task) (*loader, error) {
@@ -40,7 +31,7 @@ func newLoader(ctx context.Context, client *database.Client, options Options, ta
 	if err != nil {
 		return nil, err
 	}
-	l := &loader{workers: options.Workers, runKeys: map[uint64]bool{}, parameters: map[string]any{}}
+	l := &loader{workers: options.Workers}
 	l.ctx, l.cancel = context.WithCancel(ctx)
 	l.sender = sender{client: client, task: task, rollsBack: mode != "IN_MEMORY_ANALYTICAL", exact: true, unmatched: missingNodes}
 	if l.onDisk = mode == "ON_DISK_TRANSACTIONAL"; l.onDisk {
@@ -58,24 +49,13 @@ func (l *loader) close() {
 }
 
 // beginScripts changes to the rules of scripts, where a lookup may find several nodes, or none yet.
-func (l *loader) beginScripts(inOrder bool) {
-	l.exact, l.unmatched = false, l.waiting.add
-	if l.inOrder = inOrder; inOrder {
-		l.workers = 1
-	}
-}
+func (l *loader) beginScripts() { l.exact, l.unmatched = false, l.waiting.add }
 
 func (l *loader) add(row cypher.Row, at place) error {
-	t := row.Template
-	l.changed = l.changed || t.Effect != cypher.CreatesEdges
-	if t.Effect == cypher.Ordered {
-		return l.addOrdered(row, at)
-	}
-	if err := l.sendRun(); err != nil {
-		return err
-	}
+	createsNodes := row.Template.Effect == cypher.CreatesNodes
+	l.changed = l.changed || createsNodes
 	// A node may go ahead of the edges before it only if they cannot find it.
-	if l.wave.bytes >= waveBytes || l.inOrder && t != l.last || t.Effect == cypher.CreatesNodes && l.wave.seeks(row.Keys) {
+	if l.wave.bytes >= waveBytes || createsNodes && l.wave.seeks(row.Keys) {
 		if err := l.sendWave(); err != nil {
 			return err
 		}
@@ -85,35 +65,7 @@ func (l *loader) add(row cypher.Row, at place) error {
 		partitions = 2 * l.workers
 	}
 	l.wave.add(row, at, partitions)
-	l.last = t
 	return nil
-}
-
-func (l *loader) addOrdered(row cypher.Row, at place) error {
-	t := row.Template
-	if l.run == nil || l.run.template != t || t.Alone || l.run.full() || slices.ContainsFunc(row.Keys, func(key uint64) bool { return l.runKeys[key] }) {
-		if err := l.drain(); err != nil {
-			return err
-		}
-		l.run = &batch{template: t}
-	}
-	for _, key := range row.Keys {
-		l.runKeys[key] = true
-	}
-	l.run.add(row, at)
-	return nil
-}
-
-func (l *loader) sendRun() error {
-	if l.run == nil {
-		return nil
-	}
-	run := l.run
-	l.run = nil
-	if len(l.runKeys) > 0 {
-		l.runKeys = map[uint64]bool{}
-	}
-	return runAll(l.ctx, []*batch{run}, 1, l.send)
 }
 
 // sendWave starts on the collected rows, once those before them are in.
@@ -147,59 +99,25 @@ func (l *loader) drain() error {
 	if err := l.sendWave(); err != nil {
 		return err
 	}
-	if err := l.wait(); err != nil {
+	return l.wait()
+}
+
+// retry drains, and sends the waiting edges again. Those that still lack a node go on waiting.
+func (l *loader) retry() error {
+	if err := l.drain(); err != nil || !l.changed {
 		return err
 	}
-	return l.sendRun()
-}
-
-// verbatim runs a statement as it is, after all that stands before it and every edge that can be made by now.
-func (l *loader) verbatim(text string, at place) (rows [][]any, err error) {
-	if err = l.drain(); err == nil && l.changed {
-		err = l.retry()
-	}
-	if err != nil {
-		return nil, err
-	}
-	l.changed = cypher.Uses(text, "CREATE", "INSERT", "MERGE", "SET", "CALL")
-	result, err := l.client.Run(l.ctx, text, l.parameters)
-	if err != nil {
-		return nil, located(at.String(), err)
-	}
-	l.task.Add(1)
-	return result.Rows, nil
-}
-
-// evaluate gives the statements that follow a parameter.
-func (l *loader) evaluate(name, expression string, at place) error {
-	rows, err := l.verbatim("RETURN ("+expression+")", at)
-	for _, row := range rows {
-		l.parameters[name] = row[0]
-	}
-	return err
-}
-
-// retry sends the waiting edges again. Those that still lack a node go to l.unmatched.
-func (l *loader) retry() error {
+	l.changed = false
 	if err := l.waiting.replay(l.add); err != nil {
 		return err
 	}
-	err := l.drain()
-	l.changed = false
-	return err
+	return l.drain()
 }
 
 // finish completes the scripts, and fails at the first edge whose nodes never came.
 func (l *loader) finish() error {
-	if err := l.drain(); err != nil {
+	if err := l.retry(); err != nil {
 		return err
-	}
-	// An edge that creates a node of its own can be what another one waits for.
-	for before := -1; l.waiting.count > 0 && l.waiting.count != before; {
-		before = l.waiting.count
-		if err := l.retry(); err != nil {
-			return err
-		}
 	}
 	return l.waiting.firstError()
 }

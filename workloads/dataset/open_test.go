@@ -86,10 +86,8 @@ func TestNodesMayBeCalledLikeColumns(t *testing.T) {
 func TestVerifyKnowsWhatScriptsCanCreate(t *testing.T) {
 	const two = "CREATE (:A {id: 1}), (:A {id: 2}); MATCH (a:A {id: 1}), (b:A {id: 2}) CREATE (a)-[:E]->(b);"
 	for text, want := range map[string]string{
-		two:                                   "- + + -",
-		two + "MERGE (:B);":                   "- + + +",
-		two + "MATCH (n) SET n.x = n.id * 2;": "- + + -",
-		two + "MATCH ()-[e]->() DELETE e;":    "+ + + +",
+		two:                                "- + + -",
+		two + "MATCH ()-[e]->() DELETE e;": "+ + + +",
 	} {
 		d, got := open(t, script(t, text)), []string{}
 		for _, counts := range []database.Counts{{Nodes: 2}, {Nodes: 2, Edges: 1}, {Nodes: 2, Edges: 2}, {Nodes: 3, Edges: 1}} {
@@ -98,20 +96,6 @@ func TestVerifyKnowsWhatScriptsCanCreate(t *testing.T) {
 		wantSame(t, got, strings.Fields(want))
 	}
 	wantError(t, open(t, Spec{Counts: &Counts{}}).Verify(database.Counts{Nodes: 1}), "must have 0 nodes")
-}
-
-func TestScriptsThatSeeTheOrderOfCreation(t *testing.T) {
-	for text, want := range map[string]bool{
-		"MATCH (n) CREATE (:Log {of: id(n)})": true,
-		"MATCH (n) RETURN id(n) LIMIT 25":     false,
-		"MATCH (n) WITH n SKIP 1 DELETE n":    true,
-		"MATCH (n) SET n.limit = n.id + 1":    false,
-		"MATCH (n:`UNIQUE IMPORT LABEL`)  WITH n LIMIT 20000 REMOVE n:`UNIQUE IMPORT LABEL` REMOVE n.`UNIQUE IMPORT ID`": false,
-	} {
-		if got := open(t, script(t, text)).survey.InOrder; got != want {
-			t.Errorf("%s: got %v", text, got)
-		}
-	}
 }
 
 func TestFingerprintCoversContentAndSchemaOnly(t *testing.T) {
@@ -192,7 +176,7 @@ func TestDownloadsHappenOnce(t *testing.T) {
 	_, err = from("p.cypher.gz#sha256=" + strings.Repeat("0", 64))
 	wantInputError(t, err, "wrong SHA-256")
 	content["p.cypher.gz"] = "CREATE ()"
-	wantError(t, first.readScripts(t.Context(), scriptVisitor{}), "has changed since")
+	wantError(t, first.readScripts(t.Context(), nil), "has changed since")
 }
 
 func zipped(t *testing.T, content files) string {

@@ -21,7 +21,7 @@ func (s survey) lookupIndexes() (lasting, temporary []cypher.Schema) {
 			declared := slices.IndexFunc(s.Schema, func(item cypher.Schema) bool {
 				return item.Is(cypher.Index) && item.Covers(index) && item.Native == ""
 			})
-			if declared >= 0 && !s.constrains(index) {
+			if declared >= 0 && !constrains(s.Schema, index) {
 				lasting = cypher.SchemaChange{Items: s.Schema[declared : declared+1]}.Apply(lasting)
 			} else {
 				index.Name = fmt.Sprintf("%s_%d", scaffoldLabel, len(temporary))
@@ -49,8 +49,13 @@ func (s survey) indexesFor(l cypher.Lookup) (indexes []cypher.Schema) {
 }
 
 // constrains reports whether a uniqueness constraint is on the same properties as an index.
-func (s survey) constrains(index cypher.Schema) bool {
-	return slices.ContainsFunc(s.Schema, func(item cypher.Schema) bool { return item.Is(cypher.Unique) && item.Covers(index) })
+func constrains(schema []cypher.Schema, index cypher.Schema) bool {
+	return slices.ContainsFunc(schema, func(item cypher.Schema) bool { return item.Is(cypher.Unique) && item.Covers(index) })
+}
+
+// isPartOfConstraint reports whether a constraint of the schema is that index, as on Neo4j, where the two cannot stand together.
+func isPartOfConstraint(client *database.Client, item cypher.Schema, schema []cypher.Schema) bool {
+	return client.Dialect == database.Neo4j && item.Is(cypher.Index) && item.Native == "" && constrains(schema, item)
 }
 
 // Prepare creates the indexes by which the import finds nodes, and waits for them.
@@ -62,7 +67,7 @@ func (d *Dataset) Prepare(ctx context.Context, client *database.Client) error {
 	}
 	lasting, temporary := d.survey.lookupIndexes()
 	for _, index := range slices.Concat(lasting, temporary) {
-		if err := d.create(ctx, client, index); err != nil {
+		if _, err := createSchema(ctx, client, index); err != nil {
 			return err
 		}
 	}
@@ -73,34 +78,38 @@ func (d *Dataset) Prepare(ctx context.Context, client *database.Client) error {
 // server can have, and waits until it is in use. It needs no Prepare before it.
 func (d *Dataset) Finish(ctx context.Context, client *database.Client) error {
 	defer d.options.Progress.Begin("index "+d.Name(), 0, "").End()
-	lasting, temporary := d.survey.lookupIndexes()
+	if err := d.dropTemporaryIndexes(ctx, client); err != nil {
+		return err
+	}
+	for _, item := range d.survey.Schema {
+		if isPartOfConstraint(client, item, d.survey.Schema) {
+			continue
+		}
+		skipped, err := createSchema(ctx, client, item)
+		if err != nil {
+			return err
+		}
+		if skipped != "" {
+			d.options.Progress.Note("%s: skipped: %s", d.Name(), skipped)
+		}
+	}
+	lasting, _ := d.survey.lookupIndexes()
+	madeEarly := len(lasting) > 0 || d.survey.AsWritten != "" && len(d.survey.Schema) > 0
+	if err := awaitIndexes(ctx, client); err != nil || client.Dialect != database.Neo4j || !madeEarly {
+		return err
+	}
+	// An index that was made before its nodes has the statistics of an empty one, and the planner would believe them.
+	return unlessForbidden(client.Run(ctx, "CALL db.prepareForReplanning(86400)", nil))
+}
+
+func (d *Dataset) dropTemporaryIndexes(ctx context.Context, client *database.Client) error {
+	_, temporary := d.survey.lookupIndexes()
 	for _, index := range temporary {
 		if _, err := client.Run(ctx, index.DropIndex(client.Dialect), nil); err != nil {
 			return fmt.Errorf("drop the temporary %s: %w", index, err)
 		}
 	}
-	version, err := serverVersion(ctx, client)
-	if err != nil {
-		return err
-	}
-	for _, item := range d.survey.Schema {
-		if reason := item.Unsupported(client.Dialect, version); reason != "" {
-			d.options.Progress.Note("%s: skipped: %s", d.Name(), reason)
-			continue
-		}
-		// On Neo4j the constraint is that index, and the two cannot stand together.
-		if client.Dialect == database.Neo4j && item.Is(cypher.Index) && item.Native == "" && d.survey.constrains(item) {
-			continue
-		}
-		if err := d.create(ctx, client, item); err != nil {
-			return err
-		}
-	}
-	if err := awaitIndexes(ctx, client); err != nil || client.Dialect != database.Neo4j || len(lasting) == 0 {
-		return err
-	}
-	// An index that was made before its nodes has the statistics of an empty one, and the planner would believe them.
-	return unlessForbidden(client.Run(ctx, "CALL db.prepareForReplanning(86400)", nil))
+	return nil
 }
 
 // inServerOrder sorts property names as Memgraph numbers them, which is how keys lists them.
@@ -122,10 +131,18 @@ func inServerOrder(ctx context.Context, client *database.Client, names []string)
 	}), nil
 }
 
-func (d *Dataset) create(ctx context.Context, client *database.Client, item cypher.Schema) (err error) {
+// createSchema creates an index or constraint unless it is there, or says why the server cannot have it.
+func createSchema(ctx context.Context, client *database.Client, item cypher.Schema) (skipped string, err error) {
+	version, err := serverVersion(ctx, client)
+	if err != nil {
+		return "", err
+	}
+	if reason := item.Unsupported(client.Dialect, version); reason != "" {
+		return reason, nil
+	}
 	if client.Dialect == database.Memgraph && item.Is(cypher.Text) && len(item.Properties) > 1 {
 		if item.Properties, err = inServerOrder(ctx, client, item.Properties); err != nil {
-			return fmt.Errorf("prepare a text index: %w", err)
+			return "", fmt.Errorf("prepare a text index: %w", err)
 		}
 	}
 	for _, text := range item.Create(client.Dialect) {
@@ -136,12 +153,12 @@ func (d *Dataset) create(ctx context.Context, client *database.Client, item cyph
 		case refused && item.Only == client.Dialect && strings.HasSuffix(refusal.Code, "EquivalentSchemaRuleAlreadyExists"):
 		case refused && client.Dialect == database.Memgraph && strings.Contains(refusal.Msg, "already exists"):
 		case refused && (strings.Contains(refusal.Msg, "Enterprise Edition") || strings.Contains(refusal.Msg, "not supported in analytical")):
-			d.options.Progress.Note("%s: skipped the %s: %s", d.Name(), item, lastLine(refusal.Msg))
+			skipped = fmt.Sprintf("the %s: %s", item, lastLine(refusal.Msg))
 		default:
-			return fmt.Errorf("create the %s: %w", item, err)
+			return "", fmt.Errorf("create the %s: %w", item, err)
 		}
 	}
-	return nil
+	return skipped, nil
 }
 
 func lastLine(text string) string {

@@ -2,7 +2,6 @@ package dataset
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,18 +15,29 @@ import (
 
 var _ runners.Dataset = (*Dataset)(nil)
 
-func TestOnNeo4j(t *testing.T) { onServer(t, testbed.Connect(t, testbed.Neo4j(t)), 1, 40) }
+func TestOnNeo4j(t *testing.T) {
+	client := testbed.Connect(t, testbed.Neo4j(t))
+	onServer(t, client)
+	t.Run("LOAD CSV", func(t *testing.T) { loadsFromTheImportFolder(t, client) })
+	// Neo4j uses the ids of deleted nodes again, so a scan has no order that a second run repeats.
+	t.Run("random", func(t *testing.T) { matchesOneAtATime(t, client, 4, false) })
+}
 
 func TestOnMemgraph(t *testing.T) {
 	client := testbed.Connect(t, testbed.Memgraph(t))
-	onServer(t, client, 15, 90)
+	onServer(t, client)
+	t.Run("LOAD CSV", func(t *testing.T) { loadsAnAbsolutePath(t, client) })
+	t.Run("random", func(t *testing.T) { matchesOneAtATime(t, client, 60, true) })
+	t.Run("last trigger", func(t *testing.T) { triggerIsThereAfterTheImport(t, client) })
 	t.Run("own dump", func(t *testing.T) { reloadsOwnDump(t, client) })
-	t.Run("order", func(t *testing.T) { keepsTheOrderWhereItShows(t, client) })
+	t.Run("order", func(t *testing.T) {
+		runsSamplesAsWritten(t, client, "creation-order.cypher", "undirected-merge.cypher")
+	})
 	t.Run("triggers", func(t *testing.T) { triggersSeeEachStatement(t, client) })
 	t.Run("analytical mode", func(t *testing.T) { importsAnalytically(t, client) })
 }
 
-func onServer(t *testing.T, client *database.Client, randomScripts uint64, length int) {
+func onServer(t *testing.T, client *database.Client) {
 	t.Run("social", func(t *testing.T) { importsSocial(t, client) })
 	t.Run("tables", func(t *testing.T) { importsTables(t, client) })
 	t.Run("dumps", func(t *testing.T) { importsDumpsOfBothVendors(t, client) })
@@ -37,9 +47,9 @@ func onServer(t *testing.T, client *database.Client, randomScripts uint64, lengt
 	t.Run("failures", func(t *testing.T) { namesTheFailingLine(t, client) })
 	t.Run("search indexes", func(t *testing.T) { createsSearchIndexes(t, client) })
 	t.Run("energy", func(t *testing.T) { importsEnergy(t, client) })
-	for seed := range randomScripts {
-		t.Run(fmt.Sprint("random script ", seed), func(t *testing.T) { batchingKeepsTheMeaning(t, client, seed, length) })
-	}
+	t.Run("samples", func(t *testing.T) { importsTheSamples(t, client) })
+	t.Run("merges", func(t *testing.T) { runsSamplesAsWritten(t, client, "two-merges.cypher", "set-before-merge.cypher") })
+	t.Run("schema", func(t *testing.T) { schemaKeepsItsPlace(t, client) })
 }
 
 func importsSocial(t *testing.T, client *database.Client) {
@@ -107,7 +117,7 @@ func reloadsOwnDump(t *testing.T, client *database.Client) {
 	for _, row := range run(t, client, "DUMP DATABASE") {
 		fmt.Fprintln(&dump, row[0])
 	}
-	if d := load(t, client, script(t, dump.String())); d.survey.Uncertain || d.survey.MoreNodes {
+	if d := load(t, client, script(t, dump.String())); d.survey.Uncertain {
 		t.Errorf("some statement of the dump was not understood:\n%s", &dump)
 	}
 	wantSame(t, graph(t, client), want)
@@ -116,9 +126,9 @@ func reloadsOwnDump(t *testing.T, client *database.Client) {
 
 func edgesWaitForTheirNodes(t *testing.T, client *database.Client) {
 	load(t, client, specOf(t, "data: {cypher: [edges.cypher, nodes.cypher]}", files{
-		"edges.cypher": "MATCH (a:N {id: 1}), (b:N {id: 2}) CREATE (a)-[:E]->(b)\n;\nMATCH (a:N {id: 2}), (b:N {id: 3}) MERGE (a)-[:F]->(b)\n" +
-			"MATCH (a:N {id: 4}), (b:N {id: 1}) CREATE (a)-[:G]->(b)\nMATCH (a:N {id: 3}) CREATE (a)-[:H]->(:N {id: 4})\n",
-		"nodes.cypher": "CREATE (:N {id: 1});\nCREATE (:N {id: 2});\nMATCH (:N)-[e]->() SET e.early = true;\nMERGE (:N {id: 3});",
+		"edges.cypher": "MATCH (a:N {id: 1}), (b:N {id: 2}) CREATE (a)-[:E]->(b)\n;\nMATCH (a:N {id: 2}), (b:N {id: 3}) CREATE (a)-[:F]->(b)\n" +
+			"MATCH (a:N {id: 3}), (b:N {id: 1}) CREATE (a)-[:G]->(b)\n",
+		"nodes.cypher": "CREATE (:N {id: 1});\nCREATE (:N {id: 2});\nMATCH (n) RETURN count(n);\nCREATE (:N {id: 3});",
 	}))
 	var edges []string
 	for _, line := range graph(t, client) {
@@ -126,22 +136,7 @@ func edgesWaitForTheirNodes(t *testing.T, client *database.Client) {
 			edges = append(edges, strings.ReplaceAll(line, ":N id=", ""))
 		}
 	}
-	wantSame(t, edges, []string{"(1)-[E early=true]->(2)", "(2)-[F]->(3)", "(3)-[H]->(4)", "(4)-[G]->(1)"})
-}
-
-// threeNodes has two templates, whose batches do not keep the order of the statements.
-const threeNodes = "CREATE (:A {n: 1}); CREATE (:A {n: 2, x: 0}); CREATE (:A {n: 3});\n"
-
-func keepsTheOrderWhereItShows(t *testing.T, client *database.Client) {
-	for _, last := range []string{"MATCH (a:A) WITH collect(a.n) AS l CREATE (:L {l: l});", "MATCH (a:A) WITH a LIMIT 2 SET a.early = true;"} {
-		must(t, client.Wipe(t.Context(), nil))
-		for statement := range strings.SplitSeq(strings.TrimSuffix(threeNodes+last, ";"), ";") {
-			run(t, client, statement)
-		}
-		want := graph(t, client)
-		load(t, client, script(t, threeNodes+last))
-		wantSame(t, graph(t, client), want)
-	}
+	wantSame(t, edges, []string{"(1)-[E]->(2)", "(2)-[F]->(3)", "(3)-[G]->(1)"})
 }
 
 func evaluatesParametersOnce(t *testing.T, client *database.Client) {
@@ -157,7 +152,7 @@ CREATE (:Never);`))
 
 func triggersSeeEachStatement(t *testing.T, client *database.Client) {
 	load(t, client, script(t, "CREATE TRIGGER log ON () CREATE BEFORE COMMIT EXECUTE CREATE (:Log {size: size(createdVertices)});"+
-		threeNodes+"UNWIND [4, 5] AS n CREATE (:A {n: n}); DROP TRIGGER log;"))
+		"CREATE (:A {n: 1}); CREATE (:A {n: 2, x: 0}); CREATE (:A {n: 3}); UNWIND [4, 5] AS n CREATE (:A {n: n}); DROP TRIGGER log;"))
 	if got := fmt.Sprint(run(t, client, "MATCH (l:Log) RETURN l.size ORDER BY l.size")); got != "[[1] [1] [1] [2]]" {
 		t.Errorf("the trigger saw transactions of %s nodes", got)
 	}
@@ -237,55 +232,6 @@ func importsAnalytically(t *testing.T, client *database.Client) {
 	wantError(t, tryLoad(t, client, d), "one of 2 rows from ")
 	if made := run(t, client, "MATCH (n) WHERE n.d IS NOT NULL RETURN count(n)")[0][0]; made != int64(1) {
 		t.Errorf("the first row was applied %v times", made)
-	}
-}
-
-// batchingKeepsTheMeaning compares an import with running each statement by itself. Few
-// ids, and runs of one form, make the statements depend on each other in every way.
-func batchingKeepsTheMeaning(t *testing.T, client *database.Client, seed uint64, length int) {
-	const pair = "MATCH (a:N {id: #a}), (b:N {id: #b}) "
-	forms := []string{
-		"CREATE (:N {id: #a, n: #n})",
-		"CREATE (x:N {id: #a})-[:OWN {n: #n}]->(:M {id: #b}) SET x.n = #n",
-		"MERGE (x:N {id: #a}) ON CREATE SET x.n = #n ON MATCH SET x.again = #n SET x += {last: #n}",
-		"MERGE (a:N {id: #a}) MERGE (b:N {id: #b}) MERGE (a)-[e:M]->(b) ON MATCH SET e.n = #n, b.via = #n",
-		"MATCH (x:N {id: #a}) SET x.id = #b",
-		"MATCH (x:N) WHERE x.id = #a SET x.mark = #n",
-		"MATCH (x:N {id: #a}) SET x.degree = #n + coalesce(x.degree, 0)",
-		"MATCH (x:N {id: #a}) DETACH DELETE x",
-		pair + "CREATE (a)-[:E {n: #n}]->(b)",
-		pair + "CREATE (a)<-[:E {n: #n}]-(b)",
-		pair + "MERGE (a)-[e:F]->(b) ON CREATE SET e.n = #n ON MATCH SET e.again = #n",
-		pair + "CREATE (a)-[:G]->(:M {n: #n})-[:G]->(b)",
-		pair + "MERGE (a)-[e:LOOP]->(a) ON MATCH SET e.again = #n",
-		pair + "MERGE (a)-[e:F {k: #a}]->(b) SET e.k = #b",
-		pair + "MERGE (a)-[:H]->(m:M {id: #b}) ON MATCH SET m.again = #n",
-		pair + "CREATE (a)-[:E]->(b) SET a.mark = #b, b.mark = #a",
-		"CREATE (x:N) SET x = {id: #a.0, mark: #b}",
-		"UNWIND [#a, #b] AS i CREATE (:M {id: i, n: #n})",
-		"MATCH (x:M {id: #a}) SET x:N",
-		"MATCH (x:N {mark: #a}) SET x.seen = #n",
-		"MATCH (x:N {id: #a}) MERGE (m:M {id: #b}) SET m.by = #n, x.of = #n",
-		"MERGE (x:N {mark: #b, id: #a}) SET x.n = #n",
-	}
-	must(t, client.Wipe(t.Context(), nil))
-	random := rand.New(rand.NewPCG(seed, 1))
-	var text strings.Builder
-	for n, form := 0, forms[0]; n < length; n++ {
-		if n > 4 && random.IntN(3) == 0 {
-			form = forms[random.IntN(len(forms))]
-		}
-		fill := strings.NewReplacer("#a", fmt.Sprint(random.IntN(6)), "#b", fmt.Sprint(random.IntN(6)), "#n", fmt.Sprint(n)).Replace
-		// An edge without its nodes would wait for them, which is the one difference that is meant.
-		if !strings.HasPrefix(form, pair) || len(run(t, client, fill(pair+"RETURN 1"))) > 0 {
-			run(t, client, fill(form))
-			fmt.Fprintf(&text, "%s;\n", fill(form))
-		}
-	}
-	want := graph(t, client)
-	load(t, client, script(t, text.String()))
-	if wantSame(t, graph(t, client), want); t.Failed() {
-		t.Log(text.String())
 	}
 }
 

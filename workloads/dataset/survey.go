@@ -2,8 +2,8 @@ package dataset
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/benchgraph/benchgraph/internal/cypher"
 	"github.com/benchgraph/benchgraph/internal/database"
@@ -14,31 +14,34 @@ import (
 const maxLookups = 1000
 
 // surveyFormat rises when a survey finds or checks something new.
-const surveyFormat = 2
+const surveyFormat = 3
 
 // A survey is what one reading of all the sources found. It is cached under the fingerprint and surveyFormat.
 type survey struct {
 	// Rows counts records, rows of templates and other statements.
 	Rows int64
-	// Counts is what the sources create for certain. MoreNodes and MoreEdges say that scripts
-	// may create more, and Uncertain that they may also delete.
-	Counts                          database.Counts
-	MoreNodes, MoreEdges, Uncertain bool
+	// Counts is what the sources create for certain. MoreEdges says that a lookup
+	// may find several nodes, and Uncertain that scripts may do anything.
+	Counts               database.Counts
+	MoreEdges, Uncertain bool
 	// Schema is what the Spec declares and what the scripts leave.
 	Schema  []cypher.Schema
 	Lookups []cypher.Lookup
 	// Scaffold says that lookups without a label get scaffoldLabel.
 	Scaffold bool
-	// InOrder says that a script depends on the order in which things are created.
-	InOrder bool
+	// AsWritten says why the scripts run one statement at a time, and Advice which indexes they lack.
+	AsWritten string
+	Advice    []string
+	// Sources are the files that scripts load, and UnknownSource says what else they may read.
+	Sources       []scriptSource
+	UnknownSource string
 	// Bulk is the layout of the files for Neo4j's bulk importer, if that can build the same graph.
 	Bulk *bulkLayout
 }
 
 // allows reports whether the sources can give a graph of that size.
 func (s survey) allows(c database.Counts) bool {
-	fits := func(have, certain int64, more bool) bool { return have == certain || more && have > certain }
-	return s.Uncertain || fits(c.Nodes, s.Counts.Nodes, s.MoreNodes) && fits(c.Edges, s.Counts.Edges, s.MoreEdges)
+	return s.Uncertain || c.Nodes == s.Counts.Nodes && (c.Edges == s.Counts.Edges || s.MoreEdges && c.Edges > s.Counts.Edges)
 }
 
 func (d *Dataset) loadSurvey(ctx context.Context) error {
@@ -53,7 +56,7 @@ func (d *Dataset) loadSurvey(ctx context.Context) error {
 	if err := s.tables(ctx, d); err != nil {
 		return err
 	}
-	if err := d.readScripts(ctx, scriptVisitor{row: s.row, schema: s.schema, verbatim: s.verbatim, evaluate: s.evaluate}); err != nil {
+	if err := s.scripts(ctx, d); err != nil {
 		return err
 	}
 	if err := d.finder.store.checkUnchanged(); err != nil {
@@ -70,11 +73,8 @@ type surveyor struct {
 	bulk    *bulkPlanner
 	lookups map[string]bool
 	last    *cypher.Template
-	// created has every index that a script creates, even if it drops it again.
-	created []cypher.Schema
-	// foreign says that some nodes come from elsewhere than plain CREATE statements,
-	// and opaque that some statement may look for nodes in ways that are not understood.
-	foreign, opaque bool
+	// hasTables says that some nodes come from tables, and so get no scaffoldLabel.
+	hasTables bool
 }
 
 func (s *surveyor) tables(ctx context.Context, d *Dataset) error {
@@ -91,7 +91,7 @@ func (s *surveyor) tables(ctx context.Context, d *Dataset) error {
 }
 
 func (s *surveyor) record(r record) error {
-	s.foreign = true
+	s.hasTables = true
 	s.bulk.note(r)
 	if r.template == nil {
 		r.template = r.newTemplate()
@@ -111,11 +111,8 @@ func (s *surveyor) count(t *cypher.Template) {
 		s.last = t
 		s.noteLookups(t.Lookups)
 	}
-	// A statement that makes no edge may find nothing, and then creates nothing.
-	if t.Match == "" || t.Links {
-		s.Counts.Nodes += int64(t.Nodes)
-		s.Counts.Edges += int64(t.Edges)
-	}
+	s.Counts.Nodes += int64(t.Nodes)
+	s.Counts.Edges += int64(t.Edges)
 }
 
 func (s *surveyor) noteLookups(lookups []cypher.Lookup) {
@@ -127,55 +124,22 @@ func (s *surveyor) noteLookups(lookups []cypher.Lookup) {
 	}
 }
 
-func (s *surveyor) row(row cypher.Row, _ place) error {
-	t := row.Template
-	s.count(t)
-	// A lookup can find several nodes.
-	s.MoreEdges = s.MoreEdges || t.Effect != cypher.CreatesNodes
-	if t.Effect == cypher.Ordered {
-		s.MoreNodes, s.foreign = true, true
+// scripts decides for all scripts together how they are sent, since a later one can see the order of an earlier one's work.
+func (s *surveyor) scripts(ctx context.Context, d *Dataset) error {
+	ofTables := s.survey
+	err := s.surveyBatches(ctx, d)
+	if !errors.Is(err, errAsWritten) {
+		return err
 	}
-	return nil
-}
-
-func (s *surveyor) schema(change cypher.SchemaChange) {
-	s.Schema = change.Apply(s.Schema)
-	if !change.Drop {
-		s.created = change.Apply(s.created)
-	}
-}
-
-func (s *surveyor) verbatim(text string, _ place) error {
-	if s.Rows++; endsDump(text) {
-		return nil
-	}
-	s.opaque = true
-	s.noteLookups(cypher.Lookups(text))
-	// A trigger or a procedure can do anything.
-	trigger, calls := createsTrigger(text), len(cypher.Procedures(text)) > 0
-	s.Uncertain = s.Uncertain || trigger || calls || cypher.Uses(text, "DELETE", "DROP")
-	if (calls || cypher.Writes(text)) && !trigger && !removesImportLabel(text) {
-		s.InOrder = s.InOrder || cypher.SeesOrder(text)
-	}
-	if cypher.Uses(text, "CREATE", "MERGE", "INSERT") {
-		s.MoreNodes, s.MoreEdges = true, true
-	}
-	return nil
-}
-
-func (s *surveyor) evaluate(_, expression string, at place) error {
-	return s.verbatim("RETURN "+expression, at)
+	ofTables.AsWritten = s.AsWritten
+	s.survey = ofTables
+	return s.surveyAsWritten(ctx, d)
 }
 
 func (s *surveyor) conclude(d *Dataset) survey {
 	s.Schema = cypher.SchemaChange{Items: s.Schema}.Apply(cypher.SchemaChange{Items: d.spec.Schema}.Apply(nil))
-	for _, item := range slices.Concat(d.spec.Schema, s.created) {
-		if s.opaque && item.Label != "" && len(item.Properties) > 0 && (item.Is(cypher.Index) || item.Is(cypher.Unique)) {
-			s.noteLookups([]cypher.Lookup{{Labels: []string{item.Label}, Properties: item.Properties[:1]}})
-		}
-	}
 	for i, l := range s.Lookups {
-		if len(l.Labels) == 0 && !s.foreign && !s.opaque {
+		if len(l.Labels) == 0 && !s.hasTables {
 			s.Scaffold, s.Lookups[i].Labels = true, []string{scaffoldLabel}
 		}
 	}
