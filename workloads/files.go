@@ -1,39 +1,47 @@
 package workloads
 
 import (
-	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/benchgraph/benchgraph/internal/cypher"
+	"github.com/bmatcuk/doublestar/v4"
+
 	"github.com/benchgraph/benchgraph/internal/fault"
-	"github.com/benchgraph/benchgraph/internal/textfile"
 	"github.com/benchgraph/benchgraph/internal/yamlfile"
 )
 
-// The group of a queries file, and the limits of its size.
-const (
-	filesGroup      = "queries"
-	maxQueriesBytes = 4 << 20
-	// maxQueriesValues is more than a file of that size can hold without aliases.
-	maxQueriesValues = maxQueriesBytes / 2
+// filesGroup is the group of a single queries file.
+const filesGroup = "queries"
+
+var (
+	tableName  = regexp.MustCompile(`(?i)\.[ct]sv(\.gz|\.zst)?$`)
+	cypherName = regexp.MustCompile(`(?i)\.(cypherl?|cql|cyp)(\.gz|\.zst)?$`)
 )
 
-// FromFiles returns a catalog whose workload has Cypher scripts as its data and
-// the statements of a file as its queries. The data may be left out, or
-// be that of a built-in workload, such as social/small, or of a workload file.
-// Select needs no selector here.
+// FromFiles is FromQueryFiles for one file of queries.
 func FromFiles(datasetPaths []string, queriesPath string) (*Catalog, error) {
 	if queriesPath == "" {
+		return FromQueryFiles(datasetPaths, nil)
+	}
+	return FromQueryFiles(datasetPaths, []string{queriesPath})
+}
+
+// FromQueryFiles returns a catalog whose workload has Cypher scripts as its data and the
+// statements of files, globs and folders as its queries. The data may be left out, or
+// be that of a built-in workload, such as social/small, or of a workload file.
+// Select needs no selector here.
+func FromQueryFiles(datasetPaths, queriesPaths []string) (*Catalog, error) {
+	if len(queriesPaths) == 0 {
 		return nil, fault.Input("--dataset gives only the graph: add --queries FILE with the Cypher statements to run on it")
 	}
 	c, err := Load()
 	if err != nil {
 		return nil, err
 	}
-	root, title := &yamlfile.Node{Position: yamlfile.Position{File: "--dataset", Line: 1}, Kind: yamlfile.Mapping}, nameOfFile(queriesPath)
+	root, title := &yamlfile.Node{Position: yamlfile.Position{File: "--dataset", Line: 1}, Kind: yamlfile.Mapping}, nameOfFile(queriesPaths[0])
 	lender, err := c.lenderOf(datasetPaths)
 	if err != nil {
 		return nil, err
@@ -50,12 +58,10 @@ func FromFiles(datasetPaths []string, queriesPath string) (*Catalog, error) {
 		title += "_custom"
 	}
 	set(root, "name", literal(root.Position, string(title)))
-	queries, err := readQueries(queriesPath)
+	groups, err := readGroups(queriesPaths, datasetPaths)
 	if err != nil {
 		return nil, err
 	}
-	groups := &yamlfile.Node{Position: queries.Position, Kind: yamlfile.Mapping}
-	set(groups, filesGroup, queries)
 	set(root, "queries", groups)
 	if err := c.add(root, false); err != nil {
 		return nil, err
@@ -65,6 +71,74 @@ func FromFiles(datasetPaths []string, queriesPath string) (*Catalog, error) {
 	}
 	c.adHoc = true
 	return c, nil
+}
+
+// readGroups gives each file a group of its own name, so that the names of its queries
+// do not depend on the other files. A file that is named alone has filesGroup.
+func readGroups(patterns, datasetPaths []string) (*yamlfile.Node, error) {
+	var paths []string
+	for _, pattern := range patterns {
+		found, err := queryFiles(pattern, datasetPaths)
+		if err != nil {
+			return nil, err
+		}
+		paths = append(paths, found...)
+	}
+	groups := &yamlfile.Node{Position: yamlfile.Position{File: paths[0], Line: 1}, Kind: yamlfile.Mapping}
+	for _, path := range paths {
+		group := string(nameOfFile(path))
+		if slices.Equal(paths, patterns) && len(paths) == 1 {
+			group = filesGroup
+		}
+		if other := groups.Get(group); other != nil && sameFile(other.File, path) {
+			continue
+		} else if other != nil {
+			return nil, fault.Input("--queries: %s and %s would both be the group %s; rename one", other.File, path, group)
+		}
+		queries, err := readQueries(path)
+		if err != nil {
+			return nil, err
+		}
+		set(groups, group, queries)
+	}
+	return groups, nil
+}
+
+// queryFiles returns the files that a path, a folder or a glob stands for. The last two leave out hidden files and the data.
+func queryFiles(pattern string, datasetPaths []string) ([]string, error) {
+	var paths []string
+	switch info, err := os.Stat(pattern); {
+	case err == nil && info.IsDir():
+		entries, err := os.ReadDir(pattern)
+		if err != nil {
+			return nil, fault.Input("--queries: %w", err)
+		}
+		for _, entry := range entries {
+			if cypherName.MatchString(entry.Name()) && !entry.IsDir() {
+				paths = append(paths, filepath.Join(pattern, entry.Name()))
+			}
+		}
+	case err == nil || !strings.ContainsAny(pattern, "*?[{"):
+		return []string{pattern}, nil
+	default:
+		if paths, err = doublestar.FilepathGlob(pattern, doublestar.WithFilesOnly(), doublestar.WithNoFollow()); err != nil {
+			return nil, fault.Input("--queries %s: %w", pattern, err)
+		}
+	}
+	paths = slices.DeleteFunc(paths, func(path string) bool {
+		return strings.HasPrefix(filepath.Base(path), ".") || slices.ContainsFunc(datasetPaths, func(data string) bool { return sameFile(data, path) })
+	})
+	if len(paths) == 0 {
+		return nil, fault.Input("--queries %s matches no file of queries; in a folder, their names end in .cypher, .cypherl, .cql or .cyp", pattern)
+	}
+	slices.Sort(paths)
+	return paths, nil
+}
+
+func sameFile(a, b string) bool {
+	first, _ := os.Stat(a)
+	second, _ := os.Stat(b)
+	return os.SameFile(first, second)
 }
 
 // lenderOf returns the workload whose graph the paths stand for, or nothing if they are Cypher scripts.
@@ -127,113 +201,4 @@ func literals(at yamlfile.Position, texts []string) *yamlfile.Node {
 		list.Items = append(list.Items, literal(at, text))
 	}
 	return list
-}
-
-// readQueries returns the queries of a Cypher file as a definition would have them.
-func readQueries(path string) (*yamlfile.Node, error) {
-	text, err := textfile.ReadAll(path, maxQueriesBytes)
-	if err != nil {
-		return nil, err
-	}
-	statements, err := cypher.Split(string(text), path)
-	if err != nil {
-		return nil, err
-	}
-	queries := &yamlfile.Node{Position: yamlfile.Position{File: path, Line: 1}, Kind: yamlfile.Mapping}
-	taken, values := map[string]bool{}, 0
-	for len(statements) > 0 {
-		var unit []cypher.Statement
-		if unit, statements, err = nextUnit(path, statements); err != nil {
-			return nil, err
-		}
-		title, query, err := describe(path, unit, len(queries.Fields)+1, taken)
-		if err != nil {
-			return nil, err
-		}
-		if set(queries, title, query); len(queries.Fields) > maxQueries {
-			return nil, query.Errorf("a queries file may have %d queries: to vary values, use $parameters", maxQueries)
-		}
-		if values += query.Size(); values > maxQueriesValues {
-			return nil, query.Errorf("the comments hold over %d values, counting those that aliases repeat", maxQueriesValues)
-		}
-		taken[title] = true
-	}
-	if len(queries.Fields) == 0 {
-		return nil, fault.Input("%s holds no query", path)
-	}
-	return queries, nil
-}
-
-// nextUnit cuts off one statement, or all from :begin to :commit.
-func nextUnit(path string, statements []cypher.Statement) (unit, rest []cypher.Statement, err error) {
-	first := statements[0]
-	if !first.Command {
-		return statements[:1], statements[1:], nil
-	}
-	is := func(s cypher.Statement, command string) bool {
-		return strings.EqualFold(strings.TrimRight(s.Text, "; "), command)
-	}
-	at := yamlfile.Position{File: path, Line: first.Line}
-	if !is(first, ":begin") {
-		return nil, nil, at.Errorf("%.60s cannot stand here: of the shell's commands, a queries file takes :begin and then :commit, "+
-			"and parameters come from a comment such as // parameters: {id: 1}", first.Text)
-	}
-	end := 1 + slices.IndexFunc(statements[1:], func(s cypher.Statement) bool { return s.Command })
-	if end < 2 || !is(statements[end], ":commit") {
-		return nil, nil, at.Errorf(":begin needs statements and then :commit")
-	}
-	return statements[:end], statements[end+1:], nil
-}
-
-var (
-	// setting matches a comment that holds a key of the query, in YAML.
-	setting   = regexp.MustCompile(`(?i)^(name|class|weight|writes|parameters|expect|answer)\s*:\s*(.*)$`)
-	tableName = regexp.MustCompile(`(?i)\.[ct]sv(\.gz|\.zst)?$`)
-	bareName  = regexp.MustCompile(`^\pL[\pL\pN_-]*$`)
-)
-
-// describe names a query and gives it the settings in the comments above it.
-func describe(path string, unit []cypher.Statement, number int, taken map[string]bool) (string, *yamlfile.Node, error) {
-	at := yamlfile.Position{File: path, Line: unit[0].Line}
-	title, named, query := fmt.Sprintf("query_%d", number), false, &yamlfile.Node{Position: at, Kind: yamlfile.Mapping}
-	var texts []string
-	for _, statement := range unit {
-		if !statement.Command {
-			texts = append(texts, statement.Text)
-		}
-	}
-	set(query, "cypher", literals(at, texts))
-	comments := unit[0].Comments
-	if unit[0].Command {
-		comments = slices.Concat(comments, unit[1].Comments)
-	}
-	for _, comment := range comments {
-		comment = strings.TrimSpace(comment)
-		switch match := setting.FindStringSubmatch(comment); {
-		case match == nil && !named && len(comment) <= maxNameBytes && bareName.MatchString(comment) && !taken[comment]:
-			title = comment
-		case match != nil && strings.EqualFold(match[1], "name"):
-			title, named = strings.Join(strings.Fields(match[2]), "_"), true
-		case match != nil:
-			if err := addSetting(query, strings.ToLower(match[1]), match[2]); err != nil {
-				return "", nil, err
-			}
-		}
-	}
-	if taken[title] {
-		return "", nil, at.Errorf("there is already a query called %s", title)
-	}
-	return title, query, nil
-}
-
-func addSetting(query *yamlfile.Node, key, text string) error {
-	documents, err := yamlfile.Parse(query.Position, text)
-	if err != nil {
-		return err
-	}
-	if len(documents) != 1 || query.Get(key) != nil {
-		return query.Errorf("the comments above this query must give %s one value, on one line", key)
-	}
-	set(query, key, documents[0])
-	return nil
 }

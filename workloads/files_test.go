@@ -1,8 +1,11 @@
 package workloads
 
 import (
+	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -86,6 +89,64 @@ func TestFromAWorkloadFile(t *testing.T) {
 	}
 }
 
+func TestSampleQueriesFiles(t *testing.T) {
+	first := func(name string) *Selection {
+		return must(must(FromFiles(nil, "testdata/queries/"+name+".cypher")).Select(nil, nil))[0]
+	}
+	if got := selected(first("prose-comment")); len(got) != 1 {
+		t.Errorf("prose in a comment gave %v", got)
+	}
+	if got := firstParams(bind(t, first("param").query("queries/query_1"), database.Neo4j)); got["id"] != int64(1) {
+		t.Errorf(":param gave %v", got)
+	}
+	_, err := FromFiles(nil, "testdata/queries/no-semicolons.cypher")
+	wantInputError(t, err, "no-semicolons.cypher:6: a semicolon is missing")
+}
+
+func TestProseIsNoSetting(t *testing.T) {
+	const text = "// answer: 42\n// Expect: 3 rows\n// Weight: 3 kg\n// Class: first\n// Writes: nothing\n// Parameters: none\n// Name: what is it?\nRETURN 1;"
+	if q := must(must(FromFiles(nil, write(t, "q.cypher", text))).Select(nil, nil))[0].query("queries/query_1"); q.Weight != 1 {
+		t.Errorf("got %+v", q)
+	}
+}
+
+func TestParamInAQueriesFile(t *testing.T) {
+	const text = "// all\n:param {a: 1.0, b: '${x}', c: [1, {d: true}], e: '7', f: 1}\n// parameters: {f: 2}\nRETURN $a, $b, $c, $e, $f;\n:param a => 3\nRETURN $a;"
+	s := must(must(FromFiles(nil, write(t, "q.cypher", text))).Select(nil, nil))[0]
+	want := map[string]any{"a": 1.0, "b": "${x}", "c": []any{int64(1), map[string]any{"d": true}}, "e": "7", "f": int64(2)}
+	if got := firstParams(bind(t, s.query("queries/all"), database.Neo4j)); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %#v", got)
+	}
+	if got := firstParams(bind(t, s.query("queries/query_2"), database.Neo4j)); got["a"] != int64(3) {
+		t.Errorf("after the second :param, got %v", got)
+	}
+}
+
+func TestSeveralQueriesFiles(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, path := range []string{"q/a.cypher", "q/b.cql", "q/data.cypher", "q/.a.cypher", "q/notes.txt", "other/a.cypher"} {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte("RETURN 1;"), 0o644)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for paths, want := range map[string]string{
+		"q/a.cypher":         "queries/query_1",
+		"q/b.cql q/a.cypher": "b/query_1 a/query_1",
+		"q":                  "a/query_1 b/query_1",
+		"q/*.cypher":         "a/query_1",
+		"./q/a.cypher q":     "a/query_1 b/query_1",
+	} {
+		s := must(must(FromQueryFiles([]string{"q/data.cypher"}, strings.Fields(paths))).Select(nil, nil))[0]
+		if got := strings.ReplaceAll(strings.Join(selected(s), " "), "data/default/", ""); got != want {
+			t.Errorf("%s: got %s", paths, got)
+		}
+	}
+	for path, want := range map[string]string{"**/a.cypher": "would both be the group a", "q/*.sql": "matches no file", ".": "matches no file"} {
+		_, err := FromQueryFiles(nil, []string{path})
+		wantInputError(t, err, want)
+	}
+}
+
 func TestAliasesInCommentsAreBounded(t *testing.T) {
 	list := func(item string) string { return "[" + strings.Repeat(item+",", 15) + "]" }
 	query := fmt.Sprintf("// parameters: {x: [&a %s, &b %s, &c %s, %s]}\nRETURN $x;\n", list("1"), list("*a"), list("*b"), list("*c"))
@@ -101,7 +162,9 @@ func TestMistakesInQueriesFiles(t *testing.T) {
 		"// name: a\nRETURN 1;\n// name: a\nRETURN 2;":    "q.cypher:4: there is already a query called a",
 		"// name: a/b\nRETURN 1;":                         "cannot be a name",
 		"// weight: 1\n// weight: 2\nRETURN 1;":           "give weight one value",
-		":param x => 1\nRETURN $x;":                       "q.cypher:1: :param x => 1 cannot stand here",
+		":use x\nRETURN 1;":                               "q.cypher:1: :use x cannot stand here",
+		":param x => rand()\nRETURN $x;":                  "q.cypher:1: in a queries file, :param takes",
+		"CREATE (:A {\nx: 1})\n// name: b\nCREATE (:B)":   "q.cypher:3: a semicolon is missing",
 		"RETURN 1;\n:begin\nRETURN 2;":                    "q.cypher:2: :begin needs statements and then :commit",
 		"RETURN 1;\nRETURN 'open;":                        "q.cypher:2",
 		"RETURN 1;\n// parameters: {x: [\nRETURN $x + 1;": "q.cypher:3",
