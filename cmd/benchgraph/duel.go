@@ -1,9 +1,7 @@
 package main
 
 import (
-	"context"
 	"errors"
-	"fmt"
 	"os"
 	"regexp"
 	"slices"
@@ -121,13 +119,7 @@ func duelSteps(c *cli.Context) ([]*bench.Step, error) {
 	for _, side := range []compare.Contender{compare.Base, compare.Head} {
 		p.Targets = append(p.Targets, plan.Target{Name: side.String(), Settings: sideSettings(c.String(side.String()))})
 	}
-	steps, err := stepsOf(p)
-	for _, step := range steps {
-		if name := step.Key.Target; name != compare.Base.String() && name != compare.Head.String() {
-			return nil, fault.Input("a duel has one server on each side, so it cannot sweep %s", name[len("base"):])
-		}
-	}
-	return steps, err
+	return stepsOf(p)
 }
 
 var releaseNumber = regexp.MustCompile(`^\d+\.\d+`)
@@ -166,28 +158,16 @@ func takeTurns(c *cli.Context, steps []*bench.Step, options bench.Options, verdi
 	display := terminal.New(c.App.ErrWriter)
 	defer display.Close()
 	options.Progress = display
-	session, err := bench.Open(c.Context, steps, options)
-	if err != nil {
-		return nil, err
+	writers := map[string]*results.Writer{}
+	options.Save = func(side *results.Run) error {
+		if writers[side.ID] == nil {
+			writers[side.ID] = results.NewWriter(report.ResultPath(dir, side))
+		}
+		return writers[side.ID].Write(side)
 	}
-	verdicts.Round = func(round, undecided int) { display.Note("Round %d leaves %d undecided", round, undecided) }
-	writers := map[compare.Contender]*results.Writer{}
-	comparison, err := compare.Duel(c.Context, func(ctx context.Context, side compare.Contender, ids []string) (*results.Run, error) {
-		turn, err := session.Turn(ctx, side.String(), ids)
-		all := session.ResultOf(side.String())
-		if all.Finished = time.Now().UTC(); len(all.Measurements) == 0 {
-			return turn, err
-		}
-		if writers[side] == nil {
-			writers[side] = results.NewWriter(report.ResultPath(dir, all))
-		}
-		return turn, errors.Join(err, writers[side].Write(all))
-	}, verdicts)
+	comparison, err := bench.Duel(c.Context, steps, options, verdicts)
 	if len(writers) > 0 {
 		display.Note("Saved both sides in %s", dir)
 	}
-	if c.Err() != nil {
-		err = fmt.Errorf("duel: %w", bench.ErrInterrupted)
-	}
-	return comparison, errors.Join(err, session.Close())
+	return comparison, err
 }

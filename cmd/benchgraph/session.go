@@ -24,7 +24,7 @@ func sessionOptions(c, settings *cli.Context) (o bench.Options, err error) {
 			return o, err
 		}
 	}
-	o.Sweeper = sweeper(o.CacheDir)
+	o.CleanupCommand = sweeper(o.CacheDir)
 	if path := settings.String("counts-from"); path != "" {
 		o.CountsFrom, err = results.ReadAllMetrics(path)
 	}

@@ -71,7 +71,7 @@ func stepsOf(p *plan.Plan) ([]*bench.Step, error) {
 			return nil, combination.Blame(err)
 		}
 	}
-	return agenda.Steps, nil
+	return agenda.Cases, nil
 }
 
 func benchmarkOf(combination plan.Combination, catalogs catalogs) (b bench.Benchmark, err error) {

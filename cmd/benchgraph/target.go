@@ -124,14 +124,8 @@ func processors(c *cli.Context, place results.Place) (server, client []int, err 
 	if client, err = cpuList(c, "client-cpus"); err != nil {
 		return nil, nil, err
 	}
-	switch {
-	case place == results.External:
-	case !c.IsSet("server-cpus") && !c.IsSet("client-cpus"):
-		server, client = bench.SplitCPUs()
-	case !c.IsSet("client-cpus") && server != nil:
-		client = bench.OtherCPUs(server)
-	case !c.IsSet("server-cpus") && client != nil:
-		server = bench.OtherCPUs(client)
+	if place != results.External {
+		server, client = bench.PartCPUs(bench.CPUChoice{Given: c.IsSet("server-cpus"), CPUs: server}, bench.CPUChoice{Given: c.IsSet("client-cpus"), CPUs: client})
 	}
 	return server, client, nil
 }

@@ -1,8 +1,9 @@
 // Package bench plans measurements and carries them out.
 //
-// A Benchmark is what a user asked for; it expands into Steps, one
-// for each measurement. A Session runs steps. Each repetition of a step restores
-// the data, starts the server, warms it up, runs the pool and stops the server.
+// A Benchmark is what a user asked for. It expands into Cases, one for each measurement. A session sorts the
+// cases into stages, one for each graph on each target. A stage's liveServer owns the running server and
+// knows what has been done to it. Each repetition asks it for a server in the state that the restart policy
+// calls for, warms that up and runs the pool. Real servers are reached only through the interfaces in runner.go.
 package bench
 
 import (
@@ -13,6 +14,7 @@ import (
 
 	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/internal/remote"
+	"github.com/benchgraph/benchgraph/internal/secret"
 	"github.com/benchgraph/benchgraph/internal/suggest"
 	"github.com/benchgraph/benchgraph/results"
 	"github.com/benchgraph/benchgraph/runners"
@@ -24,9 +26,10 @@ type Benchmark struct {
 	Target    Target
 	Catalog   *workloads.Catalog
 	Selectors []string
-	// Variables are the workloads' own.
+	// Variables are the workloads' own, and Secrets hides those of them that must not be shown.
 	Variables map[string]string
-	// Swept are the settings that tell this benchmark from others in a sweep.
+	Secrets   *secret.Set
+	// Swept are the settings that tell this benchmark from others in a sweep, as they may be shown.
 	Swept map[string]string
 	// Mixed and Realistic hold a count and shares each. With neither, every query runs in isolation.
 	Mixed, Realistic [][]int
@@ -71,6 +74,20 @@ type Method struct {
 	StepDuration time.Duration
 }
 
+// searches says that the measurement is a capacity search.
+func (m Method) searches() bool { return len(m.Objective) > 0 }
+
+// timed says that a load lasts a set time, and so goes on past the end of its pool.
+func (m Method) timed() bool { return m.Load.Duration > 0 || m.searches() }
+
+// objective is the search's thresholds as they are stored.
+func (m Method) objective() (texts []string) {
+	for _, threshold := range m.Objective {
+		texts = append(texts, threshold.String())
+	}
+	return texts
+}
+
 // A WarmUp is one of the named ways to warm up, or a time such as 2m.
 type WarmUp string
 
@@ -87,7 +104,7 @@ func ParseWarmUp(text string) (WarmUp, error) {
 	if d := WarmUp(text).fixed(); d > 0 {
 		return WarmUp(d.String()), nil
 	}
-	w, err := oneOf(text, Steady, Cold, Hot, Vulcanic)
+	w, err := OneOf(text, Steady, Cold, Hot, Vulcanic)
 	if err != nil {
 		return "", fmt.Errorf("%w (a time such as 2m also works)", err)
 	}
@@ -114,9 +131,10 @@ const (
 )
 
 // ParseRestart reads a restart policy.
-func ParseRestart(text string) (Restart, error) { return oneOf(text, Each, OnWrite, Never) }
+func ParseRestart(text string) (Restart, error) { return OneOf(text, Each, OnWrite, Never) }
 
-func oneOf[T ~string](text string, choices ...T) (T, error) {
+// OneOf reads one of some choices, in any letter case.
+func OneOf[T ~string](text string, choices ...T) (T, error) {
 	if choice := T(strings.ToLower(text)); slices.Contains(choices, choice) {
 		return choice, nil
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -24,121 +23,119 @@ const (
 // A capacitySearch is one repetition of a search for the highest rate that holds an objective.
 type capacitySearch struct {
 	stage *stage
-	job   *job
-	// warm says that the server can take the next step as it is.
-	warm bool
-	// last is the latest step.
-	last    results.Repetition
-	caveats []results.Caveat
+	m     *measurement
+	// last is the latest step. shown is the one that the result keeps: the latest to confirm a rate, or else the last.
+	last, shown step
+	confirmed   bool
 	// clientLimited says that some step broke because the client could not keep up.
 	clientLimited bool
 }
 
-// searchCapacity adds the confirming step as the job's repetition, and every step to its curve.
-func (st *stage) searchCapacity(ctx context.Context, j *job) error {
-	c := capacitySearch{stage: st, job: j}
-	objective := make([]string, len(j.Method.Objective))
-	for i, threshold := range j.Method.Objective {
-		objective[i] = threshold.String()
-	}
-	if j.result.Capacity == nil {
-		j.result.Capacity = &results.Capacity{Objective: objective}
-	}
+// A step is one load of a search.
+type step struct {
+	results.Repetition
+	caveats []results.Caveat
+}
+
+// searchCapacity adds the confirming step as the measurement's repetition, and every step to its curve.
+func (st *stage) searchCapacity(ctx context.Context, m *measurement) error {
+	c := capacitySearch{stage: st, m: m}
+	m.result.Capacity = cmp.Or(m.result.Capacity, &results.Capacity{Objective: m.Method.objective()})
+	capacity := m.result.Capacity
 	guess, err := c.firstGuess(ctx)
 	if err != nil {
 		return err
 	}
-	rate, err := searchRate(guess, func(rate float64, confirming bool) (bool, error) { return c.try(ctx, rate, confirming) })
+	rate, upTo, err := searchRate(guess, func(rate float64, confirming bool) (bool, error) { return c.try(ctx, rate, confirming) })
 	if err != nil {
 		return err
 	}
 	found := "it held at " + results.QPS.Format(rate)
 	if rate == 0 {
-		found = "it held at no rate"
+		found = "it held at no rate for long"
 	}
-	j.expect(results.Check{Condition: strings.Join(objective, ", "), Passed: rate > 0, Found: found})
-	c.last.MaxRate = &rate
-	if len(j.result.Repetitions) == 0 || rate < j.result.Capacity.MaxRate {
-		j.result.Capacity.MaxRate = rate
+	m.expect(results.Check{Condition: strings.Join(capacity.Objective, ", "), Passed: rate > 0, Found: found})
+	if len(m.result.Repetitions) == 0 || rate < capacity.MaxRate {
+		capacity.MaxRate = rate
 	}
-	j.result.Repetitions = append(j.result.Repetitions, c.last)
+	capacity.UpTo = max(capacity.UpTo, upTo)
+	c.shown.MaxRate = &rate
+	m.result.Repetitions = append(m.result.Repetitions, c.shown.Repetition)
+	results.AddCaveats(&m.result.Caveats, c.shown.caveats...)
 	if c.clientLimited {
-		c.caveats = append(c.caveats, results.NewCaveat("search-client-limited", "The client could not hold a higher rate, so the server may manage more."))
+		m.warn("search-client-limited", "The client could not hold a higher rate, so the server may manage more.")
 	}
-	results.AddCaveats(&j.result.Caveats, c.caveats...)
-	return st.inspect(ctx, j, c.last.Load)
+	return nil
 }
 
 // firstGuess is the rate that the user gave, or else a little under what a closed loop reaches.
 func (c *capacitySearch) firstGuess(ctx context.Context) (float64, error) {
 	const belowSaturation = 0.7
-	m := c.job.Method
-	if m.Load.Rate.QPS > 0 {
-		return m.Load.Rate.QPS, nil
+	method := c.m.Method
+	if method.Load.Rate.QPS > 0 {
+		return method.Load.Rate.QPS, nil
 	}
-	if err := c.run(ctx, results.Rate{}, min(m.StepDuration, 2*time.Second)); err != nil {
+	if err := c.run(ctx, results.Rate{}, min(method.StepDuration, 2*time.Second)); err != nil {
 		return 0, err
 	}
 	return belowSaturation * c.last.Load.Throughput, nil
 }
 
-// run makes one step, on restored data if the step before it wrote.
+// run makes one step. It keeps the warm server of the step before, unless that wrote and can be undone.
 func (c *capacitySearch) run(ctx context.Context, rate results.Rate, duration time.Duration) (err error) {
-	st, j := c.stage, c.job
-	if !c.warm {
-		if c.last, err = st.ready(ctx, j); err != nil {
+	st, m := c.stage, c.m
+	if c.last.Load == nil || m.result.Writes && st.live.restores(m.Method.Restart) {
+		if c.last.Repetition, err = st.ready(ctx, m); err != nil {
 			return err
 		}
 	}
-	options := j.Method.Load
-	options.Rate, options.Duration = rate, duration
-	if c.caveats, err = st.window(ctx, j, options, &c.last); err != nil {
-		return err
+	options := m.Method.Load
+	options.Rate = rate
+	options.Duration = duration
+	if c.last.caveats, err = st.window(ctx, m, options, &c.last.Repetition); err == nil && c.last.Load.Successes == 0 {
+		err = errors.New(describeFailures(c.last.Load))
 	}
-	if c.last.Load.Successes == 0 {
-		return errors.New(describeFailures(c.last.Load))
-	}
-	c.warm = !j.result.Writes || !st.stale(j.Method.Restart)
-	return nil
+	return err
 }
 
-// try repeats a short step that broke although the server kept up on the whole: one
-// pause of the machine would otherwise put every higher rate out of the search.
+// try makes a step at a rate, and reports whether the objective held.
 func (c *capacitySearch) try(ctx context.Context, rate float64, confirming bool) (bool, error) {
-	const keptUp = 0.98
-	held, err := c.step(ctx, rate, confirming)
-	if err != nil || held || confirming || c.last.Load.Throughput < keptUp*rate {
-		return held, err
-	}
-	return c.step(ctx, rate, false)
-}
-
-func (c *capacitySearch) step(ctx context.Context, rate float64, confirming bool) (bool, error) {
-	m := c.job.Method
-	duration := max(m.StepDuration, min(seconds(samplesNeeded(m.Objective)/rate), longestStretch*m.StepDuration))
+	method := c.m.Method
+	duration := max(method.StepDuration, min(seconds(samplesNeeded(method.Objective)/rate), longestStretch*method.StepDuration))
 	if confirming {
-		duration = max(duration, confirmingFactor*m.StepDuration)
+		duration = max(duration, confirmingFactor*method.StepDuration)
 	}
-	if err := c.run(ctx, results.Rate{QPS: rate, Poisson: m.Load.Rate.Poisson}, duration); err != nil {
+	if err := c.run(ctx, results.Rate{QPS: rate, Poisson: method.Load.Rate.Poisson}, duration); err != nil {
 		return false, err
 	}
-	step := results.CapacityStep{Rate: rate, Confirming: confirming, Metrics: results.Measure(c.last)}
-	step.Reason = c.breach(step.Metrics)
-	step.Passed = step.Reason == ""
-	c.job.result.Capacity.Steps = append(c.job.result.Capacity.Steps, step)
-	c.stage.session.options.Progress.Note("  at %s: %s", results.QPS.Format(rate), cmp.Or(step.Reason, "held"))
-	return step.Passed, nil
+	if slices.ContainsFunc(c.last.caveats, func(c results.Caveat) bool { return c.Code == load.CaveatPoolExhausted }) {
+		// A short burst says nothing about a rate, either way.
+		return false, fmt.Errorf("the query ran out of new parameter values during the step at %s: widen their range, or lower --step-duration", results.QPS.Format(rate))
+	}
+	metrics := results.Measure(c.last.Repetition)
+	reason := c.breach(metrics)
+	capacity := c.m.result.Capacity
+	capacity.Steps = append(capacity.Steps, results.CapacityStep{Rate: rate, Confirming: confirming, Metrics: metrics, Passed: reason == "", Reason: reason})
+	c.stage.session.options.Progress.Note("  at %s: %s", results.QPS.Format(rate), cmp.Or(reason, "held"))
+	if confirming && reason == "" {
+		c.confirmed = true
+		c.shown = c.last
+		return true, c.stage.inspect(ctx, c.m, c.last.Load)
+	}
+	if !c.confirmed {
+		c.shown = c.last
+	}
+	return reason == "", nil
 }
 
 // breach says how the latest step missed the objective, or nothing.
 func (c *capacitySearch) breach(metrics map[results.Metric]float64) string {
-	summary, objective := c.last.Load, c.job.Method.Objective
+	summary, objective := c.last.Load, c.m.Method.Objective
 	if open := summary.OpenLoop; !open.Held {
 		c.clientLimited = c.clientLimited || open.Limit == load.LimitClient
 		return "the " + open.Limit + " could not keep up"
 	}
-	statesErrors := slices.ContainsFunc(objective, func(t results.Threshold) bool { return t.Metric == results.ErrorRate })
-	if err := c.job.tolerate(summary); err != nil && !statesErrors {
+	if err := c.m.tolerate(summary); err != nil && !limits(objective, results.ErrorRate) {
 		return err.Error()
 	}
 	for _, threshold := range objective {
@@ -151,11 +148,12 @@ func (c *capacitySearch) breach(metrics map[results.Metric]float64) string {
 
 // samplesNeeded is twice the fewest samples that support the objective's percentiles.
 func samplesNeeded(objective []results.Threshold) float64 {
-	needed := 200.0
-	for _, threshold := range objective {
-		if threshold.Metric == results.P999 {
-			needed = math.Max(needed, 2000)
-		}
+	if limits(objective, results.P999) {
+		return 2000
 	}
-	return needed
+	return 200
+}
+
+func limits(objective []results.Threshold, metric results.Metric) bool {
+	return slices.ContainsFunc(objective, func(t results.Threshold) bool { return t.Metric == metric })
 }

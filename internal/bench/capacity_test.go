@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -8,36 +9,54 @@ import (
 	"github.com/benchgraph/benchgraph/results"
 )
 
-func searchStandIn(t *testing.T, objective string) *results.Run {
+func searched(t *testing.T, f *fake, selector, objective string) *results.Run {
 	threshold, err := results.ParseThreshold(objective)
-	if err != nil {
-		t.Fatal(err)
-	}
-	run, _ := onStandIn(t, Method{WarmUp: Cold, Objective: []results.Threshold{threshold}, StepDuration: 60 * time.Millisecond})
+	must(t, err)
+	b := calibrated(t, f, selector)
+	b.Method.Objective = []results.Threshold{threshold}
+	b.Method.StepDuration = 2 * time.Second
+	run, err := Run(t.Context(), casesOf(t, b), f.options(t))
+	must(t, err)
 	return run
 }
 
-func TestCapacityIsConfirmedAndWithinWhatTheServerCanDo(t *testing.T) {
-	t.Parallel()
-	run := searchStandIn(t, "mean<10s")
-	if err := Outcome(run); err != nil {
-		t.Fatal(err)
-	}
+func TestTheFiguresOfASearchAreThoseOfItsConfirmingStep(t *testing.T) {
+	f := newFake(results.Native)
+	run := searched(t, f, "main/find", "mean<1s")
+	must(t, Outcome(run))
 	m := run.Measurements[0]
-	last := m.Capacity.Steps[len(m.Capacity.Steps)-1]
-	// A short step can queue a little beyond the true limit before the schedule counts as missed.
-	if rate := m.Capacity.MaxRate; rate <= 0 || rate > 300 || !last.Confirming || !last.Passed || last.Rate != rate {
-		t.Errorf("found %v, and the last step is %+v", rate, last)
+	l := m.Repetitions[0].Load
+	if rate := m.Capacity.MaxRate; rate < 960 || rate > 1000 || m.Capacity.UpTo != 0 || l.OpenLoop.Rate.QPS != rate || l.Seconds < 6 {
+		t.Errorf("found %+v, with the figures %+v", m.Capacity, l)
 	}
-	if m.Repetitions[0].Load.OpenLoop.Rate.QPS != m.Metrics[results.MaxRate].Mean {
-		t.Errorf("the figures are not those of the confirming step: %+v", m.Metrics)
+	if starts := strings.Count(f.story(), "start"); starts != 2 {
+		t.Errorf("a search that only reads had %d starts", starts)
 	}
 }
 
 func TestAnObjectiveThatNoRateHoldsFailsTheGate(t *testing.T) {
-	t.Parallel()
-	run := searchStandIn(t, "mean<1ms")
-	if err := Outcome(run); err == nil || !strings.Contains(err.Error(), "it held at no rate") {
+	if err := Outcome(searched(t, newFake(results.Native), "main/find", "mean<0.5ms")); err == nil || !strings.Contains(err.Error(), "it held at no rate") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestASearchMakesNoWriteTwice(t *testing.T) {
+	for _, foreign := range []bool{false, true} {
+		f := newFake(results.External)
+		f.foreign = foreign
+		must(t, Outcome(searched(t, f, "main/buy", "mean<1s")))
+		last := f.loads[len(f.loads)-1]
+		if distinct := slices.Compact(slices.Sorted(slices.Values(f.written))); len(distinct) != len(f.written) || (last.written > 0) != foreign || len(f.checked) == 0 {
+			t.Errorf("%d of %d writes are distinct, and the last step met %+v", len(distinct), len(f.written), last)
+		}
+	}
+}
+
+func TestAStepThatRanOutOfParametersProvesNoRate(t *testing.T) {
+	f := newFake(results.Native)
+	f.cost = func(int) float64 { return 0.0001 }
+	m := searched(t, f, "more/use_up", "mean<1s").Measurements[0]
+	if m.Status != results.Failed || m.Capacity.MaxRate != 0 || !strings.Contains(m.Reason, "ran out of new parameter values") {
+		t.Errorf("got %s: %s, with %+v", m.Status, m.Reason, m.Capacity)
 	}
 }

@@ -7,17 +7,35 @@ import (
 	"github.com/shirou/gopsutil/v4/cpu"
 )
 
-// SplitCPUs divides the processors that this process may use between the server and
-// the client. It returns nothing on a machine that has too few cores to give one up.
-func SplitCPUs() (server, client []int) {
-	return splitCores(usableCores())
+// A CPUChoice is what the user said about the processors of the server or the client. Given without CPUs means all.
+type CPUChoice struct {
+	Given bool
+	CPUs  []int
 }
 
-// OtherCPUs returns the usable processors that are not taken.
-func OtherCPUs(taken []int) []int {
-	others := slices.Concat(usableCores()...)
-	slices.Sort(others)
-	return slices.DeleteFunc(others, func(id int) bool { return slices.Contains(taken, id) })
+// PartCPUs gives a server of ours and the client disjoint processors, unless the user chose otherwise. Nil means all.
+func PartCPUs(server, client CPUChoice) (serverCPUs, clientCPUs []int) {
+	return partCores(usableCores(), server, client)
+}
+
+func partCores(cores [][]int, server, client CPUChoice) (serverCPUs, clientCPUs []int) {
+	others := func(taken []int) []int {
+		all := slices.Sorted(slices.Values(slices.Concat(cores...)))
+		return slices.DeleteFunc(all, func(id int) bool { return slices.Contains(taken, id) })
+	}
+	const fewestCores, mostForClient = 4, 4
+	switch {
+	case !server.Given && !client.Given && len(cores) >= fewestCores:
+		// The client gets whole cores, because threads of one core slow each other.
+		first := len(cores) - min(len(cores)/fewestCores, mostForClient)
+		serverCPUs = others(slices.Concat(cores[first:]...))
+		return serverCPUs, others(serverCPUs)
+	case !client.Given && server.CPUs != nil:
+		return server.CPUs, others(server.CPUs)
+	case !server.Given && client.CPUs != nil:
+		return others(client.CPUs), client.CPUs
+	}
+	return server.CPUs, client.CPUs
 }
 
 // usableCores returns the hardware threads of each physical core. A large machine takes long to list them.
@@ -32,22 +50,10 @@ var usableCores = sync.OnceValue(func() [][]int {
 		}
 		core := [2]string{info.PhysicalID, info.CoreID}
 		if _, seen := index[core]; !seen || info.CoreID == "" {
-			index[core], cores = len(cores), append(cores, nil)
+			index[core] = len(cores)
+			cores = append(cores, nil)
 		}
 		cores[index[core]] = append(cores[index[core]], int(info.CPU))
 	}
 	return cores
 })
-
-// splitCores gives the client whole cores, because threads of one core slow each other.
-func splitCores(cores [][]int) (server, client []int) {
-	const fewestCores, mostForClient = 4, 4
-	if len(cores) < fewestCores {
-		return nil, nil
-	}
-	first := len(cores) - min(len(cores)/fewestCores, mostForClient)
-	server, client = slices.Concat(cores[:first]...), slices.Concat(cores[first:]...)
-	slices.Sort(server)
-	slices.Sort(client)
-	return server, client
-}

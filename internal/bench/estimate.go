@@ -1,46 +1,41 @@
 package bench
 
 import (
+	"cmp"
 	"time"
 
-	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/results"
 )
 
-// Estimate guesses how long all repetitions of the steps take, without downloads and imports.
-func Estimate(steps ...*Step) time.Duration {
-	var total time.Duration
-	for _, step := range steps {
-		if step.Skip == "" {
-			total += time.Duration(step.Method.Repeat) * step.estimate()
+// Estimate guesses how long all repetitions of the cases take, without downloads and imports.
+func Estimate(cases ...*Case) (total time.Duration) {
+	for _, c := range cases {
+		if c.Skip == "" {
+			total += time.Duration(c.Method.Repeat) * c.estimate()
 		}
 	}
 	return total
 }
 
 // estimate guesses the time of one repetition.
-func (s *Step) estimate() time.Duration {
-	const typicalSearchSteps, typicalMixQPS = 12, 1000
+func (c *Case) estimate() time.Duration {
+	const typicalSearchSteps, typicalMixQPS = 13, 1000
+	m := c.Method
 	start, settle := time.Second/2, 3*time.Second/2
-	switch config := s.Target.Config; {
-	case config.Place == results.External || s.Method.Restart == Never:
+	switch config := c.Target.Config; {
+	case config.Place == results.External || m.Restart == Never:
 		start = 0
-	case config.Vendor == database.Neo4j:
+	case startsSlowly(config):
 		start, settle = 6*time.Second, 30*time.Second
 	}
-	m := s.Method
 	measure := m.SingleThreaded
 	switch {
-	case len(m.Objective) > 0:
+	case m.searches():
 		measure = typicalSearchSteps * m.StepDuration
 	case m.Load.Duration > 0:
 		measure = m.Load.Duration
-	case s.Key.Mode != results.Isolated || m.Count > 0:
-		qps := meanRate(m.Load.Rate)
-		if qps == 0 {
-			qps = typicalMixQPS
-		}
-		measure = seconds(float64(max(s.mix.Count, m.Count)) / qps)
+	case c.Key.Mode != results.Isolated || m.Count > 0:
+		measure = seconds(float64(max(c.mix.Count, m.Count)) / cmp.Or(meanRate(m.Load.Rate), typicalMixQPS))
 	}
 	switch m.WarmUp {
 	case Steady:
@@ -51,29 +46,28 @@ func (s *Step) estimate() time.Duration {
 	return start + m.WarmUp.fixed() + measure
 }
 
-// A forecast corrects the estimate of what is left by how long the steps so far really took.
+// A forecast corrects the estimate of what is left by how long the repetitions so far really took.
 type forecast struct {
-	done, total                     int
-	estimatedDone, estimated, spent time.Duration
+	done, left                          int
+	estimatedDone, estimatedLeft, spent time.Duration
 }
 
-func (f *forecast) expect(step *Step, repetitions int) {
-	f.total += repetitions
-	f.estimated += time.Duration(repetitions) * step.estimate()
+// update takes note of how many repetitions a measurement has left.
+func (f *forecast) update(m *measurement) {
+	change := m.left() - m.forecast
+	m.forecast += change
+	f.left += change
+	f.estimatedLeft += time.Duration(change) * m.estimate()
 }
 
-func (f *forecast) finish(step *Step, took time.Duration) {
+func (f *forecast) finish(m *measurement, took time.Duration) {
 	f.done++
-	f.estimatedDone += step.estimate()
+	f.estimatedDone += m.estimate()
 	f.spent += took
 }
 
-func (f *forecast) left() time.Duration {
-	left := f.estimated - f.estimatedDone
-	if f.estimatedDone > 0 {
-		left = seconds(left.Seconds() * f.spent.Seconds() / f.estimatedDone.Seconds())
-	}
-	return left.Round(time.Second)
+func (f *forecast) timeLeft() time.Duration {
+	return seconds(f.estimatedLeft.Seconds() * f.spent.Seconds() / max(f.estimatedDone, 1).Seconds()).Round(time.Second)
 }
 
 func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }

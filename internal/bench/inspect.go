@@ -13,59 +13,60 @@ import (
 )
 
 // inspect holds the load, and the graph that it left, to the workload's expectations.
-func (st *stage) inspect(ctx context.Context, j *job, s *results.Load) error {
-	for _, q := range j.queries() {
-		t := tallyOf(q, s)
+func (st *stage) inspect(ctx context.Context, m *measurement, s *results.Load) error {
+	for _, q := range m.queries() {
+		t := tallyOf(q.Name, s)
 		if t.Successes == 0 {
 			continue
 		}
-		checks, err := q.Check(ctx, st.server.Client(), workloads.Outcome{Successes: t.Successes, MinRows: t.MinRows, MaxRows: t.MaxRows})
+		// An invariant sees the writes of every load since the graph was restored.
+		runs := max(t.Successes, st.live.runsOf(m.pool, q.Name))
+		checks, err := st.live.server.check(ctx, q, workloads.Outcome{Successes: runs, MinRows: t.MinRows, MaxRows: t.MaxRows})
 		if err != nil {
 			return err
 		}
 		for _, c := range checks {
-			j.expect(results.Check{Condition: j.about(q, c.Condition), Passed: c.Passed, Found: c.Found})
+			m.expect(results.Check{Condition: m.secrets.Hide(m.about(q, c.Condition)), Passed: c.Passed, Found: m.secrets.Hide(c.Found)})
 		}
 	}
-	return st.checkNothingLost(ctx, j)
+	return st.checkNothingLost(ctx, m)
 }
 
 // tallyOf returns a query's part of a summary. A pool of one kind has only the total.
-func tallyOf(q *workloads.Query, s *results.Load) results.Tally {
+func tallyOf(name string, s *results.Load) results.Tally {
 	if len(s.Queries) == 0 {
 		return s.Tally
 	}
-	if i := slices.IndexFunc(s.Queries, func(t results.QueryTally) bool { return t.Name == q.Name }); i >= 0 {
+	if i := slices.IndexFunc(s.Queries, func(t results.QueryTally) bool { return t.Name == name }); i >= 0 {
 		return s.Queries[i].Tally
 	}
 	return results.Tally{}
 }
 
 // checkNothingLost counts again in on-disk mode, which can lose data without an error.
-func (st *stage) checkNothingLost(ctx context.Context, j *job) error {
-	info := st.runner.Info()
-	deletes := slices.ContainsFunc(j.queries(), func(q *workloads.Query) bool {
+func (st *stage) checkNothingLost(ctx context.Context, m *measurement) error {
+	info := st.live.runner.Info()
+	deletes := slices.ContainsFunc(m.queries(), func(q *workloads.Query) bool {
 		return strings.Contains(strings.ToUpper(strings.Join(q.Text.For(info.Vendor), " ")), "DELETE")
 	})
-	restored := st.runner.Traits().Restartable && j.Method.Restart != Never
-	if info.StorageMode != results.OnDisk || deletes || !restored {
+	if info.StorageMode != results.OnDisk || deletes || !st.live.restores(m.Method.Restart) {
 		return nil
 	}
-	now, err := st.server.Client().Counts(ctx)
-	if imported := st.snapshot.Import.Counts; err == nil && (now.Nodes < imported.Nodes || now.Edges < imported.Edges) {
+	now, err := st.live.server.Client().Counts(ctx)
+	if imported := st.live.snapshot.Import.Counts; err == nil && (now.Nodes < imported.Nodes || now.Edges < imported.Edges) {
 		err = fmt.Errorf("the server lost data: it had %s and now has %s, though no query deletes", imported, now)
 	}
 	return err
 }
 
-// doubts names what makes a load's figures less than they seem.
-func doubts(j *job, s *results.Load, compiled time.Duration) []results.Caveat {
+// loadCaveats names what makes a load's figures less than they seem.
+func loadCaveats(m *measurement, s *results.Load, compiled time.Duration) []results.Caveat {
 	const shortWindow, busyCompiler = 0.5, 0.25
 	var caveats []results.Caveat
 	var empty []string
-	for _, q := range j.queries() {
+	for _, q := range m.queries() {
 		expectsNone := q.Expect.Rows != nil && q.Expect.Rows.Max != nil && *q.Expect.Rows.Max == 0
-		if t := tallyOf(q, s); !q.Writes && !expectsNone && t.Successes > 0 && t.Rows == 0 {
+		if t := tallyOf(q.Name, s); !q.Writes && !expectsNone && t.Successes > 0 && t.Rows == 0 {
 			empty = append(empty, q.Name)
 		}
 	}

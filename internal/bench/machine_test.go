@@ -16,12 +16,22 @@ func codes(caveats []results.Caveat) (all []results.CaveatCode) {
 }
 
 func TestClientGetsWholeCoresOfItsOwn(t *testing.T) {
-	server, client := splitCores([][]int{{0, 4}, {1, 5}, {2, 6}, {3, 7}})
-	if diff := cmp.Diff([][]int{{0, 1, 2, 4, 5, 6}, {3, 7}}, [][]int{server, client}); diff != "" {
-		t.Error(diff)
-	}
-	if server, client := splitCores([][]int{{0, 2}, {1, 3}}); server != nil || client != nil {
-		t.Errorf("two cores were split into %v and %v", server, client)
+	four, two := [][]int{{0, 4}, {1, 5}, {2, 6}, {3, 7}}, [][]int{{0, 2}, {1, 3}}
+	for _, c := range []struct {
+		cores          [][]int
+		server, client CPUChoice
+		want           [][]int
+	}{
+		{four, CPUChoice{}, CPUChoice{}, [][]int{{0, 1, 2, 4, 5, 6}, {3, 7}}},
+		{two, CPUChoice{}, CPUChoice{}, [][]int{nil, nil}},
+		{two, CPUChoice{}, CPUChoice{true, []int{1}}, [][]int{{0, 2, 3}, {1}}},
+		{two, CPUChoice{true, []int{1}}, CPUChoice{}, [][]int{{1}, {0, 2, 3}}},
+		{four, CPUChoice{Given: true}, CPUChoice{}, [][]int{nil, nil}},
+	} {
+		server, client := partCores(c.cores, c.server, c.client)
+		if diff := cmp.Diff(c.want, [][]int{server, client}); diff != "" {
+			t.Errorf("%+v: %s", c, diff)
+		}
 	}
 }
 

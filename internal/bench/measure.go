@@ -11,104 +11,130 @@ import (
 	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/internal/progress"
 	"github.com/benchgraph/benchgraph/internal/remote"
+	"github.com/benchgraph/benchgraph/querygen"
 	"github.com/benchgraph/benchgraph/results"
 	"github.com/benchgraph/benchgraph/runners"
 )
 
-// measure adds one repetition to a job. One that fails is kept too, unless it was interrupted.
-func (st *stage) measure(ctx context.Context, j *job) error {
-	if len(j.Method.Objective) > 0 {
-		return st.searchCapacity(ctx, j)
+// measure adds one repetition to a measurement. One that fails is kept too, unless it was interrupted.
+func (st *stage) measure(ctx context.Context, m *measurement) error {
+	if m.Method.searches() {
+		return st.searchCapacity(ctx, m)
 	}
-	r, err := st.ready(ctx, j)
+	r, err := st.ready(ctx, m)
 	if err != nil {
 		return err
 	}
-	caveats, err := st.window(ctx, j, j.Method.Load, &r)
+	caveats, err := st.window(ctx, m, m.Method.Load, &r)
 	if err == nil {
-		err = j.tolerate(r.Load)
+		err = m.tolerate(r.Load)
 	}
 	if err == nil {
-		err = st.inspect(ctx, j, r.Load)
+		err = st.inspect(ctx, m, r.Load)
+	}
+	if err == nil {
+		err = st.keepTriedCount(m, r.Load)
 	}
 	if r.Load == nil || err != nil && ctx.Err() != nil {
 		return err
 	}
 	if err != nil {
-		r.Error = err.Error()
+		r.Error = m.secrets.Hide(err.Error())
 	}
-	j.result.Repetitions = append(j.result.Repetitions, r)
-	results.AddCaveats(&j.result.Caveats, caveats...)
+	m.result.Repetitions = append(m.result.Repetitions, r)
+	results.AddCaveats(&m.result.Caveats, caveats...)
 	return err
 }
 
-// ready provides a warmed-up server, and returns a repetition that says how long that took.
-func (st *stage) ready(ctx context.Context, j *job) (results.Repetition, error) {
+// ready provides a warmed-up server and a sized pool, and returns a repetition that says how long that took.
+func (st *stage) ready(ctx context.Context, m *measurement) (results.Repetition, error) {
 	r := results.Repetition{Started: time.Now().UTC()}
-	if err := st.acquire(ctx, j); err != nil {
+	if err := st.live.acquire(ctx, m.Method.Restart); err != nil {
 		return r, err
 	}
-	if err := st.hire(ctx, j); err != nil {
+	// Remote clients run the warm-up too, so that the server does not cool while it waits for them.
+	if err := st.live.connect(ctx, m.clients, m.Key.Authorized); err != nil {
 		return r, err
 	}
-	if !st.used {
-		r.StartupSeconds = st.server.Startup.Seconds()
+	if !st.live.used {
+		r.StartupSeconds = st.live.server.startup().Seconds()
 	}
-	if st.written {
-		results.AddCaveats(&j.result.Caveats, results.NewCaveat("not-restored", "The graph still held the writes of earlier measurements."))
+	if st.live.written {
+		m.warn("not-restored", "The graph still held the writes of earlier measurements.")
 	}
-	st.used = true
+	sized := st.size(m)
+	if m.Method.WarmUp == Cold {
+		return r, nil
+	}
 	began := time.Now()
-	if err := st.warmUp(ctx, j); err != nil {
-		return r, err
+	err := st.warmUp(ctx, m)
+	if err == nil && !sized {
+		err = st.calibrate(ctx, m)
 	}
-	if j.Method.WarmUp != Cold {
-		r.WarmUpSeconds = time.Since(began).Seconds()
+	if err == nil && (m.result.Writes || m.Method.WarmUp == Hot) {
+		err = st.live.server.Tidy(ctx)
 	}
-	return r, nil
+	r.WarmUpSeconds = time.Since(began).Seconds()
+	return r, err
 }
 
-// window runs the job's pool into r, and meters the server only while the clock runs.
-func (st *stage) window(ctx context.Context, j *job, options load.Options, r *results.Repetition) ([]results.Caveat, error) {
-	total, unit := j.pool.Count, progress.Queries
+// window runs the measurement's pool into r, and meters the server only while the clock runs.
+func (st *stage) window(ctx context.Context, m *measurement, options load.Options, r *results.Repetition) ([]results.Caveat, error) {
+	total, unit := m.pool.Count, progress.Queries
 	if options.Duration > 0 {
 		total, unit = int64(options.Duration.Seconds()), progress.Seconds
 	}
-	task := st.session.options.Progress.Begin("measuring "+j.Key.Name(), total, unit)
+	task := st.session.options.Progress.Begin("measuring "+m.Key.Name(), total, unit)
 	defer task.End()
-	w := watch{server: st.server}
+	w := watch{server: st.live.server}
 	defer w.stop()
-	st.written = st.written || j.result.Writes
-	summary, err := st.drive(ctx, j.pool, options, load.Hooks{
-		Connected: func(context.Context) error { w.start(); return nil },
+	var done int64
+	summary, err := st.run(ctx, m, m.pool, options, load.Hooks{
+		Connected: w.start,
 		Finished:  w.stop,
 		Interval: func(i results.Interval) bool {
+			done += i.Successes + i.Failures
 			if unit == progress.Seconds {
 				task.Add(1)
 			} else {
 				task.Add(i.Successes + i.Failures)
 			}
-			st.session.observe(j, false, i)
-			return true
+			st.session.options.Interval(m.Key, false, i)
+			return !m.overruns(i.Offset+i.Seconds, done)
 		},
 	})
-	r.Load, r.Usage = summary, w.usage
+	r.Load = summary
+	r.Usage = w.usage
 	if err = cmp.Or(err, ctx.Err(), w.err); err != nil {
 		return nil, err
 	}
-	if j.Method.LoadOn.On == remote.Kubernetes {
+	if m.Method.LoadOn.On == remote.Kubernetes {
 		// Neither the clients nor the server are on this machine.
 		w.machine = machineUse{}
 	}
-	if r.Usage != nil && !j.Method.Track {
+	if r.Usage != nil && !m.Method.Track {
 		r.Usage.Track = everySecond(r.Usage.Track)
 	}
-	return slices.Concat(summary.Caveats, w.machine.noise(*r), doubts(j, summary, w.compiled)), nil
+	return slices.Concat(summary.Caveats, w.machine.noise(*r), loadCaveats(m, summary, w.compiled)), nil
+}
+
+// run sends a load, and hides the secrets in the server's messages, which may quote a query.
+func (st *stage) run(ctx context.Context, m *measurement, pool querygen.Spec, options load.Options, hooks load.Hooks) (*results.Load, error) {
+	summary, err := st.live.run(ctx, pool, options, hooks)
+	if summary != nil {
+		for i, group := range summary.Errors {
+			summary.Errors[i].Sample = m.secrets.Hide(group.Sample)
+		}
+		for i, caveat := range summary.Caveats {
+			summary.Caveats[i].Message = m.secrets.Hide(caveat.Message)
+		}
+	}
+	return summary, err
 }
 
 // A watch reads the server's and the machine's counters at both ends of a window.
 type watch struct {
-	server *runners.Server
+	server server
 	meter  *runners.Meter
 
 	usage    *results.Usage
@@ -117,10 +143,11 @@ type watch struct {
 	err      error
 }
 
-func (w *watch) start() {
+func (w *watch) start(context.Context) error {
 	w.compiled, _ = w.server.CompilerCPU()
 	w.machine = readMachineUse()
 	w.meter = w.server.Meter(true)
+	return nil
 }
 
 func (w *watch) stop() {
@@ -128,14 +155,14 @@ func (w *watch) stop() {
 		return
 	}
 	w.usage, w.err = w.meter.Stop()
+	w.meter = nil
 	w.machine = readMachineUse().since(w.machine)
 	compiled, _ := w.server.CompilerCPU()
-	w.meter, w.compiled = nil, compiled-w.compiled
+	w.compiled = compiled - w.compiled
 }
 
 // everySecond thins a track to what a chart needs.
-func everySecond(track []results.UsageSample) []results.UsageSample {
-	var thin []results.UsageSample
+func everySecond(track []results.UsageSample) (thin []results.UsageSample) {
 	for i, sample := range track {
 		if i == 0 || i == len(track)-1 || int(sample.Offset) > int(track[i-1].Offset) {
 			thin = append(thin, sample)
@@ -144,9 +171,9 @@ func everySecond(track []results.UsageSample) []results.UsageSample {
 	return thin
 }
 
-// tolerate returns the error of a load with more failures than the job allows.
-func (j *job) tolerate(s *results.Load) error {
-	if s.Successes == 0 || float64(s.Failures) > j.Method.Load.MaxErrorRate*float64(s.Successes+s.Failures) {
+// tolerate returns the error of a load with more failures than the measurement allows.
+func (m *measurement) tolerate(s *results.Load) error {
+	if s.Successes == 0 || s.ErrorRate() > m.Method.Load.MaxErrorRate {
 		return errors.New(describeFailures(s))
 	}
 	return nil

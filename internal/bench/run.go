@@ -15,82 +15,85 @@ import (
 // ErrInterrupted ends a run whose context was cancelled. What was measured has been saved.
 var ErrInterrupted = errors.New("interrupted")
 
-// Run measures every step. A step that fails is recorded and the others go on,
-// so the error is nil unless the run could not continue. See Outcome.
-func Run(ctx context.Context, steps []*Step, options Options) (*results.Run, error) {
-	s, err := Open(ctx, steps, options)
-	if ctx.Err() != nil && err != nil {
-		return nil, ErrInterrupted
-	} else if err != nil {
-		return nil, err
-	}
-	err = s.runStages(ctx)
-	if options.Resume != nil && s.forecast.done == 0 && fault.ExitCode(err) == fault.ExitInput {
-		// The file of a run that cannot go on stays as it was.
-		return nil, errors.Join(err, s.Close())
-	}
-	s.run.Interrupted, s.run.Finished = err != nil, time.Now().UTC()
-	return s.run, errors.Join(err, s.stopLive(), s.save(), s.Close())
-}
-
-// CheckData finds the mistakes in the steps' data files that show without a server or a download.
-func CheckData(ctx context.Context, steps []*Step, options Options) error {
-	steps = slices.DeleteFunc(slices.Clone(steps), func(s *Step) bool { return s.selection.Data.Downloads() })
-	return (&Session{options: options}).openStages(ctx, steps)
-}
-
-func (s *Session) runStages(ctx context.Context) error {
-	for _, st := range s.stages {
-		for _, j := range st.jobs {
-			s.forecast.expect(j.Step, j.left())
-		}
-	}
-	var err error
-	for _, stages := range s.rivals() {
-		if err = s.runRounds(ctx, stages); err != nil {
-			break
-		}
-	}
-	if ctx.Err() != nil {
+// orInterrupted replaces the error that a cancelled context caused.
+func orInterrupted(ctx context.Context, err error) error {
+	if err != nil && ctx.Err() != nil {
 		return ErrInterrupted
 	}
 	return err
 }
 
-// rivals groups the stages that take turns: those of one graph on different targets, where each
-// measurement has a new server anyway.
-func (s *Session) rivals() (groups [][]*stage) {
-	takesTurns := func(st *stage) bool {
-		return !slices.ContainsFunc(st.jobs, func(j *job) bool { return j.Method.Restart != Each || j.Target.Config.Place == results.External })
+// Run measures every case. One that fails is recorded and the others go on,
+// so the error is nil unless the run could not continue. See Outcome.
+func Run(ctx context.Context, cases []*Case, options Options) (*results.Run, error) {
+	s, err := open(ctx, cases, options)
+	if err != nil {
+		return nil, err
 	}
 	for _, st := range s.stages {
-		i := slices.IndexFunc(groups, func(group []*stage) bool {
-			return group[0].data.Fingerprint() == st.data.Fingerprint() && takesTurns(group[0]) && takesTurns(st)
-		})
-		if i < 0 {
-			i, groups = len(groups), append(groups, nil)
+		for _, m := range st.measurements {
+			s.forecast.update(m)
 		}
-		groups[i] = append(groups[i], st)
+	}
+	for _, stages := range s.interleavedStages() {
+		if err = s.runRounds(ctx, stages); err != nil {
+			break
+		}
+	}
+	if options.Resume != nil && s.forecast.done == 0 && fault.ExitCode(err) == fault.ExitInput {
+		// The file of a run that cannot go on stays as it was.
+		return nil, errors.Join(err, s.close())
+	}
+	s.run.Interrupted = err != nil
+	s.run.Finished = time.Now().UTC()
+	return s.run, errors.Join(err, s.activate(nil), s.save(s.run), s.close())
+}
+
+// CheckData finds the mistakes in the cases' data files that show without a server or a download.
+func CheckData(ctx context.Context, cases []*Case, options Options) error {
+	cases = slices.DeleteFunc(slices.Clone(cases), func(c *Case) bool { return c.selection.Data.Downloads() })
+	return (&session{options: options.withDefaults()}).openStages(ctx, cases)
+}
+
+// interleavedStages groups the stages that take turns: those of one graph on different targets,
+// where each repetition has a new server anyway.
+func (s *session) interleavedStages() (groups [][]*stage) {
+	keepsServer := func(m *measurement) bool {
+		return m.Method.Restart != Each || m.Target.Config.Place == results.External
+	}
+	groupOf := map[string]int{}
+	for _, st := range s.stages {
+		graph := st.data.Fingerprint()
+		switch i, known := groupOf[graph]; {
+		case slices.ContainsFunc(st.measurements, keepsServer):
+			groups = append(groups, []*stage{st})
+		case known:
+			groups[i] = append(groups[i], st)
+		default:
+			groupOf[graph] = len(groups)
+			groups = append(groups, []*stage{st})
+		}
 	}
 	return groups
 }
 
-// runRounds goes through the steps of all the stages once for each repetition, so that
+// runRounds goes through the measurements of all the stages once for each repetition, so that
 // a slow spell of the machine widens many spreads instead of shifting one mean.
-func (s *Session) runRounds(ctx context.Context, stages []*stage) error {
+func (s *session) runRounds(ctx context.Context, stages []*stage) error {
 	for more := true; more; {
 		more = false
 		for _, st := range stages {
 			if err := st.open(ctx); err != nil {
 				return err
 			}
-			for _, j := range st.jobs {
-				if !j.pending() {
-					continue
-				}
-				if err := s.repeat(ctx, st, j); err != nil {
+			for _, m := range st.pending() {
+				if err := s.repeat(ctx, st, m); err != nil {
 					return err
 				}
+				if err := s.save(s.run); err != nil {
+					return err
+				}
+				s.announce(m, true)
 				more = true
 			}
 		}
@@ -98,60 +101,68 @@ func (s *Session) runRounds(ctx context.Context, stages []*stage) error {
 	return nil
 }
 
-// repeat adds one repetition to a job's measurement and saves the run.
-func (s *Session) repeat(ctx context.Context, st *stage, j *job) error {
+// repeat adds one repetition to a measurement. A failure is the measurement's own, and an error ends the run.
+func (s *session) repeat(ctx context.Context, st *stage, m *measurement) error {
 	began := time.Now()
-	err := st.measure(ctx, j)
-	if ctx.Err() != nil && err != nil {
+	if err := s.activate(st); err != nil {
+		return err
+	}
+	err := st.measure(ctx, m)
+	if err != nil && ctx.Err() != nil {
 		// The steps of a search say something even without its end.
-		if c := j.result.Capacity; c != nil && len(c.Steps) > 0 && len(j.result.Repetitions) == 0 {
-			j.end(results.Failed, "the search was interrupted")
-			s.record(j)
+		if c := m.result.Capacity; c != nil && len(c.Steps) > 0 && len(m.result.Repetitions) == 0 {
+			m.end(results.Failed, "the search was interrupted")
+			s.record(m)
 		}
 		return ErrInterrupted
 	}
+	s.forecast.finish(m, time.Since(began))
 	if err != nil {
-		j.end(results.Failed, err.Error())
+		m.end(results.Failed, err.Error())
+		s.record(m)
+		// The server may be dead, or still busy with a query that timed out.
+		return st.live.stop()
 	}
-	s.forecast.finish(j.Step, time.Since(began))
-	if err != nil {
-		s.forecast.expect(j.Step, -max(0, j.Method.Repeat-max(1, len(j.result.Repetitions))))
-	}
-	s.record(j)
-	// The server's files go first: they may be what filled the disk.
-	if err := errors.Join(st.release(j), s.save()); err != nil {
-		return err
-	}
-	s.announce(j)
-	return nil
+	s.record(m)
+	// The server's files go before the run is saved, as they may be what filled the disk.
+	return st.live.release(ctx, m.Method.Restart)
 }
 
-// record puts a job's measurement into the run.
-func (s *Session) record(j *job) {
-	j.summarise()
-	if !j.recorded {
-		j.recorded = true
-		s.run.Measurements = append(slices.DeleteFunc(s.run.Measurements, func(m *results.Measurement) bool { return m == j.failed }), j.result)
+// record puts a measurement's result into the run.
+func (s *session) record(m *measurement) {
+	m.summarise()
+	s.forecast.update(m)
+	switch {
+	case m.recorded:
+	case m.failed != nil:
+		*m.failed = *m.result
+		m.result = m.failed
+	default:
+		s.run.Measurements = append(s.run.Measurements, m.result)
 	}
+	m.recorded = true
 }
 
-func (s *Session) announce(j *job) {
-	outcome, _, _ := strings.Cut("failed: "+j.result.Reason, "\n")
-	if m := j.result; m.Status == results.Done {
-		metrics := results.Measure(m.Repetitions[len(m.Repetitions)-1])
-		outcome = results.QPS.Format(metrics[results.QPS]) + ", mean " + results.Mean.Format(metrics[results.Mean])
-		outcome += skewWords(m.Repetitions[len(m.Repetitions)-1].Load)
-	}
-	line, f := j.Key.Name(), s.forecast
+// announce says how a measurement's latest repetition went and, where the end is known, how far the run is.
+func (s *session) announce(m *measurement, withForecast bool) {
+	line := m.Key.Name()
 	if len(s.commits) > 1 {
-		line += " on " + j.Key.Target
+		line += " on " + m.Key.Target
 	}
-	line += ": " + outcome
-	if f.total > 0 {
-		line = fmt.Sprintf("[%d/%d] %s", f.done, f.total, line)
+	if m.result.Status == results.Done {
+		l := m.result.Repetitions[len(m.result.Repetitions)-1].Load
+		line += ": " + results.QPS.Format(l.Throughput) + ", mean " + results.Mean.Format(l.Latency.Mean)
+		if l.StartSkewError != 0 {
+			line += fmt.Sprintf(", start skew %s ± %s", results.Mean.Format(l.StartSkew), results.Mean.Format(l.StartSkewError))
+		}
+	} else {
+		line, _, _ = strings.Cut(line+": failed: "+m.result.Reason, "\n")
 	}
-	if f.done < f.total {
-		line += fmt.Sprintf(" (about %s left)", f.left())
+	if f := s.forecast; withForecast {
+		line = fmt.Sprintf("[%d/%d] %s", f.done, f.done+f.left, line)
+		if f.left > 0 {
+			line += fmt.Sprintf(" (about %s left)", f.timeLeft())
+		}
 	}
 	s.options.Progress.Note("%s", line)
 }

@@ -4,86 +4,94 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/internal/progress"
 	"github.com/benchgraph/benchgraph/internal/remote"
 	"github.com/benchgraph/benchgraph/internal/version"
+	"github.com/benchgraph/benchgraph/querygen"
 	"github.com/benchgraph/benchgraph/results"
 	"github.com/benchgraph/benchgraph/runners"
 	"github.com/benchgraph/benchgraph/workloads/dataset"
 )
 
-// Options hold for a whole session.
+// Options hold for a whole run, duel or validation. All but CacheDir may be left out.
 type Options struct {
 	CacheDir string
 	// Command reproduces the run, and Commit names the commit under test where git cannot.
 	Command []string
 	Commit  string
-	// LoadCounts and SaveCounts use the cache of calibrated speeds.
+	// LoadCounts and SaveCounts use the cache of calibrated counts.
 	LoadCounts, SaveCounts bool
 	// CountsFrom are earlier runs whose counts this one takes over.
 	CountsFrom []*results.Run
-	// Sweeper, if set, gives the program that cleans up after this process, should it be killed outright.
-	Sweeper func(containers bool) []string
-	// Resume is an interrupted run of the same steps to go on with.
+	// CleanupCommand gives the program that removes folders and containers after a SIGKILL.
+	CleanupCommand func(containers bool) []string
+	// Resume is an interrupted run of the same cases to go on with.
 	Resume   *results.Run
 	Progress progress.Reporter
-	// Interval, if set, sees every interval of every load.
+	// Interval sees every interval of every load.
 	Interval func(key results.Key, warmingUp bool, interval results.Interval)
-	// Save, if set, gets the run whenever it has changed. An error ends the run.
+	// Save gets the run, or in a duel each side's, whenever it has changed. An error ends the run.
 	Save func(*results.Run) error
+
+	newRunner func(context.Context, runners.Config) (runner, error)
 }
 
-// A Session holds the servers and the result of one run. One server runs at a time.
-type Session struct {
-	options  Options
-	run      *results.Run
-	runners  map[runnerID]*runners.Runner
-	stages   []*stage
-	live     *stage
-	speeds   speeds
+func (o Options) withDefaults() Options {
+	if o.Progress == nil {
+		o.Progress = progress.Discard{}
+	}
+	if o.Interval == nil {
+		o.Interval = func(results.Key, bool, results.Interval) {}
+	}
+	if o.newRunner == nil {
+		o.newRunner = newRealRunner
+	}
+	return o
+}
+
+// A session holds the stages and the result of one run.
+type session struct {
+	options Options
+	run     *results.Run
+	stages  []*stage
+	// active is the stage whose server may be up, and holders has the stage whose graph each external database holds.
+	active  *stage
+	holders map[string]*stage
+	counts  countStore
+	// resumed has the measurements that the run held when it was resumed.
+	resumed  map[[2]string]*results.Measurement
 	forecast forecast
 	// commits has the commit under test of each target.
-	commits      map[string]results.Git
-	turns        int
-	releaseCache func() error
-	sweeper      *runners.Watchdog
-	// launchers are keyed by the digest of their config. crew is nil while the load comes from this process.
-	launchers map[string]*remote.Launcher
-	crew      *crew
-	// spares are connections to the live server.
-	spares load.Spares
+	commits map[string]results.Git
+	// closers free what the session holds, the last one first.
+	closers []func() error
 }
 
-type runnerID struct {
-	target string
-	mode   results.StorageMode
-}
-
-// Open finds the datasets and servers of the steps, and installs what is missing. It starts no server.
-func Open(ctx context.Context, steps []*Step, options Options) (*Session, error) {
-	s := &Session{
-		options: options,
-		run:     newRun(ctx, options),
+// open finds the datasets and servers of the cases, and installs what is missing. It starts no server.
+func open(ctx context.Context, cases []*Case, options Options) (*session, error) {
+	now := time.Now().UTC()
+	s := &session{
+		options: options.withDefaults(),
+		run: &results.Run{
+			ID:      now.Format("20060102-150405-") + strings.ToLower(rand.Text()[:6]),
+			Started: now, Tool: "benchgraph " + version.String(), Command: options.Command, Host: describeHost(ctx),
+		},
 		commits: map[string]results.Git{},
-		runners: map[runnerID]*runners.Runner{},
-		speeds:  speeds{dir: options.CacheDir, load: options.LoadCounts, save: options.SaveCounts, session: map[stream]float64{}},
+		holders: map[string]*stage{},
 	}
-	s.findCommits(ctx, steps)
-	var err error
-	if s.releaseCache, err = runners.HoldCache(ctx, options.CacheDir); err != nil {
-		return nil, err
-	}
-	err = s.postSweeper(steps)
+	s.run.Caveats = governorCaveats(s.run.Host)
+	s.findCommits(ctx, cases)
+	err := s.openCache(ctx, cases)
 	if err == nil {
-		err = s.openStages(ctx, steps)
+		err = s.openStages(ctx, cases)
 	}
 	if err == nil {
-		err = s.openLaunchers(ctx, steps)
+		err = s.openLaunchers(ctx)
 	}
 	if err == nil {
 		err = s.openRunners(ctx)
@@ -92,119 +100,136 @@ func Open(ctx context.Context, steps []*Step, options Options) (*Session, error)
 		err = s.resume(options.Resume)
 	}
 	if err != nil {
-		return nil, errors.Join(err, s.Close())
+		return nil, errors.Join(orInterrupted(ctx, err), s.close())
 	}
 	return s, nil
 }
 
-func (s *Session) postSweeper(steps []*Step) (err error) {
-	if s.options.Sweeper != nil {
-		containers := slices.ContainsFunc(steps, func(step *Step) bool { return step.Target.Config.Place == results.Docker })
-		s.sweeper, err = runners.AfterKill(s.options.Sweeper(containers)...)
-	}
-	return err
-}
-
-func newRun(ctx context.Context, options Options) *results.Run {
-	now := time.Now().UTC()
-	run := &results.Run{
-		ID:      now.Format("20060102-150405-") + strings.ToLower(rand.Text()[:6]),
-		Started: now, Tool: "benchgraph " + version.String(), Command: options.Command, Host: describeHost(ctx),
-	}
-	run.Caveats = governorCaveats(run.Host)
-	return run
-}
-
-func (s *Session) findCommits(ctx context.Context, steps []*Step) {
-	for _, step := range steps {
-		if _, found := s.commits[step.Target.Name]; !found {
-			s.commits[step.Target.Name] = commitOf(ctx, step.Target)
+func (s *session) findCommits(ctx context.Context, cases []*Case) {
+	for _, c := range cases {
+		if _, found := s.commits[c.Target.Name]; !found {
+			s.commits[c.Target.Name] = commitOf(ctx, c.Target)
 		}
 	}
-	s.run.Git = s.commits[steps[0].Target.Name]
+	s.run.Git = s.commits[cases[0].Target.Name]
 	if commit := s.options.Commit; !strings.HasPrefix(s.run.Git.Commit, commit) {
 		s.run.Git = results.Git{Commit: commit}
 	}
 }
 
-// openStages sorts the steps by the target and graph that they run on.
-func (s *Session) openStages(ctx context.Context, steps []*Step) error {
-	type stageID struct {
-		runner                     runnerID
-		name, variant, fingerprint string
+func (s *session) openCache(ctx context.Context, cases []*Case) error {
+	release, err := runners.HoldCache(ctx, s.options.CacheDir)
+	if err != nil {
+		return err
 	}
-	stages := map[stageID]*stage{}
+	s.closers = append(s.closers, release)
+	s.counts = newCountStore(filepath.Join(s.options.CacheDir, runners.CountsFolder), s.options)
+	if s.options.CleanupCommand == nil {
+		return nil
+	}
+	containers := slices.ContainsFunc(cases, func(c *Case) bool { return c.Target.Config.Place == results.Docker })
+	watchdog, err := runners.AfterKill(s.options.CleanupCommand(containers)...)
+	if err == nil {
+		s.closers = append(s.closers, func() error { watchdog.Dismiss(); return nil })
+	}
+	return err
+}
+
+// openStages sorts the cases by the target and graph that they run on.
+func (s *session) openStages(ctx context.Context, cases []*Case) (err error) {
+	stages := map[[5]string]*stage{}
 	var data *dataset.Dataset
-	for i, step := range steps {
-		if i == 0 || step.selection != steps[i-1].selection {
-			var err error
-			data, err = dataset.Open(ctx, step.selection.Data, dataset.Options{
-				CacheDir: s.options.CacheDir, DatasetDir: step.datasetDir,
-				Workers: step.Target.Config.ImportWorkers, NoImport: step.Target.Config.NoImport, Progress: s.options.Progress,
+	for i, c := range cases {
+		if i == 0 || c.selection != cases[i-1].selection {
+			data, err = dataset.Open(ctx, c.selection.Data, dataset.Options{
+				CacheDir: s.options.CacheDir, DatasetDir: c.datasetDir,
+				Workers: c.Target.Config.ImportWorkers, NoImport: c.Target.Config.NoImport, Progress: s.options.Progress,
 			})
 			if err != nil {
 				return err
 			}
 		}
-		id := stageID{runnerID{step.Key.Target, step.Key.StorageMode}, step.Key.Dataset, step.Key.Variant, data.Fingerprint()}
+		id := [5]string{c.Key.Target, string(c.Key.StorageMode), c.Key.Dataset, c.Key.Variant, data.Fingerprint()}
 		if stages[id] == nil {
-			stages[id] = &stage{session: s, data: data}
+			stages[id] = &stage{session: s, target: c.Target, data: data}
 			s.stages = append(s.stages, stages[id])
 		}
-		stages[id].add(step)
+		stages[id].measurements = append(stages[id].measurements, newMeasurement(c, data.Fingerprint()))
 	}
 	return nil
 }
 
-func (s *Session) openRunners(ctx context.Context) error {
+// openLaunchers finds out before any import whether the clusters would run the clients.
+func (s *session) openLaunchers(ctx context.Context) (err error) {
+	launchers := map[string]*remote.Launcher{}
 	for _, st := range s.stages {
-		if !slices.ContainsFunc(st.jobs, (*job).pending) {
+		for _, m := range st.measurements {
+			id := querygen.Digest(m.Method.LoadOn)
+			if m.Method.LoadOn.Remote() && launchers[id] == nil {
+				if launchers[id], err = remote.Open(ctx, m.Method.LoadOn, s.options.Progress); err != nil {
+					return err
+				}
+			}
+			m.clients = launchers[id]
+		}
+	}
+	return nil
+}
+
+// openRunners gives a liveServer to every stage that has something to measure. The stages of a target share its runner.
+func (s *session) openRunners(ctx context.Context) (err error) {
+	opened := map[[2]string]runner{}
+	for _, st := range s.stages {
+		if len(st.pending()) == 0 {
 			continue
 		}
-		first := st.jobs[0]
-		id := runnerID{first.Key.Target, first.Key.StorageMode}
-		if s.runners[id] == nil {
-			config := first.Target.Config
-			config.CacheDir, config.Progress = s.options.CacheDir, s.options.Progress
-			runner, err := runners.New(ctx, config)
-			if err != nil {
+		config := st.target.Config
+		config.CacheDir = s.options.CacheDir
+		config.Progress = s.options.Progress
+		id := [2]string{st.target.Name, string(config.StorageMode)}
+		if opened[id] == nil {
+			if opened[id], err = s.options.newRunner(ctx, config); err != nil {
 				return err
 			}
-			s.runners[id] = runner
+			s.closers = append(s.closers, opened[id].Close)
 		}
-		st.runner = s.runners[id]
+		st.live = &liveServer{name: st.target.Name, runner: opened[id], data: st.data, progress: s.options.Progress}
 		st.adoptStorageMode()
 	}
 	return nil
 }
 
-// Close stops the server and removes all but the cache's snapshots.
-func (s *Session) Close() error {
-	errs := []error{s.stopLive()}
-	for _, runner := range s.runners {
-		errs = append(errs, runner.Close())
+// activate lets a stage, or none, have the machine to itself.
+func (s *session) activate(st *stage) (err error) {
+	if s.active != nil && s.active != st {
+		err = s.active.live.stop()
 	}
-	if s.sweeper != nil {
-		s.sweeper.Dismiss()
+	s.active = st
+	if st == nil || st.target.Config.Place != results.External || st.target.Config.NoImport {
+		return err
 	}
-	return errors.Join(append(errs, s.releaseCache())...)
+	// An external database holds one graph at a time, whichever target names it.
+	config := st.target.Config
+	address := querygen.Digest(config.Endpoint.URI, config.Endpoint.Database, config.Databases)
+	if holder := s.holders[address]; holder != nil && holder != st {
+		holder.live.replaced = true
+	}
+	s.holders[address] = st
+	return err
 }
 
-func (s *Session) stopLive() error {
-	s.dismiss()
-	s.spares.Close()
-	if s.live == nil {
-		return nil
+// close stops the server and removes all but the cache's snapshots.
+func (s *session) close() error {
+	errs := []error{s.activate(nil)}
+	for _, closer := range slices.Backward(s.closers) {
+		errs = append(errs, closer())
 	}
-	st := s.live
-	server := st.server
-	s.live, st.server = nil, nil
-	return server.Stop()
+	return errors.Join(errs...)
 }
 
-func (s *Session) save() error {
-	if s.options.Save == nil || len(s.run.Measurements) == 0 {
+func (s *session) save(run *results.Run) error {
+	if s.options.Save == nil || len(run.Measurements) == 0 {
 		return nil
 	}
-	return s.options.Save(s.run)
+	return s.options.Save(run)
 }

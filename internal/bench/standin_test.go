@@ -40,7 +40,7 @@ func onStandIn(t *testing.T, method Method) (*results.Run, standin.Counts) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	run, err := Run(t.Context(), agenda.Steps, Options{CacheDir: t.TempDir(), Progress: progress.Discard{}})
+	run, err := Run(t.Context(), agenda.Cases, Options{CacheDir: t.TempDir(), Progress: progress.Discard{}})
 	if err != nil {
 		t.Fatal(err)
 	}

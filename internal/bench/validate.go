@@ -18,8 +18,8 @@ import (
 
 // A Validation asks one or two targets the same queries.
 type Validation struct {
-	// Targets has the isolated steps of each. Their count is the number of executions of a query with parameters.
-	Targets [][]*Step
+	// Targets has the isolated cases of each. Their count is the number of executions of a query with parameters.
+	Targets [][]*Case
 	// Expected, if set, are saved answers to compare the one target with.
 	Expected *answers.Record
 }
@@ -28,18 +28,18 @@ type Validation struct {
 // one target and nothing expected, the report only lists what was answered.
 func Validate(ctx context.Context, v Validation, options Options) (record *answers.Record, report *answers.Report, err error) {
 	// Every target is opened first, so that a mistake in the second costs no import.
-	var sessions []*Session
-	for _, steps := range v.Targets {
-		session, openErr := v.open(ctx, steps, options)
+	var sessions []*session
+	for _, cases := range v.Targets {
+		s, openErr := v.open(ctx, cases, options)
 		if openErr != nil {
 			return nil, nil, openErr
 		}
-		defer func() { err = errors.Join(err, session.Close()) }()
-		sessions = append(sessions, session)
+		defer func() { err = errors.Join(err, s.close()) }()
+		sessions = append(sessions, s)
 	}
 	records := make([]*answers.Record, len(sessions))
-	for i, session := range sessions {
-		if records[i], err = session.answer(ctx); err != nil {
+	for i, s := range sessions {
+		if records[i], err = s.answer(ctx); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -52,52 +52,47 @@ func Validate(ctx context.Context, v Validation, options Options) (record *answe
 	return records[0], answers.Inventory(records[0]), nil
 }
 
-func (v Validation) open(ctx context.Context, steps []*Step, options Options) (*Session, error) {
-	seen := map[string]bool{}
-	for _, step := range steps {
-		name := step.answerName()
-		step.Skip = cmp.Or(step.query.Answer.Skip, step.Skip)
+func (v Validation) open(ctx context.Context, cases []*Case, options Options) (*session, error) {
+	saved, seen := map[string]*answers.Query{}, map[string]bool{}
+	for _, q := range cmp.Or(v.Expected, &answers.Record{}).Queries {
+		saved[q.Name] = q
+	}
+	for _, c := range cases {
+		name := c.Key.Path()
+		c.Skip = cmp.Or(c.query.Answer.Skip, c.Skip)
 		switch {
 		case seen[name]:
 			return nil, fault.Input("%s would be asked twice: validate takes one value for each setting", name)
-		case v.Expected != nil && step.Skip == "" && v.Expected.Find(name) == nil:
+		case v.Expected != nil && c.Skip == "" && saved[name] == nil:
 			return nil, fault.Input("the saved answers lack %s: select only what they hold, or save them again", name)
 		}
-		if err := step.query.CheckAnswer(); err != nil {
+		if err := c.query.CheckAnswer(); err != nil {
 			return nil, err
 		}
 		seen[name] = true
 	}
-	session, err := Open(ctx, steps, options)
-	if err == nil && v.Expected != nil {
-		session.noteOtherData(v.Expected)
+	s, err := open(ctx, cases, options)
+	if err != nil {
+		return nil, err
 	}
-	return session, err
-}
-
-func (s *Step) answerName() string {
-	return strings.Join([]string{s.Key.Dataset, s.Key.Variant, s.Key.Group, s.Key.Query}, "/")
-}
-
-// noteOtherData only warns, since the same graph from other files or with other indexes must give the same answers.
-func (s *Session) noteOtherData(expected *answers.Record) {
 	for _, st := range s.stages {
-		j := st.jobs[0]
-		if saved := expected.Find(j.answerName()); saved != nil && !j.Target.Config.NoImport && saved.Data != st.data.Fingerprint() {
+		// The same graph from other files or with other indexes must give the same answers, so this only warns.
+		if q := saved[st.key().Path()]; q != nil && !st.target.Config.NoImport && q.Data != st.data.Fingerprint() {
 			s.options.Progress.Note("warning: the answers for %s were saved from other data files or indexes", st.data.Name())
 		}
 	}
+	return s, nil
 }
 
 // answer asks every query of the session's one target.
-func (s *Session) answer(ctx context.Context) (*answers.Record, error) {
-	first := s.stages[0].jobs[0]
+func (s *session) answer(ctx context.Context) (*answers.Record, error) {
+	first := s.stages[0].measurements[0]
 	record := &answers.Record{Target: first.Key.Target, Seed: first.Method.Load.Seed, Samples: int(first.Method.Count)}
 	for _, st := range s.stages {
 		if err := st.open(ctx); err != nil {
 			return nil, err
 		}
-		queries, err := (&examiner{stage: st}).askAll(ctx)
+		queries, err := (&asker{stage: st}).askAll(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -106,27 +101,28 @@ func (s *Session) answer(ctx context.Context) (*answers.Record, error) {
 	if len(s.run.Targets) > 0 {
 		record.Target = fmt.Sprint(s.run.Targets[0].Vendor, " ", s.run.Targets[0].Version)
 	}
-	return record, s.stopLive()
+	return record, s.activate(nil)
 }
 
-// An examiner asks a stage's queries so that each meets the data as it was imported.
-type examiner struct {
+// An asker asks a stage's queries so that each meets the data as it was imported.
+type asker struct {
 	*stage
 	// before is the running server's graph, once a write has needed it.
 	before *answers.Graph
 }
 
-func (e *examiner) askAll(ctx context.Context) ([]*answers.Query, error) {
-	task := e.session.options.Progress.Begin("asking "+e.jobs[0].Key.Target, int64(len(e.jobs)), progress.Queries)
+func (a *asker) askAll(ctx context.Context) ([]*answers.Query, error) {
+	task := a.session.options.Progress.Begin("asking "+a.target.Name, int64(len(a.measurements)), progress.Queries)
 	defer task.End()
-	queries := make([]*answers.Query, len(e.jobs))
+	queries := make([]*answers.Query, len(a.measurements))
 	// Reads go first, so that nothing that a rollback might leave in an index can reach them.
 	for _, writes := range []bool{false, true} {
-		for i, j := range e.jobs {
-			if j.query.Writes != writes {
+		for i, m := range a.measurements {
+			if m.query.Writes != writes {
 				continue
 			}
-			if queries[i] = e.outcome(ctx, j); ctx.Err() != nil {
+			queries[i] = a.outcome(ctx, m)
+			if ctx.Err() != nil {
 				return nil, ErrInterrupted
 			}
 			task.Add(1)
@@ -136,65 +132,68 @@ func (e *examiner) askAll(ctx context.Context) ([]*answers.Query, error) {
 }
 
 // outcome returns a query's answers, or why it has none.
-func (e *examiner) outcome(ctx context.Context, j *job) *answers.Query {
-	q := &answers.Query{Name: j.answerName(), Data: e.data.Fingerprint(), Tolerance: j.query.Answer.Tolerance}
-	if j.pending() && j.query.Writes && !e.rollsBack(j) && !e.runner.Traits().Restartable {
-		j.end(results.Skipped, "its writes cannot be rolled back, and an external server cannot be restored")
+func (a *asker) outcome(ctx context.Context, m *measurement) *answers.Query {
+	bare := answers.Query{Name: m.Key.Path(), Data: a.data.Fingerprint(), Tolerance: m.query.Answer.Tolerance}
+	if m.pending() && !a.leavesNoTrace(m) && !a.live.restores(OnWrite) {
+		m.end(results.Skipped, "its writes cannot be rolled back, and data that benchgraph did not import cannot be restored")
 	}
-	if j.pending() {
-		if err := e.ask(ctx, j, q); err != nil {
-			j.end(results.Failed, e.giveUp(j, err).Error())
+	if m.pending() {
+		answered := bare
+		err := a.ask(ctx, m, &answered)
+		if err == nil {
+			return &answered
 		}
+		m.end(results.Failed, a.explain(m, err).Error())
 	}
-	switch j.result.Status {
-	case results.Skipped:
-		q.Skipped = j.result.Reason
-	case results.Failed:
-		q.Error, q.Answers, q.Effect = j.result.Reason, nil, nil
+	if m.result.Status == results.Skipped {
+		bare.Skipped = m.result.Reason
+	} else {
+		bare.Error = m.result.Reason
 	}
-	return q
+	return &bare
 }
 
-func (e *examiner) rollsBack(j *job) bool {
-	return e.runner.Traits().Rollback && !j.query.Outline(e.runner.Info().Vendor).AutoCommit
-}
-
-// giveUp replaces a server that died or may still be busy with a query that timed out.
-func (e *examiner) giveUp(j *job, err error) error {
-	if e.server == nil {
-		return err
-	}
-	if errors.Is(err, errTooSlow) {
-		return errors.Join(fmt.Errorf("no answer within %s", j.Method.Load.QueryTimeout), e.session.stopLive())
-	}
-	if death := e.server.Err(); death != nil {
-		return errors.Join(death, e.session.stopLive())
-	}
-	return err
+func (a *asker) leavesNoTrace(m *measurement) bool {
+	_, whole, _ := a.live.rehearsal(m.pool)
+	return whole
 }
 
 var errTooSlow = errors.New("the query timed out")
 
-func (e *examiner) ask(ctx context.Context, j *job, q *answers.Query) error {
-	if e.server == nil || e.stale(OnWrite) {
-		e.before = nil
-		if err := e.start(ctx); err != nil {
-			return err
-		}
+// explain says why a query failed, and stops a server that died or may still be busy with it.
+func (a *asker) explain(m *measurement, err error) error {
+	if a.live.server == nil {
+		return err
 	}
-	dialect := e.server.Client().Dialect
-	executions, err := j.executions(dialect)
+	if errors.Is(err, errTooSlow) {
+		return errors.Join(fmt.Errorf("no answer within %s", m.Method.Load.QueryTimeout), a.live.stop())
+	}
+	if death := a.live.server.Err(); death != nil {
+		return errors.Join(death, a.live.stop())
+	}
+	return err
+}
+
+func (a *asker) ask(ctx context.Context, m *measurement, q *answers.Query) error {
+	if !a.live.fit(OnWrite) {
+		a.before = nil
+	}
+	if err := a.live.acquire(ctx, OnWrite); err != nil {
+		return err
+	}
+	executions, err := m.executions()
 	if err != nil {
 		return err
 	}
-	rule := answers.Rule{Sets: j.query.Answer.Sets, Ignore: j.query.Answer.Ignore, Among: strings.Join(j.query.Answer.Among.For(dialect), "")}
-	if j.query.Writes {
-		return e.write(ctx, j, executions, rule, q)
+	answer := m.query.Answer
+	rule := answers.Rule{Sets: answer.Sets, Ignore: answer.Ignore, Among: strings.Join(answer.Among.For(a.live.runner.Info().Vendor), "")}
+	if m.query.Writes {
+		return a.write(ctx, m, executions, rule, q)
 	}
 	q.Answers = make([]answers.Answer, len(executions))
 	for i, statements := range executions {
-		err := j.inTime(ctx, 1, func(ctx context.Context) (err error) {
-			q.Answers[i], err = answers.Ask(ctx, e.server.Client(), statements, rule)
+		err := m.inTime(ctx, 1, func(ctx context.Context) (err error) {
+			q.Answers[i], err = answers.Ask(ctx, a.live.server.Client(), statements, rule)
 			return err
 		})
 		if err != nil {
@@ -204,39 +203,41 @@ func (e *examiner) ask(ctx context.Context, j *job, q *answers.Query) error {
 	return nil
 }
 
-func (e *examiner) write(ctx context.Context, j *job, executions [][]database.Statement, rule answers.Rule, q *answers.Query) (err error) {
-	client := e.server.Client()
-	if e.before == nil {
-		if e.before, err = answers.Survey(ctx, client); err != nil {
+func (a *asker) write(ctx context.Context, m *measurement, executions [][]database.Statement, rule answers.Rule, q *answers.Query) (err error) {
+	client := a.live.server.Client()
+	if a.before == nil {
+		if a.before, err = answers.Survey(ctx, client); err != nil {
 			return err
 		}
 	}
 	run := answers.Try
-	if !e.rollsBack(j) {
-		run, e.written = answers.Commit, true
+	if !a.leavesNoTrace(m) {
+		run = answers.Commit
+		a.live.written = true
 	}
-	err = j.inTime(ctx, len(executions), func(ctx context.Context) (err error) {
-		q.Answers, q.Effect, err = run(ctx, client, executions, rule, e.before)
+	err = m.inTime(ctx, len(executions), func(ctx context.Context) (err error) {
+		q.Answers, q.Effect, err = run(ctx, client, executions, rule, a.before)
 		return err
 	})
-	if err != nil || e.written {
+	if err != nil || a.live.written {
 		return err
 	}
 	counts, err := client.Counts(ctx)
-	if e.written = err != nil || counts != e.before.Counts; e.written && err == nil {
-		err = fmt.Errorf("the rollback did not undo it: the graph had %s and now has %s", e.before.Counts, counts)
+	if err == nil && counts != a.before.Counts {
+		err = fmt.Errorf("the rollback did not undo it: the graph had %s and now has %s", a.before.Counts, counts)
 	}
+	a.live.written = err != nil
 	return err
 }
 
 // executions returns the statements of the pool's entries. A query without parameters has only one.
-func (j *job) executions(dialect database.Dialect) ([][]database.Statement, error) {
-	pool, err := querygen.New(j.pool)
+func (m *measurement) executions() ([][]database.Statement, error) {
+	pool, err := querygen.New(m.pool)
 	if err != nil {
 		return nil, err
 	}
-	count := j.pool.Count
-	if len(j.query.Outline(dialect).Params) == 0 {
+	count := m.pool.Count
+	if len(queriesOf(m.pool)[m.query.Name].Params) == 0 {
 		count = 1
 	}
 	executions := make([][]database.Statement, count)
@@ -247,8 +248,8 @@ func (j *job) executions(dialect database.Dialect) ([][]database.Statement, erro
 }
 
 // inTime holds ask to the time-out of so many executions.
-func (j *job) inTime(ctx context.Context, executions int, ask func(context.Context) error) error {
-	timeout := j.Method.Load.QueryTimeout
+func (m *measurement) inTime(ctx context.Context, executions int, ask func(context.Context) error) error {
+	timeout := m.Method.Load.QueryTimeout
 	if timeout <= 0 {
 		return ask(ctx)
 	}

@@ -13,66 +13,58 @@ import (
 )
 
 const (
-	warmUpTick                = 125 * time.Millisecond
-	shortestBout, longestBout = time.Second, 3 * time.Second
+	warmUpTick = 125 * time.Millisecond
+	// A JVM's warm-up reconnects after this long at first, and less often later.
+	soonestReconnect, latestReconnect = time.Second, 3 * time.Second
 )
 
-// warmUp prepares the running server for a job. It never changes the graph.
-func (st *stage) warmUp(ctx context.Context, j *job) error {
-	var err error
-	switch options := j.untimedOptions(); j.Method.WarmUp {
-	case Cold:
-		return nil
+// warmUp prepares the running server for a measurement that is not cold. It never changes the graph.
+func (st *stage) warmUp(ctx context.Context, m *measurement) error {
+	options := st.untimedOptions(m)
+	switch m.Method.WarmUp {
 	case Hot:
-		err = st.warmUpHot(ctx)
+		return st.warmUpHot(ctx)
+	case Steady:
+		settled, err := st.settle(ctx, m)
+		if err == nil && !settled {
+			m.warn("not-settled", "The server was still getting faster after %s of warm-up. Raise --warm-up-limit.", m.Method.WarmUpLimit)
+		}
+		return err
 	case Vulcanic:
 		options.Workers = 1
-		err = st.rehearse(ctx, j, st.paced(j, options), func(results.Interval) bool { return true })
-	case Steady:
-		var settled bool
-		if settled, err = st.settle(ctx, j); err == nil && !settled {
-			results.AddCaveats(&j.result.Caveats, results.NewCaveat("not-settled",
-				"The server was still getting faster after %s of warm-up. Raise --warm-up-limit.", j.Method.WarmUpLimit))
-		}
-	default:
-		options.Duration = j.Method.WarmUp.fixed()
-		err = st.rehearse(ctx, j, st.paced(j, options), func(results.Interval) bool { return true })
 	}
-	if err == nil && !st.sizeWithoutServer(j) {
-		err = st.calibrate(ctx, j)
-	}
-	if err == nil && (j.result.Writes || j.Method.WarmUp == Hot) {
-		err = st.server.Tidy(ctx)
-	}
-	return err
+	options.Duration = m.Method.WarmUp.fixed()
+	return st.rehearse(ctx, m, options, func(results.Interval) bool { return true })
 }
 
 // warmUpHot is mgbench's: two small writes and a scan, which barely touch the data.
 func (st *stage) warmUpHot(ctx context.Context) error {
 	statements := []database.Statement{{Text: "MATCH (n) RETURN count(n.prop)"}}
-	if st.runner.Traits().Rollback && st.snapshot.Imported {
+	if st.live.runner.Traits().Rollback && st.live.snapshot.Imported {
 		statements = append(statements, database.Statement{Text: "CREATE ()"}, database.Statement{Text: "CREATE ()-[:TempEdge]->()"})
 	}
-	_, err := st.server.Client().Transact(ctx, statements, false)
+	_, err := st.live.server.Client().Transact(ctx, statements, false)
 	return err
 }
 
-// settle rehearses the job until the server's speed stops rising, and reports whether it did so in time.
-func (st *stage) settle(ctx context.Context, j *job) (bool, error) {
+// settle rehearses the pool until the server's speed stops rising, and reports whether it did so in time.
+func (st *stage) settle(ctx context.Context, m *measurement) (bool, error) {
 	var watch settling
-	compiled, watched := st.server.CompilerCPU()
+	server := st.live.server
+	compiled, watched := server.CompilerCPU()
 	switch {
 	case watched:
 		watch.compiler = watchedCompiler
-	case st.runner.Traits().JIT:
+	case st.live.runner.Traits().JIT:
 		watch.compiler = hiddenCompiler
 	}
-	options := st.paced(j, j.untimedOptions())
-	options.Duration, options.Tick = j.Method.WarmUpLimit, warmUpTick
+	options := st.untimedOptions(m)
+	options.Duration = m.Method.WarmUpLimit
+	options.Tick = warmUpTick
 	settled := false
-	err := st.rehearse(ctx, j, options, func(i results.Interval) bool {
+	err := st.rehearse(ctx, m, options, func(i results.Interval) bool {
 		before := compiled
-		compiled, _ = st.server.CompilerCPU()
+		compiled, _ = server.CompilerCPU()
 		settled = settled || watch.add(tick{i.Seconds, i.Successes, i.Latency.Mean * float64(i.Successes), max(0, compiled-before).Seconds()})
 		return !settled
 	})
@@ -80,40 +72,38 @@ func (st *stage) settle(ctx context.Context, j *job) (bool, error) {
 	return settled || cutShort, err
 }
 
-// paced keeps a warm-up of somebody's running server to the rate that they asked for.
-func (st *stage) paced(j *job, options load.Options) load.Options {
-	if !st.runner.Traits().Restartable {
-		options.Rate = results.Rate{QPS: j.Method.Load.Rate.QPS}
+// untimedOptions are the measurement's own, with writes rolled back. The loop is closed,
+// except on somebody's running server, which gets no more than the rate that they asked for.
+func (st *stage) untimedOptions(m *measurement) load.Options {
+	options := m.Method.Load
+	options.Rehearse = true
+	options.First = st.live.place(m.pool)
+	options.Rate = results.Rate{}
+	if !st.live.runner.Traits().Restartable {
+		options.Rate.QPS = m.Method.Load.Rate.QPS
 	}
 	return options
 }
 
-// untimedOptions are the job's own, in a closed loop and with writes rolled back.
-func (j *job) untimedOptions() load.Options {
-	options := j.Method.Load
-	options.Rate, options.Duration, options.Rehearse = results.Rate{}, 0, true
-	return options
-}
-
-// rehearse runs what it can of the job's pool without a trace, for as long as goOn says.
-func (st *stage) rehearse(ctx context.Context, j *job, options load.Options, goOn func(results.Interval) bool) error {
-	spec, whole, some := st.rehearsal(j.pool)
+// rehearse runs what it can of the pool without a trace, for as long as goOn says.
+func (st *stage) rehearse(ctx context.Context, m *measurement, options load.Options, goOn func(results.Interval) bool) error {
+	pool, whole, some := st.live.rehearsal(m.pool)
 	if !whole {
-		results.AddCaveats(&j.result.Caveats, results.NewCaveat("writes-not-warmed", "The warm-up left out the writes, which this server or query cannot roll back."))
+		m.warn("writes-not-warmed", "The warm-up left out the writes, which this server or query cannot roll back.")
 	}
 	if !some {
 		return nil
 	}
-	task := st.session.options.Progress.Begin("warming up "+j.Key.Name(), 0, progress.Queries)
+	task := st.session.options.Progress.Begin("warming up "+m.Key.Name(), 0, progress.Queries)
 	defer task.End()
-	summary, err := st.driveInBouts(ctx, spec, options, func(i results.Interval) bool {
+	summary, err := st.runReconnecting(ctx, m, pool, options, func(i results.Interval) bool {
 		task.Add(i.Successes)
-		st.session.observe(j, true, i)
+		st.session.options.Interval(m.Key, true, i)
 		return goOn(i)
 	})
-	if summary != nil && summary.Successes == 0 && summary.Failures > 0 && ctx.Err() == nil && st.server.Err() == nil {
+	if allFailed(summary) && ctx.Err() == nil && st.live.server.Err() == nil {
 		// The query may fail only for being in a transaction. If not, the measurement will say so.
-		results.AddCaveats(&j.result.Caveats, results.NewCaveat("not-warmed", "The warm-up did not work: %s", describeFailures(summary)))
+		m.warn("not-warmed", "The warm-up did not work: %s", describeFailures(summary))
 		return nil
 	}
 	if err != nil {
@@ -122,47 +112,28 @@ func (st *stage) rehearse(ctx context.Context, j *job, options load.Options, goO
 	return nil
 }
 
-// driveInBouts reconnects every few seconds of a timed warm-up, and returns the last bout's summary. A JVM that has
+func allFailed(s *results.Load) bool { return s != nil && s.Successes == 0 && s.Failures > 0 }
+
+// runReconnecting reconnects every few seconds of a timed warm-up, and returns the last load's summary. A JVM that has
 // seen no connection come and go discards its compiled code when the measurement's do, and is slow again for seconds.
-func (st *stage) driveInBouts(ctx context.Context, spec querygen.Spec, options load.Options, goOn func(results.Interval) bool) (*results.Load, error) {
+func (st *stage) runReconnecting(ctx context.Context, m *measurement, pool querygen.Spec, options load.Options, goOn func(results.Interval) bool) (*results.Load, error) {
 	going := true
-	hooks := load.Hooks{Interval: func(i results.Interval) bool { going = goOn(i); return going }}
-	if options.Duration == 0 || !st.runner.Traits().JIT {
-		return st.drive(ctx, spec, options, hooks)
+	hooks := load.Hooks{Interval: func(i results.Interval) bool {
+		going = goOn(i)
+		return going
+	}}
+	if options.Duration == 0 || !st.live.runner.Traits().JIT {
+		return st.run(ctx, m, pool, options, hooks)
 	}
-	for total, elapsed := options.Duration, time.Duration(0); ; spec.Seed++ {
-		options.Duration = min(max(shortestBout, elapsed/8), longestBout, total-elapsed)
-		summary, err := st.drive(ctx, spec, options, hooks)
-		if err != nil || !going || summary.Successes == 0 && summary.Failures > 0 {
+	for total, elapsed := options.Duration, time.Duration(0); ; pool.Seed++ {
+		options.Duration = min(max(soonestReconnect, elapsed/8), latestReconnect, total-elapsed)
+		summary, err := st.run(ctx, m, pool, options, hooks)
+		if err != nil || !going || allFailed(summary) {
 			return summary, err
 		}
-		if elapsed += max(seconds(summary.Seconds), options.Duration); elapsed >= total {
+		elapsed += max(seconds(summary.Seconds), options.Duration)
+		if elapsed >= total {
 			return summary, nil
 		}
-	}
-}
-
-// drive runs a pool on the running server.
-func (st *stage) drive(ctx context.Context, spec querygen.Spec, options load.Options, hooks load.Hooks) (*results.Load, error) {
-	if len(st.server.Databases) > 1 {
-		options.Databases = st.server.Databases
-	}
-	if !st.runner.Traits().Restartable && st.server.Endpoint.Password != "" {
-		// Hashing a password for every worker of every step would stall the server for its other users.
-		hooks.Spares = &st.session.spares
-	}
-	summary, err := st.session.send(ctx, load.Job{Endpoint: st.server.Endpoint, Pool: spec, Options: options}, hooks)
-	if ctx.Err() == nil && (err != nil || summary.Failures > 0) {
-		// A broken connection is only the sign; the server's log has the cause.
-		if death := st.server.Err(); death != nil {
-			return summary, death
-		}
-	}
-	return summary, err
-}
-
-func (s *Session) observe(j *job, warmingUp bool, interval results.Interval) {
-	if s.options.Interval != nil {
-		s.options.Interval(j.Key, warmingUp, interval)
 	}
 }

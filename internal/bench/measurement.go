@@ -1,0 +1,94 @@
+package bench
+
+import (
+	"slices"
+
+	"github.com/benchgraph/benchgraph/internal/remote"
+	"github.com/benchgraph/benchgraph/querygen"
+	"github.com/benchgraph/benchgraph/results"
+)
+
+// A measurement is a case under way.
+type measurement struct {
+	*Case
+	result *results.Measurement
+	// recorded says that the run holds result.
+	recorded bool
+	// failed is what this measurement replaces in a resumed run.
+	failed *results.Measurement
+	// clients is nil where the load comes from this process.
+	clients *remote.Launcher
+	// pool is known once the stage is open.
+	pool querygen.Spec
+	// countUntried says that the pool's count is an estimate for writes that no repetition has yet borne out.
+	countUntried bool
+	// expectations holds each of the workload's own checks as it came out worst.
+	expectations []results.Check
+	// forecast is the number of repetitions that the session's forecast expects.
+	forecast int
+}
+
+func newMeasurement(c *Case, data string) *measurement {
+	method := c.Method
+	settings := results.Settings{
+		Seed: method.Load.Seed, Restart: string(method.Restart), Client: "raw", BusyPoll: method.Load.BusyPoll,
+		TimeLimit: method.Load.Duration.Seconds(), QueryTimeout: method.Load.QueryTimeout.Seconds(), MaxAttempts: method.Load.MaxAttempts,
+		ParallelExecution: method.ParallelExecution, Databases: c.Target.Config.Databases, ClientCPUs: method.Load.CPUs,
+	}
+	if method.Load.Driver {
+		settings.Client = "driver"
+	}
+	if method.LoadOn.Remote() {
+		settings.LoadOn = string(method.LoadOn.On)
+		settings.Replicas = method.LoadOn.Clients()
+	}
+	if c.Key.Mode == results.Isolated {
+		settings.SingleThreadedSeconds = method.SingleThreaded.Seconds()
+	}
+	m := &measurement{Case: c, result: &results.Measurement{Key: c.Key, Status: results.Done, Data: data, Settings: settings}}
+	if c.Skip != "" {
+		m.end(results.Skipped, c.Skip)
+	}
+	return m
+}
+
+// left is the number of repetitions still to run.
+func (m *measurement) left() int {
+	if m.result.Status != results.Done {
+		return 0
+	}
+	return max(0, m.Method.Repeat-len(m.result.Repetitions))
+}
+
+func (m *measurement) pending() bool { return m.left() > 0 }
+
+func (m *measurement) end(status results.Status, reason string) {
+	m.result.Status = status
+	m.result.Reason = m.secrets.Hide(reason)
+}
+
+func (m *measurement) warn(code results.CaveatCode, format string, args ...any) {
+	results.AddCaveats(&m.result.Caveats, results.NewCaveat(code, format, args...))
+}
+
+func (m *measurement) expect(check results.Check) {
+	i := slices.IndexFunc(m.expectations, func(c results.Check) bool { return c.Condition == check.Condition })
+	switch {
+	case i < 0:
+		m.expectations = append(m.expectations, check)
+	case m.expectations[i].Passed:
+		m.expectations[i] = check
+	}
+}
+
+// summarise derives the metrics and holds their means to the thresholds.
+func (m *measurement) summarise() {
+	m.result.Summarise()
+	m.result.Checks = slices.Clone(m.expectations)
+	if m.result.Status != results.Done {
+		return
+	}
+	for _, threshold := range m.Method.Thresholds {
+		m.result.Checks = append(m.result.Checks, threshold.Check(m.result.Means()))
+	}
+}

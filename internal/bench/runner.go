@@ -1,0 +1,126 @@
+package bench
+
+import (
+	"context"
+	"time"
+
+	"github.com/benchgraph/benchgraph/internal/database"
+	"github.com/benchgraph/benchgraph/internal/load"
+	"github.com/benchgraph/benchgraph/internal/progress"
+	"github.com/benchgraph/benchgraph/internal/remote"
+	"github.com/benchgraph/benchgraph/querygen"
+	"github.com/benchgraph/benchgraph/results"
+	"github.com/benchgraph/benchgraph/runners"
+	"github.com/benchgraph/benchgraph/workloads"
+)
+
+// A runner provides the servers of one target. The exported methods are those of runners.Runner.
+type runner interface {
+	Info() results.Info
+	Traits() runners.Traits
+	WhyNoAuthorization() string
+	Prepare(context.Context, runners.Dataset) (*runners.Snapshot, error)
+	Close() error
+
+	start(context.Context, *runners.Snapshot) (server, error)
+}
+
+// A server is a running database. The exported methods are those of runners.Server.
+type server interface {
+	Client() *database.Client
+	Authorize(context.Context) (database.Endpoint, error)
+	Deauthorize(context.Context) error
+	RAM() (bytes int64, known bool)
+	Meter(track bool) *runners.Meter
+	CompilerCPU() (cpu time.Duration, known bool)
+	Tidy(context.Context) error
+	Err() error
+	Stop() error
+
+	startup() time.Duration
+	// bind returns a query as this server runs it, and check holds it to its expectations afterwards.
+	bind(context.Context, *workloads.Query, workloads.Files) (querygen.Query, error)
+	check(context.Context, *workloads.Query, workloads.Outcome) ([]workloads.Check, error)
+	// useClients has later loads sent by a launcher's clients or, given nil, by this process.
+	useClients(context.Context, *remote.Launcher) error
+	load(context.Context, querygen.Spec, load.Options, load.Hooks) (*results.Load, error)
+}
+
+type realRunner struct {
+	*runners.Runner
+	progress progress.Reporter
+}
+
+func newRealRunner(ctx context.Context, config runners.Config) (runner, error) {
+	r, err := runners.New(ctx, config)
+	return realRunner{r, config.Progress}, err
+}
+
+func (r realRunner) start(ctx context.Context, snapshot *runners.Snapshot) (server, error) {
+	s, err := r.Start(ctx, snapshot)
+	if err != nil {
+		return nil, err
+	}
+	return &realServer{Server: s, runner: r}, nil
+}
+
+type realServer struct {
+	*runners.Server
+	runner realRunner
+	// fleet is nil while the load comes from this process.
+	fleet  *remote.Fleet
+	spares load.Spares
+}
+
+func (s *realServer) startup() time.Duration { return s.Startup }
+
+func (s *realServer) bind(ctx context.Context, q *workloads.Query, files workloads.Files) (querygen.Query, error) {
+	if err := q.Explain(ctx, s.Client()); err != nil {
+		return querygen.Query{}, err
+	}
+	return q.Bind(ctx, s.Client(), files)
+}
+
+func (s *realServer) check(ctx context.Context, q *workloads.Query, outcome workloads.Outcome) ([]workloads.Check, error) {
+	return q.Check(ctx, s.Client(), outcome)
+}
+
+func (s *realServer) useClients(ctx context.Context, launcher *remote.Launcher) (err error) {
+	s.stopClients()
+	if launcher != nil {
+		s.fleet, err = launcher.Start(ctx, remote.Server{Endpoint: s.Endpoint, Engine: s.runner.Engine(), Network: s.Network, NetworkURI: s.NetworkURI})
+	}
+	return err
+}
+
+// stopClients does not fail a run: clients that cannot be removed have ended all the same.
+func (s *realServer) stopClients() {
+	if s.fleet == nil {
+		return
+	}
+	if err := s.fleet.Close(); err != nil {
+		s.runner.progress.Note("%v", err)
+	}
+	s.fleet = nil
+}
+
+func (s *realServer) load(ctx context.Context, pool querygen.Spec, options load.Options, hooks load.Hooks) (*results.Load, error) {
+	if len(s.Databases) > 1 {
+		options.Databases = s.Databases
+	}
+	if !s.runner.Traits().Restartable && s.Endpoint.Password != "" {
+		// Hashing a password for every worker of every load would stall the server for its other users.
+		hooks.Spares = &s.spares
+	}
+	job := load.Job{Endpoint: s.Endpoint, Pool: pool, Options: options}
+	if s.fleet != nil {
+		return s.fleet.Run(ctx, job, hooks)
+	}
+	return job.Run(ctx, hooks)
+}
+
+func (s *realServer) Stop() error {
+	s.stopClients()
+	s.spares.Close()
+	return s.Server.Stop()
+}

@@ -1,0 +1,109 @@
+// Package secret keeps passwords, keys and logins out of everything that is shown or stored.
+package secret
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/benchgraph/benchgraph/internal/download"
+)
+
+// Hidden stands where a secret was.
+const Hidden = "(hidden)"
+
+var secretName = regexp.MustCompile(`(?i)passw(or)?d|pwd|passphrase|credential|secret|token|(licen[sc]e|access|api|private).?key`)
+
+// Shown returns a setting's value as it may be shown: hidden whole, without the logins of its addresses, or unchanged.
+func Shown(name, value string) string {
+	// A value may itself hold settings, such as flags for a JVM.
+	if value != "" && secretName.MatchString(name) || strings.Contains(value, "=") && secretName.MatchString(download.RedactedIn(value)) {
+		return Hidden
+	}
+	return download.RedactedIn(value)
+}
+
+// A Set holds the secrets of one command. Its zero value is empty, and nil hides only the logins of addresses.
+type Set struct {
+	// numbers has, for each name and shown text, the number of every value that is shown that way.
+	numbers map[[2]string]map[string]int
+	values  []string
+}
+
+// Add notes a setting and returns it as Shown does. A further secret that would look
+// the same gets a number, so that a sweep over secrets has a name for each.
+func (s *Set) Add(name, value string) string {
+	shown := Shown(name, value)
+	if shown == value || s == nil {
+		return shown
+	}
+	if s.numbers == nil {
+		s.numbers = map[[2]string]map[string]int{}
+	}
+	key := [2]string{name, shown}
+	if s.numbers[key] == nil {
+		s.numbers[key] = map[string]int{}
+	}
+	numbers := s.numbers[key]
+	if numbers[value] == 0 {
+		numbers[value] = len(numbers) + 1
+		if shown == Hidden {
+			s.values = append(s.values, value)
+		}
+	}
+	if numbers[value] > 1 {
+		return fmt.Sprintf("%s#%d", shown, numbers[value])
+	}
+	return shown
+}
+
+// Values returns the secrets that are hidden whole.
+func (s *Set) Values() []string {
+	if s == nil {
+		return nil
+	}
+	return s.values
+}
+
+// Hide removes the secrets from free text. It also removes their longer
+// pieces, because a server's message may quote a query cut short or escaped.
+func (s *Set) Hide(text string) string {
+	const shortestPiece = 8
+	text = download.RedactedIn(text)
+	covered := make([]bool, len(text))
+	for _, value := range s.Values() {
+		size := min(len(value), shortestPiece)
+		for start := range len(text) - size + 1 {
+			if strings.Contains(value, text[start:start+size]) {
+				for i := range size {
+					covered[start+i] = true
+				}
+			}
+		}
+	}
+	var shown strings.Builder
+	for i := range len(text) {
+		if !covered[i] {
+			shown.WriteByte(text[i])
+		} else if i == 0 || !covered[i-1] {
+			shown.WriteString(Hidden)
+		}
+	}
+	return shown.String()
+}
+
+// HideIn returns an error that wraps err, with the secrets removed from its text.
+func (s *Set) HideIn(err error) error {
+	if err == nil {
+		return nil
+	}
+	return hiddenError{s.Hide(err.Error()), err}
+}
+
+type hiddenError struct {
+	text  string
+	cause error
+}
+
+func (e hiddenError) Error() string { return e.text }
+func (e hiddenError) Unwrap() error { return e.cause }
