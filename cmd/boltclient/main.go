@@ -1,4 +1,4 @@
-// Boltclient runs a pool of Cypher queries on many Bolt connections, and prints what it measured as JSON.
+// Boltclient runs a pool of Cypher queries on many connections, and prints what it measured as JSON.
 // It takes the flags and the input of mgbench's client.
 package main
 
@@ -52,7 +52,7 @@ Each batch of queries gives one line of JSON. The exit code is 2 for bad flags o
 func execute(args []string) error {
 	app := &cli.App{
 		Name:                  "boltclient",
-		Usage:                 "run a pool of Cypher queries on many Bolt connections, and time them",
+		Usage:                 "run a pool of Cypher queries on many connections to a Bolt server or FalkorDB, and time them",
 		UsageText:             "boltclient [flags] < QUERIES\nboltclient --job FILE [--shard I/N] [--start-at TIME]",
 		Description:           examples,
 		CustomAppHelpTemplate: helpTemplate,

@@ -81,7 +81,7 @@ func (r *run) converse(ctx context.Context, k *link, conversation func(*link) er
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return fmt.Errorf("the server accepted the connection but did not answer within %v: it is stuck, or it speaks another protocol (an HTTP server can wait like this)", r.timeouts.connect)
 	case untrusted:
-		return fmt.Errorf("%w; give the CA's certificate, or use +ssc to skip the check", err)
+		return fmt.Errorf("%w; give the CA's certificate or, with Bolt, use +ssc to skip the check", err)
 	case k.encrypted() && (notTLS || errors.Is(err, io.EOF)):
 		return fmt.Errorf("%w; the server may not use TLS on this port", err)
 	}

@@ -281,8 +281,8 @@ func (l *loop) reconnected(d dialResult) {
 // hangUp says goodbye on a worker's links and closes them.
 func (l *loop) hangUp(w *worker) {
 	for _, k := range w.links.all() {
-		if !k.closed && k != w.active {
-			_ = l.transport.send(k, k.codec.Goodbye(nil), l.run.now()+time.Second)
+		if goodbye := k.codec.Goodbye(nil); !k.closed && k != w.active && len(goodbye) > 0 {
+			_ = l.transport.send(k, goodbye, l.run.now()+time.Second)
 		}
 	}
 	l.disconnect(w)

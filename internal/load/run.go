@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/benchgraph/benchgraph/internal/database"
+	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/protocols"
 	"github.com/benchgraph/benchgraph/querygen"
 	"github.com/benchgraph/benchgraph/results"
@@ -104,7 +105,28 @@ func newRun(e database.Endpoint, pool Pool, o Options) (*run, error) {
 		r.timeouts.reconnect = 30 * time.Second // it may hold an election
 	}
 	r.recorder = newRecorder(len(r.kinds), o)
-	return r, nil
+	return r, r.checkProtocol()
+}
+
+// checkProtocol refuses what the protocol cannot do, before anything is sent. It looks at the
+// first entries only, so a rare one that cannot be sent still ends the run when its turn comes.
+func (r *run) checkProtocol() error {
+	if r.options.Driver && r.target.scheme.driver == nil {
+		return fault.Input("%s: --client driver is only for Bolt", r.target.URI)
+	}
+	checker, ok := r.target.protocol.(protocols.Checker)
+	if !ok {
+		return nil
+	}
+	const checked = 1000
+	var entry querygen.Entry
+	for i := range min(r.pool.Len(), checked) {
+		r.pool.Entry(r.options.First+i, &entry)
+		if err := checker.Check(r.request(&entry)); err != nil {
+			return r.unsendable(&entry, err)
+		}
+	}
+	return nil
 }
 
 func (r *run) now() instant { return time.Since(r.started) }

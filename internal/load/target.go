@@ -15,6 +15,7 @@ import (
 	"github.com/benchgraph/benchgraph/internal/protocols"
 	"github.com/benchgraph/benchgraph/internal/protocols/bolt"
 	"github.com/benchgraph/benchgraph/internal/protocols/bolt/driver"
+	"github.com/benchgraph/benchgraph/internal/protocols/resp"
 )
 
 // A scheme is what the start of a URI stands for.
@@ -42,6 +43,8 @@ var schemes = map[string]scheme{
 	"neo4j":     {bolt.Routed, "7687", noTLS, driver.New},
 	"neo4j+s":   {bolt.Routed, "7687", verifiedTLS, driver.New},
 	"neo4j+ssc": {bolt.Routed, "7687", unverifiedTLS, driver.New},
+	"redis":     {resp.New, "6379", noTLS, nil},
+	"rediss":    {resp.New, "6379", verifiedTLS, nil},
 }
 
 // A target is an endpoint with its URI taken apart.
@@ -78,7 +81,7 @@ func parseTarget(e database.Endpoint) (*target, error) {
 		return nil, fault.Input("%s: the port must be from 1 to 65535", e.URI)
 	}
 	if e.CA != "" && s.security != verifiedTLS {
-		return nil, fault.Input("%s: a CA file needs a scheme that verifies TLS, such as bolt+s", e.URI)
+		return nil, fault.Input("%s: a CA file needs a scheme that verifies TLS, such as bolt+s or rediss", e.URI)
 	}
 	t := &target{Endpoint: e, scheme: s, address: net.JoinHostPort(uri.Hostname(), port)}
 	t.protocol = s.protocol(protocols.Server{Address: t.address, User: e.User, Password: e.Password, Query: uri.Query()})

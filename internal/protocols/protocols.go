@@ -25,6 +25,11 @@ type Protocol interface {
 	LogIn(conn io.ReadWriter) (Codec, error)
 }
 
+// A Checker is a Protocol that cannot send every request, and can say so before a run starts.
+type Checker interface {
+	Check(Request) error
+}
+
 // ErrClosed says that the server ended a connection.
 var ErrClosed = errors.New("the server closed the connection")
 
