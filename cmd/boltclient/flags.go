@@ -3,8 +3,6 @@ package main
 import (
 	"cmp"
 	"net"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +10,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/benchgraph/benchgraph/internal/atomicfile"
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/load"
@@ -81,8 +80,11 @@ func configure(c *cli.Context) (cfg config, err error) {
 	if err := cfg.takePart(c); err != nil {
 		return cfg, err
 	}
+	if cfg.hdrLog == "-" {
+		return cfg, fault.Input("--hdr-log needs a file: standard output holds the summaries")
+	}
 	cfg.options.IntervalHistograms = cfg.options.IntervalHistograms || cfg.hdrLog != ""
-	return cfg, cmp.Or(load.CheckEndpoint(cfg.endpoint), cfg.options.Validate(), distinctFiles(c))
+	return cfg, cmp.Or(load.CheckEndpoint(cfg.endpoint), cfg.options.Validate(), checkOutputs(c))
 }
 
 func endpoint(c *cli.Context) (database.Endpoint, error) {
@@ -162,18 +164,10 @@ func (cfg *config) takePart(c *cli.Context) (err error) {
 	return nil
 }
 
-// distinctFiles keeps an output from emptying a file that is to be read, or overwriting the other output.
-func distinctFiles(c *cli.Context) error {
-	if log := c.String("hdr-log"); log != "" && log != os.DevNull && filepath.Clean(log) == filepath.Clean(c.String("output")) {
-		return fault.Input("--output and --hdr-log name the same file")
-	}
-	for _, output := range []string{"output", "hdr-log"} {
-		written, err := os.Stat(c.String(output))
-		for _, input := range []string{"input", "job", "password-file", "ca-file"} {
-			if read, readErr := os.Stat(c.String(input)); err == nil && readErr == nil && read.Mode().IsRegular() && os.SameFile(read, written) {
-				return fault.Input("--%s and --%s name the same file", input, output)
-			}
-		}
-	}
-	return nil
+// checkOutputs keeps an output from replacing an input, the other output or a file of another kind.
+func checkOutputs(c *cli.Context) error {
+	return atomicfile.CheckOutputs([]atomicfile.Output{
+		{Path: c.String("output"), Kind: atomicfile.Kind{Name: "a summary of boltclient", Pattern: `^\{"count":\d+,"duration":`}},
+		{Path: c.String("hdr-log"), Kind: atomicfile.Kind{Name: "an HdrHistogram log", Pattern: `^#\[Histogram log format`}},
+	}, []string{c.String("input"), c.String("job"), c.String("password-file"), c.String("ca-file")})
 }
