@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/benchgraph/benchgraph/internal/celltype"
 	"github.com/benchgraph/benchgraph/internal/protocols/bolt"
-	"github.com/benchgraph/benchgraph/internal/textfile"
 )
 
 // A timeType is a temporal type that counts units since 1970.
@@ -28,7 +28,7 @@ func dateTimeType() timeType {
 func (t timeType) source(key uint64, ends []string) (*Source, error) {
 	units := make([]int64, len(ends))
 	for i, end := range ends {
-		parsed, err := textfile.DateTime.Parse(end, "")
+		parsed, err := celltype.Parser{Type: celltype.DateTime}.Parse(end)
 		moment, ok := parsed.(time.Time)
 		if err != nil || !ok {
 			return nil, fmt.Errorf("%q is not a date: write it as 2024-12-31 or 2024-12-31T23:59:00", end)

@@ -9,8 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/benchgraph/benchgraph/internal/celltype"
+	"github.com/benchgraph/benchgraph/internal/delimited"
 	"github.com/benchgraph/benchgraph/internal/fault"
-	"github.com/benchgraph/benchgraph/internal/textfile"
 	"github.com/benchgraph/benchgraph/internal/yamlfile"
 	"github.com/benchgraph/benchgraph/querygen"
 )
@@ -18,10 +19,11 @@ import (
 // A csvSource is a delimited file with a header.
 type csvSource struct {
 	At        yamlfile.Position
-	File      []string   `yaml:"file" doc:"A path from the definition's directory, or globs with * that are looked for in the dataset's archives and --dataset-dir."`
-	Separator string     `yaml:"separator" doc:"The default is the comma, semicolon, tab or bar that the file uses."`
-	Columns   []string   `yaml:"columns" doc:"The column for each name of the key. The default is the name."`
-	Types     []cellType `yaml:"types" doc:"The type for each name: int, float, bool, string, date, localdatetime or datetime, and with [] a list split at semicolons."`
+	File      []string         `yaml:"file" doc:"A path from the definition's directory, or globs with * that are looked for in the dataset's archives and --dataset-dir."`
+	Separator string           `yaml:"separator" doc:"The default is the comma, semicolon, tab or bar that the file uses."`
+	Columns   []string         `yaml:"columns" doc:"The column for each name of the key. The default is the name."`
+	Types     []cellType       `yaml:"types" doc:"The type for each name: any that a column of a data file can have, and with [] a list split at semicolons."`
+	Syntax    delimited.Syntax `yaml:",inline"`
 }
 
 // UnmarshalYAML also reads the file alone.
@@ -36,11 +38,11 @@ func (c *csvSource) UnmarshalYAML(decode func(any) error) error {
 	return nil
 }
 
-type cellType textfile.Type
+type cellType celltype.Type
 
 // UnmarshalText takes any spelling that a header may use.
 func (t *cellType) UnmarshalText(text []byte) error {
-	parsed, err := textfile.ParseType(string(text))
+	parsed, err := celltype.Named(string(text))
 	*t = cellType(parsed)
 	return err
 }
@@ -66,11 +68,12 @@ func (c *csvSource) read(paths, names []string) (rows [][]querygen.Literal, err 
 	columns := make([]csvColumn, len(names))
 	for i, name := range names {
 		if columns[i].name = name; len(c.Types) > 0 {
-			columns[i].given = textfile.Type(c.Types[i])
+			columns[i].given = celltype.Type(c.Types[i])
 		}
 	}
+	separator := delimited.SeparatorCalled(c.Separator)
 	for _, path := range paths {
-		if rows, err = readRows(rows, path, textfile.Layout{Separator: c.Separator, Want: names}, columns); err != nil {
+		if rows, err = readRows(rows, path, delimited.Layout{Syntax: c.Syntax, Separator: separator, Want: names}, columns); err != nil {
 			return nil, err
 		}
 	}
@@ -80,8 +83,8 @@ func (c *csvSource) read(paths, names []string) (rows [][]querygen.Literal, err 
 	return rows, nil
 }
 
-func readRows(rows [][]querygen.Literal, path string, layout textfile.Layout, columns []csvColumn) ([][]querygen.Literal, error) {
-	table, err := textfile.OpenTable(path, layout)
+func readRows(rows [][]querygen.Literal, path string, layout delimited.Layout, columns []csvColumn) ([][]querygen.Literal, error) {
+	table, err := delimited.Open(path, layout)
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +120,7 @@ type csvColumn struct {
 	name  string
 	index int
 	// given is the type in the definition, and seen the one that the cells so far have had.
-	given, seen textfile.Type
+	given, seen celltype.Type
 }
 
 var (
@@ -129,17 +132,19 @@ var (
 // literal reads the column's cell. Without a stated type, a column holds plain
 // integers throughout or text throughout: a guess between 1 and "1" would make
 // queries that silently match nothing.
-func (c *csvColumn) literal(table *textfile.Table, cells []string) (querygen.Literal, error) {
+func (c *csvColumn) literal(table *delimited.Table, cells []string) (querygen.Literal, error) {
 	as := cmp.Or(c.given, table.Columns[c.index].Type)
 	if cell := strings.TrimSpace(cells[c.index]); as == "" && cell != "" {
-		if as = textfile.String; plainInteger.MatchString(cell) {
-			as = textfile.Int
+		if as = celltype.String; plainInteger.MatchString(cell) {
+			as = celltype.Int
 		}
-		if c.seen = cmp.Or(c.seen, as); c.seen != as || as == textfile.String && numeric.MatchString(cell) {
+		if c.seen = cmp.Or(c.seen, as); c.seen != as || as == celltype.String && numeric.MatchString(cell) {
 			return nil, table.Errorf("%.60q leaves the type of column %s unclear: state it, as in csv: {file: ..., types: [int, float, string]}", cell, c.name)
 		}
 	}
-	value, err := table.Value(c.index, as, "")
+	parser := table.Columns[c.index].Parser
+	parser.Type = as
+	value, err := table.Value(c.index, parser)
 	if err != nil {
 		return nil, err
 	}

@@ -1,5 +1,5 @@
-// Package textfile reads files as people save them: compressed, with a byte order
-// mark or in UTF-16, and, for tables, with any usual separator, titles and empty rows.
+// Package textfile reads text as people save it: compressed, with a byte order mark
+// or in UTF-16, and with any line ending.
 package textfile
 
 import (

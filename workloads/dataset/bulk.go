@@ -15,9 +15,9 @@ import (
 
 	"github.com/neo4j/neo4j-go-driver/v5/neo4j/dbtype"
 
+	"github.com/benchgraph/benchgraph/internal/celltype"
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/progress"
-	"github.com/benchgraph/benchgraph/internal/textfile"
 )
 
 const (
@@ -33,7 +33,7 @@ const (
 
 // A bulkLayout has the type of each value of each shape, by the shape's signature.
 type bulkLayout struct {
-	Types      map[string][]textfile.Type
+	Types      map[string][]celltype.Type
 	IntegerIDs bool
 }
 
@@ -43,24 +43,24 @@ func (s *shape) signature() string {
 
 // A bulkPlanner learns the layout from the records, or that the importer would change something.
 type bulkPlanner struct {
-	types   map[string][]textfile.Type
-	byShape map[*shape][]textfile.Type
+	types   map[string][]celltype.Type
+	byShape map[*shape][]celltype.Type
 	// unfit says that the graph must go through Cypher.
 	unfit, stringIDs bool
 }
 
 func newBulkPlanner() *bulkPlanner {
-	return &bulkPlanner{types: map[string][]textfile.Type{}, byShape: map[*shape][]textfile.Type{}}
+	return &bulkPlanner{types: map[string][]celltype.Type{}, byShape: map[*shape][]celltype.Type{}}
 }
 
 func (p *bulkPlanner) note(r record) {
-	if p.unfit {
+	if p.unfit || r.leavesSpace {
 		return
 	}
 	types, known := p.byShape[r.shape]
 	if !known {
 		if types, known = p.types[r.signature()]; !known {
-			types = make([]textfile.Type, len(r.values))
+			types = make([]celltype.Type, len(r.values))
 		}
 		p.byShape[r.shape], p.types[r.signature()] = types, types
 		// The importer keeps a node in one id space, and its headers have no quoting.
@@ -75,7 +75,7 @@ func (p *bulkPlanner) note(r record) {
 		p.unfit = p.unfit || t == "" || types[i] != "" && types[i] != t || !survivesBulk(value, false)
 		types[i] = t
 	}
-	p.stringIDs = p.stringIDs || len(r.spaces) > 0 && types[r.key] != textfile.Int
+	p.stringIDs = p.stringIDs || len(r.spaces) > 0 && types[r.key] != celltype.Int
 }
 
 func unfitName(name string) bool {
@@ -148,6 +148,9 @@ type bulkFile struct {
 }
 
 func (w *bulkWriter) write(r record) error {
+	if r.leavesSpace {
+		return nil
+	}
 	file := w.byShape[r.shape]
 	if file == nil {
 		var err error
@@ -160,7 +163,11 @@ func (w *bulkWriter) write(r record) error {
 	if len(r.spaces) > 0 {
 		line = append(appendCell(line, r.values[r.key]), ',')
 	}
-	for _, value := range r.values {
+	values := r.values
+	if r.inSpace() {
+		values = values[:r.key]
+	}
+	for _, value := range values {
 		line = append(appendCell(line, value), ',')
 	}
 	if w.rows++; w.rows%4096 == 0 {
@@ -174,7 +181,11 @@ func (w *bulkWriter) open(s *shape) (*bulkFile, error) {
 	if file := w.files[s.signature()]; file != nil {
 		return file, nil
 	}
-	names, kind := &w.tables.Nodes, strings.Join(s.labels, string(listDelimiter))
+	labels := s.labels
+	if s.inSpace() {
+		labels = labels[:len(labels)-1]
+	}
+	names, kind := &w.tables.Nodes, strings.Join(labels, string(listDelimiter))
 	if s.isEdge() {
 		names, kind = &w.tables.Edges, s.edgeType
 	}
@@ -193,7 +204,7 @@ func (w *bulkWriter) open(s *shape) (*bulkFile, error) {
 	return file, err
 }
 
-func (s *shape) bulkHeader(types []textfile.Type) string {
+func (s *shape) bulkHeader(types []celltype.Type) string {
 	var cells []string
 	last := ":LABEL"
 	if s.isEdge() {
@@ -204,6 +215,9 @@ func (s *shape) bulkHeader(types []textfile.Type) string {
 	// The importer's int and float have 32 bits.
 	widths := strings.NewReplacer("int", "long", "float", "double", "bool", "boolean")
 	for i, name := range s.properties {
+		if s.inSpace() && i == s.key {
+			continue
+		}
 		if t := types[len(types)-len(s.properties)+i]; t != "" {
 			name += ":" + widths.Replace(string(t))
 		}

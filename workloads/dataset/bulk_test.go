@@ -5,9 +5,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/benchgraph/benchgraph/internal/testsupport/testbed"
-	"github.com/benchgraph/benchgraph/runners"
 )
 
 // awkward has every type, and the texts that a CSV reader could change.
@@ -74,21 +71,21 @@ func TestBulkImportGivesTheSameGraph(t *testing.T) {
 		t.Skip("set BENCHGRAPH_TEST_BULK=1 to run Neo4j's bulk importer")
 	}
 	for _, idType := range []string{"int", "string"} {
-		config := testbed.Neo4jConfig()
-		config.CacheDir = testbed.CacheDir(t)
-		r, err := runners.New(t.Context(), config)
-		must(t, err)
-		t.Cleanup(func() { must(t, r.Close()) })
-		d := awkward(t, idType)
-		snapshot, err := r.Prepare(t.Context(), d)
-		if must(t, err); snapshot.Import.Route != runners.RouteBulk {
-			t.Fatalf("the route was %s", snapshot.Import.Route)
-		}
-		server, err := r.Start(t.Context(), snapshot)
-		must(t, err)
-		got := graph(t, server.Client())
-		must(t, tryLoad(t, server.Client(), d))
-		wantSame(t, got, graph(t, server.Client()))
-		must(t, server.Stop())
+		t.Run(idType, func(t *testing.T) {
+			d := awkward(t, idType)
+			client := inBulk(t, d)
+			got := graph(t, client)
+			must(t, tryLoad(t, client, d))
+			wantSame(t, got, graph(t, client))
+		})
 	}
+	t.Run("ID spaces", func(t *testing.T) {
+		folder, want := spacesFolder(t)
+		d := openFolder(t, folder)
+		d.survey.Rows = bulkRows
+		client := inBulk(t, d)
+		wantSame(t, graph(t, client), want)
+		must(t, tryLoad(t, client, d))
+		wantSame(t, graph(t, client), want)
+	})
 }

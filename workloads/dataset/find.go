@@ -147,12 +147,14 @@ func (f *finder) inDatasetDir(ctx context.Context, glob string) ([]string, error
 	}
 	entries, _ := os.ReadDir(f.datasetDir)
 	for _, entry := range entries {
-		if download.IsArchive(entry.Name()) && !hidden(entry.Name()) {
-			others = append(others, File{Path: filepath.Join(f.datasetDir, entry.Name())})
+		path := filepath.Join(f.datasetDir, entry.Name())
+		if download.IsArchive(path) && !hidden(entry.Name()) && !slices.ContainsFunc(named, func(archive File) bool { return archive.Path == path }) {
+			others = append(others, File{Path: path})
 		}
 	}
-	if len(named) > 0 {
-		return f.inArchives(ctx, named, glob)
+	// An archive that is missing may lie there under another name.
+	if paths, err := f.inArchives(ctx, named, glob); err != nil || len(paths) > 0 || len(named) > 0 && len(named) == len(f.archives) {
+		return paths, err
 	}
 	return f.inOneOf(ctx, others, glob)
 }
@@ -196,9 +198,27 @@ func search(root, glob string) ([]string, error) {
 	if !doublestar.ValidatePattern(pattern) {
 		return nil, fault.Input("%s: %w", glob, doublestar.ErrBadPattern)
 	}
+	all, err := filesUnder(root)
+	if err != nil {
+		return nil, err
+	}
 	var paths []string
-	start, listed := "", 0
-	err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+	start := ""
+	for _, path := range all {
+		if before, ok := matchEnd(pattern, path); ok {
+			if start = cmp.Or(start, before); before != start {
+				return nil, fault.Input("%s matches files in both %s and %s; name one of them", glob, start, before)
+			}
+			paths = append(paths, path)
+		}
+	}
+	return paths, nil
+}
+
+// filesUnder returns the files at any depth of root, other than hidden ones, sorted.
+func filesUnder(root string) (paths []string, err error) {
+	listed := 0
+	err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		skip := path != root && hidden(filepath.Base(path))
 		switch listed++; {
 		case skip && entry.IsDir():
@@ -207,13 +227,7 @@ func search(root, glob string) ([]string, error) {
 			return fault.Input("%w", err)
 		case listed > maxListed:
 			return fault.Input("%s holds more than %d files; name a directory nearer to the data", root, maxListed)
-		case skip || entry.IsDir():
-			return nil
-		}
-		if before, ok := matchEnd(pattern, path); ok {
-			if start = cmp.Or(start, before); before != start {
-				return fault.Input("%s matches files in both %s and %s; name one of them", glob, start, before)
-			}
+		case !skip && !entry.IsDir():
 			paths = append(paths, path)
 		}
 		return nil

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/benchgraph/benchgraph/internal/celltype"
 	"github.com/benchgraph/benchgraph/internal/fault"
-	"github.com/benchgraph/benchgraph/internal/textfile"
 	"github.com/benchgraph/benchgraph/querygen"
 )
 
@@ -15,7 +15,7 @@ func (r *tableReader) users() error {
 	}
 	graph := r.data.Social.Graph(r.data.Seed)
 	s := &shape{labels: []string{userLabel}, spaces: []string{userLabel}, properties: []string{"id", "completion_percentage", "gender", "age"}}
-	r.idTypes[userLabel] = textfile.Int
+	r.idTypes[userLabel] = celltype.Int
 	for id := int64(1); id <= graph.Users; id++ {
 		u := graph.User(id)
 		if err := r.visit(record{s, []any{u.ID, u.CompletionPercentage, u.Gender, u.Age}, place{"the social users", int(id), true}}); err != nil {
@@ -73,7 +73,7 @@ func (r *tableReader) generateEdges(e Edges, field string) error {
 		}
 		ids = append(ids, id)
 	}
-	s := &shape{edgeType: e.Type, ends: r.data.ends(e), properties: sortedKeys(properties.Values(0))}
+	s := &shape{edgeType: e.Type, ends: r.ends(e), properties: sortedKeys(properties.Values(0))}
 	return r.generate(s, e.Count, field, ids, properties)
 }
 

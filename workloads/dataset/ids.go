@@ -1,8 +1,11 @@
 package dataset
 
 import (
+	"fmt"
+	"strings"
+
+	"github.com/benchgraph/benchgraph/internal/celltype"
 	"github.com/benchgraph/benchgraph/internal/cypher"
-	"github.com/benchgraph/benchgraph/internal/textfile"
 )
 
 // maxIDSlots is 32 MiB of hashes, of which seven in eight may be filled.
@@ -19,12 +22,12 @@ type idSet struct {
 func (s *idSet) addNode(r record) error {
 	for _, label := range r.spaces {
 		id := r.values[r.key]
-		if t := typeOf(id); t != textfile.Int && t != textfile.String {
-			return r.at.errorf("the node has no %s, by which edges find %s nodes", r.properties[r.key], label)
+		if t := typeOf(id); t != celltype.Int && t != celltype.String {
+			return r.at.errorf("the node has no %s, by which edges find it", endpoint{label, r.properties[r.key]}.keyName())
 		}
 		key := cypher.Key(label, id)
 		if s.has(key) {
-			return r.at.errorf("another %s node has the %s %s", label, r.properties[r.key], show(id))
+			return r.at.errorf("another %s", endpoint{label, r.properties[r.key]}.having(id))
 		}
 		s.add(key)
 	}
@@ -35,13 +38,29 @@ func (s *idSet) checkEdge(r record) error {
 	for i, end := range r.ends {
 		which := [...]string{"start", "end"}[i]
 		if r.values[i] == nil {
-			return r.at.errorf("the edge has no id for its %s", which)
+			return r.at.errorf("the edge has no id for its %s; if such a row has no edge, give %s: {label: LABEL, column: NAME, optional: true}, "+
+				"and name the columns that are the edge's own with keep: [...]", which, [...]string{"from", "to"}[i])
 		}
 		if !s.overflow && !s.has(cypher.Key(end.label, r.values[i])) {
-			return r.at.errorf("the edge has no %s: no %s node has the %s %s", which, end.label, end.key, show(r.values[i]))
+			return r.at.errorf("the edge has no %s: no %s", which, end.having(r.values[i]))
 		}
 	}
 	return nil
+}
+
+func (e endpoint) keyName() string {
+	if e.key == spaceKey {
+		return ":ID"
+	}
+	return e.key
+}
+
+// having describes a node for an error.
+func (e endpoint) having(id any) string {
+	if group, ok := strings.CutPrefix(e.label, spaceLabel); ok {
+		return fmt.Sprintf("node has the %s %s", roleIn(":ID", group), show(id))
+	}
+	return fmt.Sprintf("%s node has the %s %s", e.label, e.key, show(id))
 }
 
 // slot returns where key is, or else the free place for it.

@@ -2,9 +2,10 @@ package dataset
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
-	"github.com/benchgraph/benchgraph/internal/textfile"
+	"github.com/benchgraph/benchgraph/internal/celltype"
 )
 
 // maxGathered bounds the memory of the lists of one set of nodes, which are held while the nodes are read.
@@ -29,10 +30,16 @@ func (r *tableReader) gather(n Nodes, nodes *sheet, key int) (*gathered, error) 
 			continue
 		}
 		items := map[any][]any{}
-		as, _ := textfile.ParseType(string(cmp.Or(list.Type, textfile.String)))
-		err := r.eachSheet(Rows{Files: list.Files, Separator: n.Separator, NoQuotes: n.NoQuotes}, []string{"#2"}, func(s *sheet) error {
-			s.fields = []field{{0, nodes.fields[key].as}, {1, as}}
-			return s.each(-1, func(_ string, values []any, at place) error { return g.add(items, values, at) })
+		as, _ := celltype.Named(string(cmp.Or(list.Type, celltype.String)))
+		rows := Rows{Files: list.Files, Separator: n.Separator, NoQuotes: n.NoQuotes, Syntax: n.Syntax}
+		if n.Header != nil {
+			// The files of a list have a header, even where those of its nodes have none.
+			rows.HeaderLine = nil
+		}
+		err := r.eachSheet(rows, rows.layout("#2"), func(s *sheet) error {
+			s.fields = []field{{0, nodes.fields[key].parser}, {1, celltype.Parser{Type: as}}}
+			s.use = fmt.Sprintf("the list %s of %s[], from column 2, for the node with the id in column 1", name, as)
+			return s.each(func(_ []string, values []any, at place) error { return g.add(items, values, at) })
 		})
 		if err != nil {
 			return nil, err
@@ -43,7 +50,7 @@ func (r *tableReader) gather(n Nodes, nodes *sheet, key int) (*gathered, error) 
 }
 
 func (g *gathered) add(items map[any][]any, values []any, at place) error {
-	if t := typeOf(values[0]); t != textfile.Int && t != textfile.String {
+	if t := typeOf(values[0]); t != celltype.Int && t != celltype.String {
 		return at.errorf("the first column must hold the id of a node, an int or a string")
 	}
 	if g.size += weigh(values); g.size > maxGathered {

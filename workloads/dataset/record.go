@@ -1,13 +1,14 @@
 package dataset
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
 
+	"github.com/benchgraph/benchgraph/internal/celltype"
 	"github.com/benchgraph/benchgraph/internal/cypher"
 	"github.com/benchgraph/benchgraph/internal/fault"
-	"github.com/benchgraph/benchgraph/internal/textfile"
 )
 
 // A place is a line of a file, or a row of a generator.
@@ -39,12 +40,22 @@ type shape struct {
 	// spaces are the labels under which edges find a node by the value at the index key.
 	spaces []string
 	key    int
+	// leavesSpace says that the record creates nothing. It takes the label and id of an ID space off the node ends[0].
+	leavesSpace bool
 
 	template *cypher.Template
 }
 
 // An endpoint is the label and property by which an edge finds a node.
 type endpoint struct{ label, key string }
+
+func (e endpoint) match(i int) string {
+	return fmt.Sprintf("MATCH (v%d:%s {%s: row[%[1]d]}) ", i, cypher.Quote(e.label), cypher.Quote(e.key))
+}
+
+func (e endpoint) lookup() cypher.Lookup {
+	return cypher.Lookup{Labels: []string{e.label}, Properties: []string{e.key}}
+}
 
 // A record is a node or an edge from a table or generator. A nil value is no property.
 type record struct {
@@ -62,11 +73,18 @@ func (r record) row() (cypher.Row, place) {
 	row := cypher.Row{Template: r.template, Values: r.values}
 	if r.isEdge() {
 		row.Keys = []uint64{cypher.Key(r.ends[0].key, r.values[0]), cypher.Key(r.ends[1].key, r.values[1])}
+	} else if r.leavesSpace {
+		// With the node's key, the loader keeps the row behind the edges that look for the node.
+		row.Keys = []uint64{cypher.Key(r.ends[0].key, r.values[0])}
 	}
 	return row, r.at
 }
 
 func (s *shape) newTemplate() *cypher.Template {
+	if s.leavesSpace {
+		return &cypher.Template{Effect: cypher.CreatesNodes, Links: true, Match: s.ends[0].match(0), Lookups: []cypher.Lookup{s.ends[0].lookup()},
+			Write: "REMOVE v0:" + cypher.Quote(s.ends[0].label) + ", v0." + cypher.Quote(s.ends[0].key) + " "}
+	}
 	if !s.isEdge() {
 		var labels string
 		for _, label := range s.labels {
@@ -77,8 +95,8 @@ func (s *shape) newTemplate() *cypher.Template {
 	t := &cypher.Template{Effect: cypher.CreatesEdges, Edges: 1, Links: true,
 		Write: "CREATE (v0)-[:" + cypher.Quote(s.edgeType) + s.propertyMap(len(s.ends)) + "]->(v1) "}
 	for i, end := range s.ends {
-		t.Match += fmt.Sprintf("MATCH (v%d:%s {%s: row[%[1]d]}) ", i, cypher.Quote(end.label), cypher.Quote(end.key))
-		t.Lookups = append(t.Lookups, cypher.Lookup{Labels: []string{end.label}, Properties: []string{end.key}})
+		t.Match += end.match(i)
+		t.Lookups = append(t.Lookups, end.lookup())
 	}
 	return t
 }
@@ -100,25 +118,46 @@ type tableReader struct {
 	data   Data
 	finder *finder
 	visit  func(record) error
-	// idTypes has the type of the ids of each label, as its nodes showed it.
-	idTypes map[string]textfile.Type
+	// idTypes and keys have the type and the name of the ids of each label, as its nodes showed them.
+	idTypes map[string]celltype.Type
+	keys    map[string]string
+	// readings says how each file was read.
+	readings []reading
 	// ids has the nodes so far during a survey, and is otherwise empty.
 	ids *idSet
 }
 
 func (d *Dataset) readTables(ctx context.Context, visit func(record) error) error {
-	return d.readTablesKnowing(ctx, &idSet{}, visit)
+	return d.newTableReader(ctx, &idSet{}, visit).read()
 }
 
-// readTablesKnowing is readTables for a visitor that adds the nodes to ids.
+// readTablesKnowing is readTables for the survey, whose visitor adds the nodes to ids.
 func (d *Dataset) readTablesKnowing(ctx context.Context, ids *idSet, visit func(record) error) error {
+	r := d.newTableReader(ctx, ids, visit)
+	if err := r.read(); err != nil {
+		return err
+	}
+	return d.rememberReadings(r.readings)
+}
+
+func (d *Dataset) newTableReader(ctx context.Context, ids *idSet, visit func(record) error) *tableReader {
 	count := 0
-	r := &tableReader{ctx: ctx, data: d.spec.Data, finder: d.finder, idTypes: map[string]textfile.Type{}, ids: ids}
+	r := &tableReader{ctx: ctx, data: d.spec.Data, finder: d.finder, idTypes: map[string]celltype.Type{}, keys: map[string]string{}, ids: ids}
 	r.visit = func(rec record) error {
 		if count++; count%1024 == 0 && ctx.Err() != nil {
 			return ctx.Err()
 		}
 		return visit(rec)
+	}
+	return r
+}
+
+func (r *tableReader) read() error {
+	if r.data.Format == Neo4jAdmin {
+		return r.readForImporter()
+	}
+	if err := r.derivedNodes(); err != nil {
+		return err
 	}
 	if err := r.users(); err != nil {
 		return err
@@ -159,25 +198,29 @@ func (d Data) spaces(labels []string) []string {
 	return spaces
 }
 
-func (d Data) ends(e Edges) (ends [2]endpoint) {
+func (r *tableReader) ends(e Edges) (ends [2]endpoint) {
 	for i, end := range []End{e.From, e.To} {
 		// Validate has found both labels.
-		key, _ := d.key(end.Label)
-		ends[i] = endpoint{end.Label, key}
+		key, _ := r.data.key(end.Label)
+		ends[i] = endpoint{end.Label, cmp.Or(r.keys[end.Label], key)}
 	}
 	return ends
 }
 
 // noteIDType makes the edges that follow read their ids as the nodes have them.
-func (r *tableReader) noteIDType(s *shape, t textfile.Type) error {
+func (r *tableReader) noteIDType(s *shape, t celltype.Type) error {
 	for _, label := range s.spaces {
 		if before, known := r.idTypes[label]; known && before != t {
 			return fmt.Errorf("the ids of these %s nodes are of the type %s, but those of others are of the type %s", label, t, before)
 		}
-		if t != textfile.Int && t != textfile.String {
+		if t != celltype.Int && t != celltype.String {
 			return fmt.Errorf("edges find %s nodes by %s, so that must be an int or a string", label, s.properties[s.key])
 		}
-		r.idTypes[label] = t
+		key := s.properties[s.key]
+		if before, known := r.keys[label]; known && before != key {
+			return fmt.Errorf("the id of these %s nodes is %s, but that of others is %s; use a label of only one of them", label, key, before)
+		}
+		r.idTypes[label], r.keys[label] = t, key
 	}
 	return nil
 }

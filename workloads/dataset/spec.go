@@ -9,9 +9,10 @@ package dataset
 import (
 	"strings"
 
+	"github.com/benchgraph/benchgraph/internal/celltype"
 	"github.com/benchgraph/benchgraph/internal/cypher"
 	"github.com/benchgraph/benchgraph/internal/database"
-	"github.com/benchgraph/benchgraph/internal/textfile"
+	"github.com/benchgraph/benchgraph/internal/delimited"
 	"github.com/benchgraph/benchgraph/querygen"
 )
 
@@ -43,7 +44,20 @@ type Data struct {
 	Edges    []Edges   `yaml:"edges,omitempty" doc:"Edges from delimited files or generators."`
 	Cypher   []File    `yaml:"cypher,omitempty" doc:"Cypher scripts and dumps."`
 	Parquet  []Parquet `yaml:"parquet,omitempty" json:"-" doc:"Generated Parquet files for queries to load."`
+
+	// Keys that were added after the first release stay out of the fingerprint unless they are set.
+	Format Format        `yaml:"format,omitempty" json:",omitzero" doc:"neo4j-admin reads the files of nodes and edges as Neo4j's importer does."`
+	IDType celltype.Type `yaml:"id_type,omitempty" json:",omitzero" doc:"With that format, the type of the ids whose header gives none: string, the default, or int."`
 }
+
+// A Format is a convention that the tables of a graph follow.
+type Format string
+
+// Neo4jAdmin is the format of neo4j-admin database import, whose headers say everything.
+const Neo4jAdmin Format = "neo4j-admin"
+
+// Choices lists the formats.
+func (Format) Choices() []string { return []string{string(Neo4jAdmin)} }
 
 // A File is a path, a glob or a URL. In YAML it can be just that text.
 type File struct {
@@ -69,31 +83,33 @@ func (f *File) UnmarshalYAML(decode func(any) error) error {
 
 // Rows is where nodes or edges come from: Files, or Count rows of generated Properties.
 type Rows struct {
-	Files         []File            `yaml:"files,omitempty" doc:"Delimited files. At least one entry must match a file."`
-	Separator     string            `yaml:"separator,omitempty" doc:"What stands between cells. The default is the comma, semicolon, tab or bar that the file uses."`
-	ListSeparator string            `yaml:"list_separator,omitempty" doc:"What stands between the items of a list. The default is a semicolon."`
-	NoQuotes      bool              `yaml:"no_quotes,omitempty" doc:"Read double quotes as ordinary characters."`
-	Header        []string          `yaml:"header,omitempty" doc:"The names of the columns in order, for files with no header or another one."`
-	Columns       map[string]Column `yaml:"columns,omitempty" doc:"The types of columns. Any other column is a string, or of the type in its header."`
+	Files            []File            `yaml:"files,omitempty" doc:"Delimited files. At least one entry must match a file."`
+	Separator        string            `yaml:"separator,omitempty" doc:"One character, tab, or blanks for any run of spaces and tabs. The default is the comma, semicolon, tab or bar that the file uses."`
+	ListSeparator    string            `yaml:"list_separator,omitempty" doc:"What stands between the items of a list. The default is a semicolon."`
+	NoQuotes         bool              `yaml:"no_quotes,omitempty" doc:"Read double quotes as ordinary characters."`
+	Header           []string          `yaml:"header,omitempty" doc:"The names of the columns in order, for files with no header or another one."`
+	Columns          map[string]Column `yaml:"columns,omitempty" doc:"The types of columns. Any other column is a string, or of the type in its header."`
+	delimited.Syntax `yaml:",inline"`
 
 	Count      int64           `yaml:"count,omitempty" doc:"How many to generate."`
 	Properties querygen.Params `yaml:"properties,omitempty" doc:"A generator for each property."`
 }
 
 // Skip is the type of a column that is not imported.
-const Skip textfile.Type = "skip"
+const Skip celltype.Type = "skip"
 
 // A Column says what becomes of a column. In YAML it can be just the type.
 type Column struct {
-	Type     textfile.Type `yaml:"type,omitempty" doc:"string, int, float, bool, date, localdatetime or datetime; with [] for a list; or skip."`
+	Type     celltype.Type `yaml:"type,omitempty" doc:"string, int, float, bool, date, localdatetime, datetime, localtime, time, duration or point; with [] for a list; or skip."`
 	Property string        `yaml:"property,omitempty" doc:"The property's name, if it is not the column's."`
 	Optional bool          `yaml:"optional,omitempty" doc:"A file may lack this column."`
+	Unit     celltype.Unit `yaml:"unit,omitempty" json:",omitzero" doc:"What a time that is written as a number counts since 1970."`
 }
 
 // UnmarshalYAML reads the short or the long form.
 func (c *Column) UnmarshalYAML(decode func(any) error) error {
 	type fields Column
-	return decodeShort(decode, (*fields)(c), func(text string) { c.Type = textfile.Type(text) })
+	return decodeShort(decode, (*fields)(c), func(text string) { c.Type = celltype.Type(text) })
 }
 
 // Nodes is a set of nodes.
@@ -109,7 +125,7 @@ type Nodes struct {
 // A List gathers a property from files with two columns: a node's id and one item.
 type List struct {
 	Files    []File        `yaml:"files" doc:"Delimited files with a header."`
-	Type     textfile.Type `yaml:"type,omitempty" doc:"The type of the items. The default is string."`
+	Type     celltype.Type `yaml:"type,omitempty" doc:"The type of the items. The default is string."`
 	Optional bool          `yaml:"optional,omitempty" doc:"The files may be absent."`
 }
 
@@ -117,16 +133,18 @@ type List struct {
 type Edges struct {
 	Type       string `yaml:"type,omitempty" doc:"The type of every edge."`
 	TypeColumn string `yaml:"type_column,omitempty" doc:"A column that holds the type."`
-	From       End    `yaml:"from" doc:"The start node."`
-	To         End    `yaml:"to" doc:"The end node."`
+	From       End    `yaml:"from,omitempty" doc:"The start node."`
+	To         End    `yaml:"to,omitempty" doc:"The end node."`
 	Rows       `yaml:",inline"`
+	Keep       []string `yaml:"keep,omitempty" json:",omitzero" doc:"The columns that become properties. The default is all that have no other use."`
 }
 
 // An End finds a node by label and id. In YAML it can be just the label.
 type End struct {
-	Label  string              `yaml:"label" doc:"One of the labels of a set of nodes."`
-	Column string              `yaml:"column,omitempty" doc:"The column that holds the id: a name, or a position such as '#1'."`
-	ID     *querygen.Generator `yaml:"id,omitempty" doc:"The generator of the id, for generated edges."`
+	Label    string              `yaml:"label" doc:"One of the labels of a set of nodes. If there is no such set at all, the edges create their nodes."`
+	Column   string              `yaml:"column,omitempty" doc:"The column that holds the id: a name, or a position such as '#1'."`
+	ID       *querygen.Generator `yaml:"id,omitempty" doc:"The generator of the id, for generated edges."`
+	Optional bool                `yaml:"optional,omitempty" json:",omitzero" doc:"A row without this id has no edge."`
 }
 
 // UnmarshalYAML reads the short or the long form.

@@ -8,12 +8,14 @@ import (
 	"maps"
 	"net/url"
 	"path/filepath"
+	"reflect"
 	"slices"
 
+	"github.com/benchgraph/benchgraph/internal/celltype"
+	"github.com/benchgraph/benchgraph/internal/delimited"
 	"github.com/benchgraph/benchgraph/internal/download"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/suggest"
-	"github.com/benchgraph/benchgraph/internal/textfile"
 	"github.com/benchgraph/benchgraph/querygen"
 )
 
@@ -86,6 +88,12 @@ func (d Data) validate() error {
 	}
 	err := cmp.Or(validateEach("archives", d.Archives), validateEach("nodes", d.Nodes), validateEach("edges", d.Edges),
 		validateEach("cypher", d.Cypher), validateEach("parquet", d.Parquet))
+	if d.Format == Neo4jAdmin {
+		return cmp.Or(err, d.validateForImporter())
+	}
+	if d.IDType != "" {
+		return at("id_type", errors.New("this goes with format: neo4j-admin; otherwise give the id's type under columns"))
+	}
 	for i, e := range d.Edges {
 		_, fromErr := d.key(e.From.Label)
 		_, toErr := d.key(e.To.Label)
@@ -94,8 +102,35 @@ func (d Data) validate() error {
 	return err
 }
 
-// key returns the property by which edges find the nodes of a label.
+func (d Data) validateForImporter() error {
+	if t, _ := celltype.Named(string(d.IDType)); d.IDType != "" && t != celltype.Int && t != celltype.String {
+		return at("id_type", errors.New("give string or int"))
+	}
+	if d.Social != nil {
+		return at("social", errors.New("generated data do not go with format: neo4j-admin"))
+	}
+	const reason = "with format: neo4j-admin the headers say what each column is, so give files and at most "
+	for i, n := range d.Nodes {
+		if n.generated() || n.Columns != nil || n.ID != "" || n.LabelColumn != "" || n.Lists != nil {
+			return at(fmt.Sprintf("nodes[%d]", i), errors.New(reason+"labels and how the files are written"))
+		}
+	}
+	for i, e := range d.Edges {
+		if e.generated() || e.Columns != nil || e.TypeColumn != "" || e.From != (End{}) || e.To != (End{}) {
+			return at(fmt.Sprintf("edges[%d]", i), errors.New(reason+"a type and how the files are written"))
+		}
+	}
+	return nil
+}
+
+// key returns the property by which edges find the nodes of a label, unless a header names another.
 func (d Data) key(label string) (string, error) {
+	if label == "" {
+		return "", errors.New("the label of the node is missing")
+	}
+	if d.derivesNodes() {
+		return defaultKey, nil
+	}
 	var keys, known []string
 	sets := d.Nodes
 	if d.Social != nil {
@@ -115,7 +150,9 @@ func (d Data) key(label string) (string, error) {
 	return "", fmt.Errorf("some %s nodes have the id %s and others %s; use a label of only one of them", label, keys[0], keys[1])
 }
 
-func (n Nodes) key() string { return cmp.Or(n.ID, "id") }
+const defaultKey = "id"
+
+func (n Nodes) key() string { return cmp.Or(n.ID, defaultKey) }
 
 // Validate checks the form of a path or URL.
 func (f File) Validate() error {
@@ -136,7 +173,7 @@ func (c Column) Validate() error {
 	if c.Type == "" || c.Type == Skip {
 		return nil
 	}
-	_, err := textfile.ParseType(string(c.Type))
+	_, err := celltype.Named(string(c.Type))
 	return err
 }
 
@@ -145,7 +182,7 @@ func (l List) Validate() error {
 	if len(l.Files) == 0 {
 		return errors.New("files are missing")
 	}
-	t, err := textfile.ParseType(string(cmp.Or(l.Type, textfile.String)))
+	t, err := celltype.Named(string(cmp.Or(l.Type, celltype.String)))
 	if _, nested := t.Item(); nested {
 		err = errors.New("give the type of one item, without []")
 	}
@@ -158,23 +195,16 @@ func (r Rows) validate() error {
 	switch {
 	case r.generated() && r.Count < 1:
 		return errors.New("give files to read, or a count to generate")
-	case r.generated() && (r.Separator != "" || r.ListSeparator != "" || r.NoQuotes || r.Header != nil || r.Columns != nil):
-		return errors.New("separator, list_separator, no_quotes, header and columns go only with files")
+	case r.generated() && (r.Separator != "" || r.ListSeparator != "" || r.NoQuotes || r.Header != nil || r.Columns != nil || !reflect.ValueOf(r.Syntax).IsZero()):
+		return errors.New("separator, header, columns and the other keys of tables go only with files")
 	case r.generated():
 		return at("properties", validateGenerators(r.Properties))
 	case r.Count != 0 || r.Properties != nil:
 		return errors.New("count and properties generate rows, so they do not go with files; give types under columns")
-	case len([]rune(r.separator())) > 1:
-		return at("separator", fmt.Errorf("%q is not one character or the word tab", r.Separator))
+	case len([]rune(delimited.SeparatorCalled(r.Separator))) > 1 && r.Separator != delimited.Blanks:
+		return at("separator", fmt.Errorf("%q is not one character or the word tab or blanks", r.Separator))
 	}
 	return cmp.Or(validateEach("files", r.Files), validateByName("columns", r.Columns))
-}
-
-func (r Rows) separator() string {
-	if r.Separator == "tab" || r.Separator == `\t` {
-		return "\t"
-	}
-	return r.Separator
 }
 
 func validateGenerators(params querygen.Params) error {
@@ -195,16 +225,17 @@ func (n Nodes) Validate() error {
 
 // Validate checks what does not depend on other entries.
 func (e Edges) Validate() error {
-	if (e.Type == "") == (e.TypeColumn == "") || e.generated() && e.Type == "" {
+	if e.Type != "" && e.TypeColumn != "" || e.generated() && e.Type == "" {
 		return errors.New("give either a type or, with files, a type_column")
+	}
+	if e.generated() && (e.Keep != nil || e.From.Optional || e.To.Optional) {
+		return errors.New("keep and optional go only with files")
 	}
 	return cmp.Or(e.validate(), at("from", e.From.validate(e.generated())), at("to", e.To.validate(e.generated())))
 }
 
 func (e End) validate(generated bool) error {
 	switch {
-	case e.Label == "":
-		return errors.New("the label of the node is missing")
 	case generated && (e.ID == nil || e.Column != ""):
 		return errors.New("a generated edge needs an id generator and no column, such as {label: User, id: {uniform: [1, 100]}}")
 	case generated:

@@ -6,33 +6,33 @@ import (
 
 	"github.com/neo4j/neo4j-go-driver/v5/neo4j/dbtype"
 
-	"github.com/benchgraph/benchgraph/internal/textfile"
+	"github.com/benchgraph/benchgraph/internal/celltype"
 )
 
 // typeOf returns the type of a value, or nothing if no column could hold it.
-func typeOf(value any) textfile.Type {
+func typeOf(value any) celltype.Type {
 	switch v := value.(type) {
 	case string:
-		return textfile.String
+		return celltype.String
 	case int64:
-		return textfile.Int
+		return celltype.Int
 	case float64:
-		return textfile.Float
+		return celltype.Float
 	case bool:
-		return textfile.Bool
+		return celltype.Bool
 	case dbtype.Date:
-		return textfile.Date
+		return celltype.Date
 	case dbtype.LocalDateTime:
-		return textfile.LocalDateTime
+		return celltype.LocalDateTime
 	case time.Time:
-		return textfile.DateTime
+		return celltype.DateTime
 	case []any:
 		return listType(v)
 	}
 	return ""
 }
 
-func listType(list []any) textfile.Type {
+func listType(list []any) celltype.Type {
 	if len(list) == 0 {
 		return ""
 	}

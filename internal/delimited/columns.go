@@ -1,22 +1,36 @@
-package textfile
+package delimited
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/benchgraph/benchgraph/internal/celltype"
 	"github.com/benchgraph/benchgraph/internal/suggest"
+)
+
+// The roles of columns in a header for Neo4j's importer.
+const (
+	ID      = "ID"
+	StartID = "START_ID"
+	EndID   = "END_ID"
+	Label   = "LABEL"
+	Type    = "TYPE"
+	Ignore  = "IGNORE"
 )
 
 // A Column is one cell of a header, such as age, age:int or :START_ID(Person).
 type Column struct {
 	// Name is without the part after the colon, and can be empty.
 	Name string
-	// Type is empty unless the header gives one.
-	Type Type
-	// Role is ID, START_ID, END_ID, LABEL, TYPE or IGNORE in a header for Neo4j's importer.
-	Role string
+	// Parser has no Type unless the header gives one.
+	celltype.Parser
+	// Role is empty for a property. Group is the ID space in brackets after it.
+	Role, Group string
+	// Mistake says why what follows the colon is neither a type nor a role, and so stayed in Name.
+	Mistake error
 }
 
 // Columns is a header.
@@ -31,17 +45,40 @@ func ParseHeader(cells []string) Columns {
 	return columns
 }
 
+// annotated matches name:kind(group){options}.
+var annotated = regexp.MustCompile(`^([^{]*?):\s*(\w+(?:\[\])?)\s*(?:\(([^)]*)\))?\s*(\{.*\})?$`)
+
 func parseColumn(cell string) Column {
-	if name, note, found := strings.Cut(cell, ":"); found {
-		if t, err := ParseType(note); err == nil {
-			return Column{Name: name, Type: t}
+	match := annotated.FindStringSubmatch(cell)
+	if match == nil {
+		return Column{Name: cell}
+	}
+	c, role := Column{Name: match[1], Group: match[3]}, strings.ToUpper(match[2])
+	options, _ := celltype.ParseMap(match[4])
+	var err error
+	if slices.Contains([]string{ID, StartID, EndID, Label, Type, Ignore}, role) {
+		c.Role = role
+		if idType := options["id-type"]; idType != "" {
+			c.Parser, err = celltype.ForHeader(idType, nil)
 		}
-		role, _, _ := strings.Cut(strings.ToUpper(note), "(")
-		if slices.Contains([]string{"ID", "START_ID", "END_ID", "LABEL", "TYPE", "IGNORE"}, role) {
-			return Column{Name: name, Role: role}
+	} else {
+		c.Parser, err = celltype.ForHeader(match[2], options)
+	}
+	if err != nil {
+		return Column{Name: cell, Mistake: err}
+	}
+	return c
+}
+
+// WithRole returns the indexes of the columns that have a role.
+func (cs Columns) WithRole(role string) []int {
+	var found []int
+	for i, c := range cs {
+		if c.Role == role {
+			found = append(found, i)
 		}
 	}
-	return Column{Name: cell}
+	return found
 }
 
 func (c Column) String() string {
@@ -104,6 +141,17 @@ func Fold(name string) string {
 	return strings.ToLower(strings.Join(strings.FieldsFunc(name, func(r rune) bool {
 		return r == ' ' || r == '\u00a0' || r == '-' || r == '_'
 	}), ""))
+}
+
+var word = regexp.MustCompile(`\p{Lu}?\p{Ll}+|\p{Lu}+|\pL+`)
+
+// Words returns the words of a name in lower case: FromNodeId has three, and person_1 has one.
+func Words(name string) []string {
+	words := word.FindAllString(name, -1)
+	for i := range words {
+		words[i] = strings.ToLower(words[i])
+	}
+	return words
 }
 
 // A NoColumnError says that a table lacks the column Name.
