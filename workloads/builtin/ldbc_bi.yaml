@@ -3,7 +3,7 @@ name: ldbc_bi
 description: Twelve reads of LDBC SNB Business Intelligence (not an official LDBC benchmark)
 
 variables:
-  site: https://pub-383410a98aef4cb686f0c7601eddd25f.r2.dev/bi-pre-audit
+  site: https://datasets.ldbcouncil.org/bi-pre-audit
 variants:
   sf1: {counts: {nodes: 2997352, edges: 17196776}}
   sf3: {counts: {nodes: 8513157, edges: 51035227}}

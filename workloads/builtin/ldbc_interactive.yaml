@@ -3,7 +3,7 @@ name: ldbc_interactive
 description: The 14 complex and 7 short reads of LDBC SNB Interactive v1 (not an official LDBC benchmark)
 
 variables:
-  site: https://repository.surfsara.nl/datasets/cwi/snb/files
+  site: https://datasets.ldbcouncil.org
 variants:
   sf0.1: {counts: {nodes: 327588, edges: 1477965}}
   sf1: {counts: {nodes: 3181724, edges: 17256038}}
@@ -21,8 +21,8 @@ schema:
 # The CsvBasic and CsvComposite layouts, with dates as text or as milliseconds.
 data:
   archives:
-    - ${site}/social_network-csv_basic/social_network-csv_basic-${variant}.tar.zst
-    - ${site}/substitution_parameters/substitution_parameters-${variant}.tar.zst
+    - ${site}/snb-interactive-v1/social_network-${variant}-CsvBasic-StringDateFormatter.tar.zst
+    - ${site}/snb-interactive-v1-parameters/substitution_parameters-${variant}.tar.zst
   nodes:
     - <<: &csv {separator: "|", no_quotes: true}
       labels: Place
