@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/goccy/go-yaml"
 	"github.com/urfave/cli/v2"
 )
 
@@ -41,6 +42,9 @@ func TestRecipesUseRealFlags(t *testing.T) {
 		if len(calls) == 0 {
 			t.Errorf("%s never calls benchgraph", path)
 		}
+		if strings.Contains(string(text), "cmd/benchgraph@") {
+			t.Errorf("%s installs a module that is not published", path)
+		}
 		for _, c := range calls {
 			command := newApp().Command(c[1])
 			if command == nil {
@@ -52,6 +56,31 @@ func TestRecipesUseRealFlags(t *testing.T) {
 					t.Errorf("%s passes %s, which %s does not have", path, word, c[1])
 				}
 			}
+		}
+	}
+}
+
+func TestThePullRequestGatePassesOnlyAfterADuel(t *testing.T) {
+	var recipe struct {
+		On   map[string]any
+		Jobs map[string]struct {
+			If    string
+			Steps []struct{ Run string }
+		}
+	}
+	text, err := os.ReadFile("../../docs/ci/pull-request.yml")
+	if err == nil {
+		err = yaml.Unmarshal(text, &recipe)
+	}
+	gate := recipe.Jobs["gate"]
+	if _, editable := recipe.On["pull_request"]; err != nil || editable || gate.If != "always()" {
+		t.Fatalf("a fork can edit or skip the gate (%v)", err)
+	}
+	for _, result := range []string{"success", "skipped", "failure", "cancelled"} {
+		step := exec.CommandContext(t.Context(), "bash", "-ec", gate.Steps[0].Run)
+		step.Env = []string{"DUEL=" + result}
+		if err := step.Run(); (err == nil) != (result == "success") {
+			t.Errorf("after a duel's %s, the gate gives %v", result, err)
 		}
 	}
 }

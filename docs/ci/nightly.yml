@@ -11,8 +11,10 @@ permissions:
   contents: read
 
 env:
-  # Pin a release, so that a change of the tool never looks like a change of the database.
-  BENCHGRAPH_VERSION: latest
+  # The Git URL of benchgraph's source, and a tag or a full commit hash in it.
+  # Pin it, so that a change of the tool never looks like a change of the database.
+  BENCHGRAPH_SOURCE: ${{ vars.BENCHGRAPH_SOURCE }}
+  BENCHGRAPH_REF: ${{ vars.BENCHGRAPH_REF }}
   # Your own build: a command to run in the checkout, and the server that it leaves there.
   BUILD_COMMAND: ./build.sh
   SERVER: build/memgraph
@@ -32,7 +34,13 @@ jobs:
           go-version: stable
           cache: false
       - name: Install benchgraph
-        run: go install "github.com/benchgraph/benchgraph/cmd/benchgraph@$BENCHGRAPH_VERSION"
+        run: |
+          : "${BENCHGRAPH_SOURCE:?set this variable of the repository}" "${BENCHGRAPH_REF:?set this variable of the repository}"
+          cd "$(mktemp -d -p "$RUNNER_TEMP")"
+          git init -q
+          git fetch -q --depth 1 "$BENCHGRAPH_SOURCE" "$BENCHGRAPH_REF"
+          git checkout -q FETCH_HEAD
+          go install ./cmd/benchgraph
       - name: Build
         run: bash -c "$BUILD_COMMAND"
 
@@ -41,7 +49,7 @@ jobs:
         run: |
           history="$HOME/benchgraph-history/$GITHUB_REPOSITORY"
           mkdir -p "$history"
-          # The counts of earlier nights keep the peak RAM of writes comparable.
+          # The counts of earlier nights keep writes comparable.
           counts=()
           if compgen -G "$history/*.json" > /dev/null; then counts=(--counts-from "$history"); fi
           benchgraph run --vendor-binary "$SERVER" --num-workers-for-benchmark 6 --repeat 3 "${counts[@]}" \

@@ -1,16 +1,20 @@
-# Copy to .github/workflows/. It builds a pull request and the branch that it would merge into,
-# lets them take turns on one machine, and fails on a regression.
+# Copy to .github/workflows/. It builds a pull request and the commit that it started from,
+# lets them take turns on one machine, and fails on a regression. Require the check "gate".
+# Limit the runner's group to this workflow on the default branch: see docs/ci.md.
 name: Benchmark gate
 
 on:
-  pull_request:
+  # This event runs the workflow as the default branch has it, so a pull request cannot edit it.
+  pull_request_target:
 
 permissions:
   contents: read
 
 env:
-  # Pin a release, so that the gate changes only when you choose.
-  BENCHGRAPH_VERSION: latest
+  # The Git URL of benchgraph's source, and a tag or a full commit hash in it.
+  # Pin it, so that the gate changes only when you choose.
+  BENCHGRAPH_SOURCE: ${{ vars.BENCHGRAPH_SOURCE }}
+  BENCHGRAPH_REF: ${{ vars.BENCHGRAPH_REF }}
   # Your own build: a command to run in a checkout, and the server that it leaves there.
   BUILD_COMMAND: ./build.sh
   SERVER: build/memgraph
@@ -26,23 +30,36 @@ jobs:
       run:
         shell: bash
     steps:
-      # This is the merge commit. Its first parent is the base, so the two differ by the pull request alone.
       - uses: actions/checkout@v4
         with:
           path: head
-          fetch-depth: 2
+          ref: ${{ github.event.pull_request.head.sha }}
+          fetch-depth: 0
+          persist-credentials: false
+      # With this commit as the base, the two differ by the pull request alone.
       - id: parent
-        run: echo "commit=$(git -C head rev-parse HEAD^1)" >> "$GITHUB_OUTPUT"
+        env:
+          TARGET: ${{ github.event.pull_request.base.sha }}
+        run: |
+          commit=$(git -C head merge-base HEAD "$TARGET")
+          echo "commit=$commit" >> "$GITHUB_OUTPUT"
       - uses: actions/checkout@v4
         with:
           path: base
           ref: ${{ steps.parent.outputs.commit }}
+          persist-credentials: false
       - uses: actions/setup-go@v5
         with:
           go-version: stable
           cache: false
       - name: Install benchgraph
-        run: go install "github.com/benchgraph/benchgraph/cmd/benchgraph@$BENCHGRAPH_VERSION"
+        run: |
+          : "${BENCHGRAPH_SOURCE:?set this variable of the repository}" "${BENCHGRAPH_REF:?set this variable of the repository}"
+          cd "$(mktemp -d -p "$RUNNER_TEMP")"
+          git init -q
+          git fetch -q --depth 1 "$BENCHGRAPH_SOURCE" "$BENCHGRAPH_REF"
+          git checkout -q FETCH_HEAD
+          go install ./cmd/benchgraph
       - name: Build
         run: for side in base head; do (cd "$side" && bash -c "$BUILD_COMMAND"); done
 
@@ -61,3 +78,15 @@ jobs:
         with:
           name: benchmark-verdict
           path: ${{ runner.temp }}/duel
+
+  # GitHub counts a skipped job as passed, so this one always runs, and passes only after a duel that did.
+  gate:
+    needs: duel
+    if: always()
+    runs-on: ubuntu-latest
+    steps:
+      - env:
+          DUEL: ${{ needs.duel.result }}
+        run: |
+          if [ "$DUEL" = skipped ]; then echo "To measure a fork's change, review it and push it to a branch of this repository."; fi
+          [ "$DUEL" = success ]
