@@ -133,7 +133,8 @@ func judgeRows(pairs []pair, options Options, how design) []Row {
 func (p pair) row() Row {
 	row := Row{Key: p.key(), State: Compared}
 	base, head := cmp.Or(p.base, &item{}), cmp.Or(p.head, &item{})
-	row.Caveats = addCaveats(addCaveats(nil, head.caveats), base.caveats)
+	row.Caveats = slices.Clone(head.caveats)
+	results.AddCaveats(&row.Caveats, base.caveats...)
 	switch {
 	case row.Key.Mode == "":
 	case head.failure != "":
@@ -176,6 +177,7 @@ func (p pair) addDeltas(row *Row, options Options, how design) (figures []*figur
 			row.Deltas = append(row.Deltas, Delta{Metric: metric, Gated: slices.Contains(options.Gate, metric)})
 		}
 	}
+	unlikeWrites := p.unlikeWrites()
 	for i := range row.Deltas {
 		d := &row.Deltas[i]
 		f := newFigure(d, base[d.Metric], head[d.Metric], how.interleaved)
@@ -183,6 +185,9 @@ func (p pair) addDeltas(row *Row, options Options, how design) (figures []*figur
 		case row.State != Compared:
 		case d.Verdict == Missing:
 			p.explainMissing(d)
+		case unlikeWrites != "" && d.Metric != results.Startup:
+			d.Verdict, d.LacksEvidence = NotJudged, d.Gated
+			d.addNote(unlikeWrites)
 		case p.unlike(d.Metric, options.Threshold) != "":
 			d.Verdict = NotJudged
 			d.addNote(p.unlike(d.Metric, options.Threshold))
@@ -205,5 +210,8 @@ func (p pair) explainMissing(d *Delta) {
 		return
 	}
 	d.addNote("not measured in the " + side)
+	if d.Metric == results.ImportTime {
+		d.addNote("a cached snapshot is no import")
+	}
 	d.Fails = d.Gated && lacking == p.head
 }

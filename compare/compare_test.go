@@ -280,24 +280,14 @@ func TestDifferences(t *testing.T) {
 	wantCaveat(t, compared(t, base, slices.Concat(base, head[:1])).Caveats, compare.MixedSide, "hardware")
 }
 
-func TestRAMOfAPoolThatWritesNeedsLikeCounts(t *testing.T) {
-	for name, c := range map[string]struct {
-		change func(*results.Measurement)
-		want   compare.Verdict
-	}{
-		"reads":         {func(m *results.Measurement) { m.Count = 2000 }, compare.Slower},
-		"writes alike":  {func(m *results.Measurement) { m.Writes, m.Count = true, 1010 }, compare.Slower},
-		"writes more":   {func(m *results.Measurement) { m.Writes, m.Count = true, 2000 }, compare.NotJudged},
-		"writes longer": {func(m *results.Measurement) { m.Writes, m.Settings.TimeLimit = true, 2 }, compare.NotJudged},
-	} {
-		got := compared(t, side(query("q", nil)), side(with(query("q", samples{results.PeakRAM: around(2<<30, 10)}), c.change)))
-		if d := got.Rows[0].Delta(results.PeakRAM); d.Verdict != c.want || got.Passed() != (c.want == compare.NotJudged) {
-			t.Errorf("%s: %+v", name, d)
-		}
-		if c.want == compare.NotJudged {
-			wantCaveat(t, got.Caveats, compare.GateIncomplete, "1,000 and 2,000")
-		}
+func TestRAMOfTimedWritesNeedsLikeCounts(t *testing.T) {
+	got := compared(t, writes(0, 2, 1000), writes(0, 2, 2000))
+	if d := got.Rows[0].Delta(results.PeakRAM); d.Verdict != compare.NotJudged || !got.Passed() {
+		t.Errorf("%+v", d)
 	}
+	wantCaveat(t, got.Caveats, compare.GateIncomplete, "2,000 and 4,000")
+	longer := side(with(query("q", samples{results.PeakRAM: around(2<<30, 10)}), func(m *results.Measurement) { m.Count = 2000 }))
+	wantError(t, compared(t, side(query("q", nil)), longer).Err(), fault.ExitGate, "1 with more RAM")
 }
 
 func TestACachedImportIsOneSample(t *testing.T) {

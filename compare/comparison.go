@@ -80,7 +80,7 @@ type Verdict string
 const (
 	Slower Verdict = "slower"
 	Faster Verdict = "faster"
-	// NoChange rules out a change as large as Options.Margin.
+	// NoChange rules out a change as large as the margin.
 	NoChange      Verdict = "no change"
 	NotEnoughData Verdict = "not enough data"
 	// Unproven is a difference with a single sample on a side.
@@ -109,7 +109,9 @@ type Delta struct {
 	RunsNeeded int
 	// Gated says that the metric is one of Options.Gate, and Fails that this figure fails the gate.
 	Gated, Fails bool
-	Note         string
+	// LacksEvidence says that a gated figure was not judged for a reason that keeps the gate from passing.
+	LacksEvidence bool
+	Note          string
 }
 
 // A Sample is one side's values of a metric. It is empty where the side has none.

@@ -102,7 +102,7 @@ func differences(sides ...[]*results.Run) (found []Difference) {
 	return found
 }
 
-// countDifference sums up the counts that differ. They are calibrated for each build, so they often do.
+// countDifference sums up the counts that differ.
 func countDifference(pairs []pair) []Difference {
 	var base, head float64
 	var names []string

@@ -51,7 +51,7 @@ func gather(runs []*results.Run, exclude []string) []*item {
 	}
 	for _, run := range runs {
 		for _, d := range run.Datasets {
-			itemOf(d.Key()).addImport(d.Seconds)
+			itemOf(d.Key()).addImport(d.ImportSeconds())
 		}
 	}
 	for _, it := range items {
@@ -65,7 +65,10 @@ func gather(runs []*results.Run, exclude []string) []*item {
 }
 
 func (it *item) add(m origin) {
-	it.caveats = addCaveats(it.caveats, m.Caveats)
+	results.AddCaveats(&it.caveats, m.Caveats...)
+	if m.Unsettled() {
+		results.AddCaveats(&it.caveats, unsettledCaveat(m.Measurement))
+	}
 	switch failure := failureOf(m.Measurement); {
 	case failure != "":
 		it.failure = cmp.Or(it.failure, failure)
@@ -88,15 +91,19 @@ func failureOf(m *results.Measurement) string {
 	if m.Status != results.Done && m.Status != results.Skipped {
 		return cmp.Or(m.Reason, noReason)
 	}
-	for _, check := range m.Checks {
-		if !check.Passed && m.IsExpectation(check) {
+	for _, check := range m.FailedChecks() {
+		if m.IsExpectation(check) {
 			return fmt.Sprintf("it missed the expectation %s (%s)", check.Condition, check.Found)
 		}
 	}
 	return ""
 }
 
-// addImport counts an import once, though every run on its cached snapshot repeats its time.
+func unsettledCaveat(m *results.Measurement) results.Caveat {
+	return results.NewCaveat(Unsettled, "A search of %s did not settle: its highest rate is %s queries a second, and the lower figure is used.", m.Name(), m.Capacity.Range())
+}
+
+// addImport counts an import once, though every turn of a duel, and an older export, repeats its time.
 func (it *item) addImport(seconds float64) {
 	known := it.values[results.ImportTime]
 	if seconds > 0 && isUsable(seconds) && !slices.ContainsFunc(known, func(file []float64) bool { return file[0] == seconds }) {
@@ -113,16 +120,6 @@ func usable(values []float64) []float64 {
 		return slices.DeleteFunc(slices.Clone(values), unusable)
 	}
 	return values
-}
-
-// addCaveats keeps the first caveat of each kind: those of repeated runs differ only in their figures.
-func addCaveats(list, more []results.Caveat) []results.Caveat {
-	for _, c := range more {
-		if !slices.ContainsFunc(list, func(known results.Caveat) bool { return known.Code == c.Code }) {
-			list = append(list, c)
-		}
-	}
-	return list
 }
 
 func targetNames(runs []*results.Run) (names []string) {

@@ -33,6 +33,13 @@ type Machine struct {
 	// failures counts the failed measurements, and lastFailure describes one of the last run.
 	failures    int
 	lastFailure string
+	lastRecount recount
+}
+
+// A recount is a run in which a measurement that writes ran for another count or time than before.
+type recount struct {
+	run  int
+	name string
 }
 
 // A Series is one metric of one measurement. A new pool, new data or a new objective starts another series.
@@ -120,6 +127,9 @@ func historyOf(digests []*digest, options HistoryOptions) (*History, error) {
 	}
 	shortest := findChanges(tracks, options.Threshold)
 	h.Caveats = append(historyCaveats(h), spikeCaveats(shortest)...)
+	for _, d := range slices.Backward(digests) {
+		results.AddCaveats(&h.Caveats, d.caveats...)
+	}
 	return h, nil
 }
 
@@ -199,8 +209,12 @@ func findChanges(tracks []*track, threshold float64) map[results.Metric]int {
 	return shortest
 }
 
-// explainedByWork is true for a step that goes the way of a step in the number of queries.
+// explainedByWork is true for a step at which the count of a write changed, or that goes the way of a step in the number of queries.
 func (t *track) explainedByWork(s step, threshold float64) bool {
+	// Noise can place a step a few points from its cause.
+	if slices.ContainsFunc(t.recounted, func(at int) bool { return s.at-shortestEver < at && at < s.at+shortestEver }) {
+		return true
+	}
 	if len(t.work) != len(t.Points) {
 		return false
 	}
@@ -233,6 +247,10 @@ func historyCaveats(h *History) (caveats []results.Caveat) {
 		if len(m.Runs) < 2*shortestEver {
 			caveats = append(caveats, results.NewCaveat(ShortHistory, "A change point needs at least %d runs before it and %[1]d after, and there are %d in all on %s.",
 				shortestEver, len(m.Runs), m.Label))
+		}
+		if m.lastRecount.name != "" {
+			caveats = append(caveats, results.NewCaveat(UnlikeCounts, "A step in writes is not judged where their count changed, as that of %s did in %s.",
+				m.lastRecount.name, runName(m.Runs[m.lastRecount.run])))
 		}
 		failed += m.failures
 		for _, run := range m.Runs {
@@ -303,7 +321,7 @@ func (h *History) Headline() string {
 
 // RecentErr returns the error of a failed gate, which has exit code 1, if the present level of
 // some series is a step for the worse that began within the last so many runs of the newest machine,
-// or if a measurement failed in the last of them. Zero runs is no gate.
+// or if a measurement failed in the last of them. A write whose count changed in them leaves no verdict. Zero runs is no gate.
 func (h *History) RecentErr(runs int) error {
 	newest := slices.MaxFunc(h.Machines, func(a, b Machine) int {
 		return a.Runs[len(a.Runs)-1].Started.Compare(b.Runs[len(b.Runs)-1].Started)
@@ -320,8 +338,11 @@ func (h *History) RecentErr(runs int) error {
 			found = append(found, fmt.Sprintf("%s of %s in %s", s.Metric.Label(), s.Name, c.Range()))
 		}
 	}
-	if len(found) == 0 {
-		return nil
+	switch last := newest.lastRecount; {
+	case len(found) > 0:
+		return fault.Gate("%s within the last %s, the first: %s", phrase.Counted(len(found), "regression"), phrase.Counted(runs, "run"), found[0])
+	case last.name != "" && last.run >= len(newest.Runs)-runs:
+		return fault.WithCode(ExitNoVerdict, fmt.Errorf("no verdict on %s: it writes, and its count changed within the last %s", last.name, phrase.Counted(runs, "run")))
 	}
-	return fault.Gate("%s within the last %s, the first: %s", phrase.Counted(len(found), "regression"), phrase.Counted(runs, "run"), found[0])
+	return nil
 }

@@ -130,7 +130,7 @@ func judge(figures []*figure, options Options, how design) {
 		alpha := falseAlarms / how.chances() / float64(len(family))
 		p := make([]float64, len(family))
 		for i, f := range family {
-			if f.pairs != nil && f.pairs.sharperThan(f.test, math.Log1p(options.Margin)) {
+			if f.pairs != nil && f.pairs.sharperThan(f.test, math.Log1p(options.marginOf(f.Metric))) {
 				f.test = *f.pairs
 			}
 			p[i] = f.test.p() * how.chances()
@@ -167,7 +167,7 @@ func (f *figure) decide(options Options, confidence, alpha float64) {
 	case large && f.P <= falseAlarms:
 		f.Verdict = direction(f.Metric, f.Head.Centre > f.Base.Centre)
 		f.Fails = f.Gated && f.Verdict == Slower
-	case f.HasInterval && !suspect && -options.Margin < f.Low && f.High < options.Margin:
+	case f.HasInterval && !suspect && -options.marginOf(f.Metric) < f.Low && f.High < options.marginOf(f.Metric):
 		f.Verdict = NoChange
 	default:
 		f.Verdict, f.RunsNeeded = NotEnoughData, f.runsNeeded(options, confidence, alpha, suspect)
@@ -186,7 +186,7 @@ func (f *figure) runsNeeded(options Options, confidence, alpha float64, suspect 
 	width := math.Abs(f.test.difference)
 	if !suspect {
 		// More runs may well bring a difference that is within the noise back under the threshold.
-		alpha, width = 1-confidence, math.Log1p(options.Margin)-min(width, math.Log1p(options.Threshold))
+		alpha, width = 1-confidence, math.Log1p(options.marginOf(f.Metric))-min(width, math.Log1p(options.Threshold))
 	}
 	have := min(len(f.Base.Values), len(f.Head.Values))
 	return max(int(min(f.test.runsFor(alpha, width), most)), have+1)

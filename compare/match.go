@@ -14,6 +14,11 @@ type pair struct{ base, head *item }
 
 func (p pair) key() results.Key { return cmp.Or(p.head, p.base).key }
 
+// done returns the measurements that succeeded on either side.
+func (p pair) done() []origin {
+	return slices.Concat(cmp.Or(p.base, &item{}).done, cmp.Or(p.head, &item{}).done)
+}
+
 // match pairs the items of two sides: the base's in their order, then those that only the head has.
 // Keys that are equal pair first. What is left may differ in how the server was set up, which is
 // shown as a difference, but not in the load that was put on it.
@@ -104,12 +109,7 @@ func checkLoad(b *item, counterparts []*item) error {
 
 // checkFingerprints refuses samples, on one side or across both, that are not of the same data, pool and objective.
 func (p pair) checkFingerprints() error {
-	var all []origin
-	for _, it := range []*item{p.base, p.head} {
-		if it != nil {
-			all = append(all, it.done...)
-		}
-	}
+	all := p.done()
 	if a, b, ok := firstUnlike(all, func(m origin) string { return m.Data }); ok {
 		return fault.Input("cannot compare different data: %s ran on graph %s%s and on graph %s%s", a.Name(), a.Data, a.where(), b.Data, b.where())
 	}
@@ -127,10 +127,10 @@ func (p pair) checkFingerprints() error {
 }
 
 // firstUnlike passes over measurements without a fingerprint, such as mgbench's.
-func firstUnlike(all []origin, fingerprint func(origin) string) (a, b origin, found bool) {
+func firstUnlike[T comparable](all []origin, fingerprint func(origin) T) (a, b origin, found bool) {
 	for _, m := range all {
 		switch {
-		case fingerprint(m) == "":
+		case fingerprint(m) == *new(T):
 		case a.Measurement == nil:
 			a = m
 		case fingerprint(m) != fingerprint(a):

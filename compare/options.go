@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/benchgraph/benchgraph/internal/fault"
+	"github.com/benchgraph/benchgraph/internal/phrase"
 	"github.com/benchgraph/benchgraph/results"
 )
 
@@ -15,7 +16,7 @@ import (
 type Options struct {
 	// Threshold is the least change that counts, as a fraction.
 	Threshold float64
-	// Margin is the change that NoChange rules out. Zero means 5%, or twice the threshold if that is more.
+	// Margin is the change that NoChange rules out. Zero means the metric's own, or twice the threshold if that is more.
 	Margin float64
 	// Gate lists the metrics whose regression fails. Empty means throughput, p99 and peak RAM.
 	Gate []results.Metric
@@ -41,8 +42,8 @@ func (o Options) complete() (Options, error) {
 	if err := checkThreshold(o.Threshold); err != nil {
 		return o, err
 	}
-	if o.Margin = cmp.Or(o.Margin, max(0.05, 2*o.Threshold)); !(o.Margin > o.Threshold) || math.IsInf(o.Margin, 0) {
-		return o, fault.Input("the margin (%s) must be above the threshold (%s)", percent(o.Margin), percent(o.Threshold))
+	if o.Margin != 0 && !(o.Margin > o.Threshold) || math.IsInf(o.Margin, 0) {
+		return o, fault.Input("the margin (%s) must be above the threshold (%s)", phrase.Percent(o.Margin), phrase.Percent(o.Threshold))
 	}
 	if len(o.Gate) == 0 {
 		o.Gate = []results.Metric{results.QPS, results.P99, results.PeakRAM}
@@ -50,14 +51,16 @@ func (o Options) complete() (Options, error) {
 	return o, nil
 }
 
+func (o Options) marginOf(metric results.Metric) float64 {
+	return cmp.Or(o.Margin, max(metric.Margin(), 2*o.Threshold))
+}
+
 func checkThreshold(threshold float64) error {
 	if !(threshold >= 0) || math.IsInf(threshold, 0) {
-		return fault.Input("the threshold must be 0%% or more, not %s", percent(threshold))
+		return fault.Input("the threshold must be 0%% or more, not %s", phrase.Percent(threshold))
 	}
 	return nil
 }
-
-func percent(fraction float64) string { return results.Fraction.Format(fraction) }
 
 // ParseSize reads the size of a change, as 2% or as 0.02. It refuses a bare number that could be either.
 func ParseSize(text string) (float64, error) {
@@ -70,7 +73,7 @@ func ParseSize(text string) (float64, error) {
 	case isPercent:
 		return size / 100, nil
 	case size > largestFraction:
-		return 0, fault.Input("%s could be %[1]s%% or %s: write the one you mean", number, percent(size))
+		return 0, fault.Input("%s could be %[1]s%% or %s: write the one you mean", number, phrase.Percent(size))
 	}
 	return size, nil
 }

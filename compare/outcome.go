@@ -48,15 +48,26 @@ func firstAmong(rows []Row, verdicts ...Verdict) Verdict {
 	return ""
 }
 
-// Passed says that nothing fails the gate. It does not say that everything was decided; Verdict does.
-func (c *Comparison) Passed() bool { return !slices.ContainsFunc(c.Rows, Row.Fails) }
+// LacksEvidence says that the row keeps the gate from passing, because its sides were not measured alike.
+func (r Row) LacksEvidence() bool {
+	return slices.ContainsFunc(r.Deltas, func(d Delta) bool { return d.LacksEvidence })
+}
 
-// Err returns the error of a failed gate, which has exit code 1, or nil.
+// Passed says that nothing stops the gate. It does not say that everything was decided; Verdict does.
+func (c *Comparison) Passed() bool { return c.Err() == nil }
+
+// ExitNoVerdict is the exit code of a gate that lacks the evidence to pass or fail.
+const ExitNoVerdict = 4
+
+// Err returns the error of a gate that failed, which has exit code 1, or that lacks evidence, or nil.
 func (c *Comparison) Err() error {
-	if c.Passed() {
-		return nil
+	if slices.ContainsFunc(c.Rows, Row.Fails) {
+		return fault.Gate("the gate failed: %s", c.tally())
 	}
-	return fault.Gate("the gate failed: %s", c.tally())
+	if i := slices.IndexFunc(c.Rows, Row.LacksEvidence); i >= 0 {
+		return fault.WithCode(ExitNoVerdict, fmt.Errorf("no verdict on %s: writes are judged only at one count; measure again with --counts-from", c.Rows[i].Name))
+	}
+	return nil
 }
 
 // Headline is the verdict in one sentence, for the top of a report.
@@ -65,8 +76,10 @@ func (c *Comparison) Headline() string {
 	switch verdict := c.Verdict(); {
 	case verdict == Slower:
 		opening = "Regression"
-	case !c.Passed():
+	case slices.ContainsFunc(c.Rows, Row.Fails):
 		opening = "Gate failed"
+	case !c.Passed():
+		opening = "No verdict"
 	case verdict == Faster:
 		opening = "Improvement"
 	case verdict == Unproven:

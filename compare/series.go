@@ -16,6 +16,7 @@ type digest struct {
 	failures int
 	// failure describes the first.
 	failure string
+	caveats []results.Caveat
 }
 
 // A subject is one measurement on one graph and pool. All runs share it.
@@ -29,6 +30,8 @@ type reading struct {
 	growsWithWork   bool
 	mean, deviation float64
 	work            float64
+	// writes is zero unless the figure depends on how long a pool that writes ran.
+	writes length
 }
 
 // A digester may digest several runs at once.
@@ -65,10 +68,13 @@ func (g *digester) digest(run *results.Run) *digest {
 		} else if m.Status == results.Done {
 			d.read(g.subject(m.Key, m.Data, m.Pool, objectiveOf(m)), m, g.options.Metrics)
 		}
+		if m.Unsettled() {
+			results.AddCaveats(&d.caveats, unsettledCaveat(m))
+		}
 	}
 	imports := slices.Index(g.options.Metrics, results.ImportTime)
 	for _, data := range run.Datasets {
-		if imports >= 0 && data.Seconds > 0 && isUsable(data.Seconds) {
+		if imports >= 0 && data.ImportSeconds() > 0 && isUsable(data.Seconds) {
 			d.readings = append(d.readings, reading{subject: g.subject(data.Key(), data.Fingerprint, "", ""), metric: int32(imports), mean: data.Seconds})
 		}
 	}
@@ -79,7 +85,11 @@ func (g *digester) digest(run *results.Run) *digest {
 func (d *digest) read(s *subject, m *results.Measurement, metrics []results.Metric) {
 	for i, metric := range metrics {
 		if spread, ok := m.Metrics[metric]; ok && isUsable(spread.Mean) {
-			d.readings = append(d.readings, reading{s, int32(i), growsWithWork(m, metric), spread.Mean, spread.Deviation, workOf(m)})
+			r := reading{subject: s, metric: int32(i), growsWithWork: growsWithWork(m, metric), mean: spread.Mean, deviation: spread.Deviation, work: workOf(m)}
+			if m.Writes && metric != results.Startup {
+				r.writes = lengthOf(m)
+			}
+			d.readings = append(d.readings, r)
 		}
 	}
 }
@@ -107,6 +117,9 @@ type track struct {
 	machine *Machine
 	// work has the amount behind each point, for a metric that grows with it.
 	work []float64
+	// writes is that of the latest reading, and recounted has the points at which it changed.
+	writes    length
+	recounted []int
 }
 
 // collect makes the machine that of the digests, which it empties, and returns the tracks of its Series.
@@ -131,10 +144,17 @@ func (m *Machine) collect(digests []*digest, metrics []results.Metric) []*track 
 	return m.keep(subjects, tracks)
 }
 
-// add counts an import once, though every run on its cached snapshot repeats its time.
+// add counts an import once, though older exports repeat the time of a cached one.
 func (t *track) add(run int, r reading) {
 	if t.Metric == results.ImportTime && slices.ContainsFunc(t.Points, func(p Point) bool { return p.Value == r.mean }) {
 		return
+	}
+	if r.writes != (length{}) {
+		if t.writes != (length{}) && t.writes != r.writes {
+			t.recounted = append(t.recounted, len(t.Points))
+			t.machine.lastRecount = recount{run, r.key.Name()}
+		}
+		t.writes = r.writes
 	}
 	t.Points = append(t.Points, Point{Run: run, Value: r.mean, Deviation: r.deviation})
 	if r.growsWithWork {

@@ -21,6 +21,8 @@ const (
 	Undated        results.CaveatCode = "undated-runs"
 	ShortHistory   results.CaveatCode = "short-history"
 	Spiky          results.CaveatCode = "spiky-history"
+	Unsettled      results.CaveatCode = "unsettled-search"
+	UnlikeCounts   results.CaveatCode = "unlike-counts"
 	Gaps           results.CaveatCode = "history-gaps"
 )
 
@@ -91,12 +93,12 @@ func gateCaveats(rows []Row, metric results.Metric) (caveats []results.Caveat) {
 func sideCaveats(sides ...Side) (caveats []results.Caveat) {
 	for _, side := range sides {
 		for _, run := range side.Runs {
-			caveats = addCaveats(caveats, run.Caveats)
+			results.AddCaveats(&caveats, run.Caveats...)
 			for _, target := range run.Targets {
-				caveats = addCaveats(caveats, target.Caveats)
+				results.AddCaveats(&caveats, target.Caveats...)
 			}
 			if run.Unfinished() {
-				caveats = addCaveats(caveats, []results.Caveat{results.NewCaveat(Unfinished, "Run %s of %s did not finish.", run.ID, side.Label)})
+				results.AddCaveats(&caveats, results.NewCaveat(Unfinished, "Run %s of %s did not finish.", run.ID, side.Label))
 			}
 		}
 	}

@@ -136,7 +136,8 @@ func (t *vendorTable) addColumn(vendor int, pairs []pair, options Options) {
 	rows := judgeRows(pairs, options, design{confidence: t.view.Confidence, looks: len(t.view.Vendors) - 1})
 	for i, p := range pairs {
 		for j := range rows[i].Deltas {
-			rows[i].Deltas[j].Gated, rows[i].Deltas[j].Fails = false, false
+			d := &rows[i].Deltas[j]
+			d.Gated, d.Fails, d.LacksEvidence = false, false, false
 		}
 		if p.head == nil {
 			continue

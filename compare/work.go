@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/benchgraph/benchgraph/internal/phrase"
 	"github.com/benchgraph/benchgraph/results"
 )
 
@@ -57,13 +58,45 @@ func objectiveOf(m *results.Measurement) string {
 	return strings.ReplaceAll(strings.Join(slices.Sorted(slices.Values(m.Capacity.Objective)), ","), " ", "")
 }
 
+// A length is how long a pool was told to run: for a time, or else for a count. It is zero for a search.
+type length struct {
+	count   int64
+	seconds float64
+}
+
+func lengthOf(m *results.Measurement) length {
+	switch {
+	case m.Capacity != nil:
+		return length{}
+	case m.Settings.TimeLimit > 0:
+		return length{seconds: m.Settings.TimeLimit}
+	}
+	return length{count: m.Count}
+}
+
+func (l length) String() string {
+	if l.seconds > 0 {
+		return results.Seconds.Format(l.seconds)
+	}
+	return phrase.Counted(l.count, "query")
+}
+
+// unlikeWrites says why no figure of a pool that writes can be judged, or nothing.
+// Each write meets the graph that those before it left, so its speed depends on how many ran.
+func (p pair) unlikeWrites() string {
+	all := p.done()
+	a, b, differ := firstUnlike(all, func(m origin) length { return lengthOf(m.Measurement) })
+	if !differ || !slices.ContainsFunc(all, func(m origin) bool { return m.Writes }) {
+		return ""
+	}
+	return fmt.Sprintf("it writes, and ran for %s and for %s", lengthOf(a.Measurement), lengthOf(b.Measurement))
+}
+
 // unlike says why the sides' figures of a metric cannot be held against each other, or nothing.
 func (p pair) unlike(metric results.Metric, threshold float64) string {
 	grows := func(m origin) bool { return growsWithWork(m.Measurement, metric) }
 	noRateHeld := func(m origin) bool { return m.Capacity != nil && m.Capacity.MaxRate == 0 }
-	either := func(is func(origin) bool) bool {
-		return slices.ContainsFunc(p.base.done, is) || slices.ContainsFunc(p.head.done, is)
-	}
+	either := func(is func(origin) bool) bool { return slices.ContainsFunc(p.done(), is) }
 	switch {
 	case either(noRateHeld) && (metric == results.QPS || either(grows)):
 		return "a search found no rate that held"
@@ -75,9 +108,4 @@ func (p pair) unlike(metric results.Metric, threshold float64) string {
 	return fmt.Sprintf("it grows with the number of queries, which was %s and %s", count(p.base.work()), count(p.head.work()))
 }
 
-func count(n float64) string {
-	if n < 100 {
-		return fmt.Sprintf("%.0f", n)
-	}
-	return results.FormatNumber(n)
-}
+func count(n float64) string { return phrase.Grouped(int64(math.Round(n))) }

@@ -2,9 +2,9 @@ package results
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"time"
-	"unique"
 )
 
 // A found run is what was kept of a file, with what it takes to know the run again in another.
@@ -14,24 +14,17 @@ type found[T any] struct {
 }
 
 type identity struct {
-	id          string
-	finished    time.Time
-	fromMgbench bool
+	id, exportOf, dir string
+	finished          time.Time
+	fromMgbench       bool
 	// size counts measurements and samples.
-	size        int
-	throughputs []throughput
-}
-
-type throughput struct {
-	path unique.Handle[string]
-	mean float64
+	size int
 }
 
 func identify(run *Run) identity {
-	known := identity{id: run.ID, finished: run.Finished, fromMgbench: run.FromMgbench(), throughputs: make([]throughput, len(run.Measurements))}
-	for i, m := range run.Measurements {
+	known := identity{id: run.ID, exportOf: run.ExportOf, dir: filepath.Dir(run.Path), finished: run.Finished, fromMgbench: run.FromMgbench()}
+	for _, m := range run.Measurements {
 		known.size += 1 + len(m.Metrics[QPS].Values)
-		known.throughputs[i] = throughput{unique.Make(m.Path()), m.Metrics[QPS].Mean}
 	}
 	return known
 }
@@ -52,20 +45,16 @@ func withoutCopies[T any](runs []*found[T]) (kept []*found[T]) {
 	return kept
 }
 
-// withoutExports drops the mgbench files whose every throughput, to the last bit, is in a file of ours.
+// withoutExports drops the exports of runs whose own result is there. An export
+// that does not name its run is taken for that of any result in its directory.
 func withoutExports[T any](runs []*found[T]) []*found[T] {
-	if !slices.ContainsFunc(runs, func(run *found[T]) bool { return run.fromMgbench }) {
-		return runs
-	}
-	ours := map[throughput]bool{}
+	ids, dirs := map[string]bool{}, map[string]bool{}
 	for _, run := range runs {
-		for _, t := range run.throughputs {
-			if !run.fromMgbench {
-				ours[t] = true
-			}
+		if !run.fromMgbench {
+			ids[run.id], dirs[run.dir] = true, true
 		}
 	}
 	return slices.DeleteFunc(runs, func(run *found[T]) bool {
-		return run.fromMgbench && len(run.throughputs) > 0 && !slices.ContainsFunc(run.throughputs, func(t throughput) bool { return !ours[t] })
+		return run.exportOf != "" && ids[run.exportOf] || run.exportOf == unnamedRun && dirs[run.dir]
 	})
 }

@@ -37,9 +37,9 @@ func ReadSides(paths ...string) ([][]*Run, error) {
 // Files returns the paths with each directory replaced by the files in it that ReadAll would open.
 func Files(paths ...string) (files []string) {
 	for _, path := range paths {
-		found, err := jsonFiles(path)
-		if err != nil && found == nil {
-			found = []string{path}
+		found := []string{path}
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			found, _ = jsonFiles(path) // reading them will report the error
 		}
 		files = append(files, found...)
 	}

@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -136,10 +135,11 @@ func TestBadFiles(t *testing.T) {
 		{`{"name":"package"}`, "not a result file"},
 		{"[1, 2]", "not a result file"},
 		{`{"a":` + strings.Repeat("[", 100_000), "not a result file"},
-		{`{"format":"benchgraph-results","version":1,"run":{"measurements":[` + strings.Repeat("{},      ", 100_000), "objects are so empty"},
-		{ours + `"repetitions":[[` + strings.Repeat(`{"load":{}},`, 100_000), "objects are so empty"},
-		{ours + `"samples":[` + strings.Repeat(`{"qps":[]},`, 100_000), "objects are so empty"},
-		{ours + `"samples":[{"qps":[` + strings.Repeat("0,", 1_000_000), "more than the limit of 100000 values"},
+		{ours + `"run":{"caveats":[` + strings.Repeat("{},", 200_000) + "{}]}}", "more than the limit of 200000 measurements, settings"},
+		{ours + `"repetitions":[` + strings.Repeat(`[],null,`, 800_000), "more than the limit of 1500000 objects"},
+		{ours + `"novel":[` + strings.Repeat("0,", 8_100_000), "more than the limit of 8000000 values"},
+		{ours + `"journal":true}` + "\n" + `{"run":{},"changes":[{"index":1,"measurement":{}}]}`, "bad.json:2: this line of the journal does not follow"},
+		{ours + `"journal":true}` + "\n{\"run\":{}}\n{]\n{}", "bad.json:3: bad JSON"},
 		{ours + `"samples":[` + strings.Repeat(" ", 17<<20), "one value or space is longer than the limit"},
 		{ours + `"novel":` + strings.Repeat("[", 100_000), "exceeded max depth"},
 		{`{"__run_configuration__":{},"d":[` + strings.Repeat("1234567890,", 1_100_000), "more than the limit of 1000000 values"},
@@ -197,6 +197,7 @@ func TestReadAll(t *testing.T) {
 	must(t, results.Write(filepath.Join(dir, "1.json"), first))
 	must(t, results.Write(filepath.Join(dir, "artifact", "2.JSON"), second))
 	must(t, results.WriteMgbench(filepath.Join(dir, "export.json"), first, "memgraph", ""))
+	fileWith(t, dir, "older-export.json", strings.NewReplacer(`,"benchgraph_run":"run-1"`, "", `"count":1000`, `"count":999`, "memgraph", "neo4j").Replace(contentOf(t, filepath.Join(dir, "export.json"))))
 	fileWith(t, dir, "mgbench.json", contentOf(t, realMgbench))
 	fileWith(t, dir, "mgbench-copy.json", contentOf(t, realMgbench)+"\n")
 	for name, content := range map[string]string{
@@ -227,6 +228,7 @@ func TestReadAll(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	f.Add(contentOf(f, golden))
 	f.Add(contentOf(f, realMgbench))
+	f.Add(`{"format":"benchgraph-results","version":1,"journal":true}{"run":{},"changes":[{"index":0,"measurement":{},"repetitions":[{}]},{"index":0}]}`)
 	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, content string) {
 		run, err := results.Read(fileWith(t, dir, "fuzz.json", content))
@@ -240,22 +242,4 @@ func FuzzRead(f *testing.F) {
 			}
 		}
 	})
-}
-
-// BenchmarkWriter is the cost of saving after the last of 60 measurements of 10 repetitions of 10 intervals.
-func BenchmarkWriter(b *testing.B) {
-	run := runOf()
-	for range 60 {
-		m := measurement(key("q"), 1, 2, 3, 4, 5, 6, 7, 8, 9, 10)
-		for _, r := range m.Repetitions {
-			r.Load.Latency.Histogram = strings.Repeat("H", 3000)
-			r.Load.Intervals = slices.Repeat(r.Load.Intervals, 10)
-		}
-		run.Measurements = append(run.Measurements, m)
-	}
-	w := results.NewWriter(filepath.Join(b.TempDir(), "result.json"))
-	must(b, w.Write(run))
-	for b.Loop() {
-		must(b, w.Write(run))
-	}
 }

@@ -34,6 +34,18 @@ func (k Key) Name() string {
 	return strings.Join(parts, " ")
 }
 
+// StableName is unique on a target and, unlike those of Names, does not depend on what else was measured.
+func (k Key) StableName() string {
+	name := k.Name()
+	if k.Workers != 0 {
+		name += " workers=" + strconv.Itoa(k.Workers)
+	}
+	if k.WarmUp != "" {
+		name += " warm-up=" + k.WarmUp
+	}
+	return name
+}
+
 // Names returns the name of each key, with the workers, warm-up and target where the keys differ in them.
 func Names(keys []Key) []string {
 	var workers, warmUps, targets bool

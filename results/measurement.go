@@ -1,6 +1,7 @@
 package results
 
 import (
+	"slices"
 	"strings"
 	"time"
 )
@@ -122,6 +123,11 @@ type Check struct {
 	Passed    bool   `json:"passed"`
 	// Found is what was measured, in words.
 	Found string `json:"found"`
+}
+
+// FailedChecks returns the checks that the measurement missed.
+func (m *Measurement) FailedChecks() []Check {
+	return slices.DeleteFunc(slices.Clone(m.Checks), func(c Check) bool { return c.Passed })
 }
 
 // IsExpectation says that a check is the workload's own, on its answers, and not a limit on a figure.

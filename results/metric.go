@@ -1,12 +1,14 @@
 package results
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/benchgraph/benchgraph/internal/fault"
+	"github.com/benchgraph/benchgraph/internal/phrase"
 	"github.com/benchgraph/benchgraph/internal/suggest"
 )
 
@@ -41,33 +43,68 @@ const (
 	ImportTime Metric = "import"
 )
 
+// A metricInfo declares a metric.
+type metricInfo struct {
+	metric Metric
+	// label is for a sentence, short for a narrow column, and alias is another name that flags take.
+	label, short, alias string
+	unit                Unit
+	higherIsBetter      bool
+	margin              float64
+}
+
+// metricTable is in the order that reports show.
+var metricTable = []metricInfo{
+	{metric: QPS, label: "throughput", alias: "throughput", unit: PerSecond, higherIsBetter: true, margin: 0.05},
+	{metric: MaxRate, label: "highest rate", unit: PerSecond, higherIsBetter: true, margin: 0.05},
+	{metric: Min, unit: Seconds, margin: 0.05},
+	{metric: Mean, unit: Seconds, margin: 0.05},
+	{metric: P50, alias: "median", unit: Seconds, margin: 0.05},
+	{metric: P75, unit: Seconds, margin: 0.05},
+	{metric: P90, unit: Seconds, margin: 0.05},
+	{metric: P95, unit: Seconds, margin: 0.05},
+	{metric: P99, unit: Seconds, margin: 0.05},
+	{metric: P999, alias: "p999", unit: Seconds, margin: 0.05},
+	{metric: Max, unit: Seconds, margin: 0.05},
+	{metric: ErrorRate, unit: Fraction, margin: 0.05},
+	{metric: PeakRAM, label: "peak RAM", short: "RAM", alias: "memory", unit: Bytes, margin: 0.05},
+	{metric: CPU, label: "CPU per query", short: "CPU", unit: Seconds, margin: 0.05},
+	{metric: Startup, label: "start-up time", short: "start-up", unit: Seconds, margin: 0.05},
+	{metric: ImportTime, label: "import time", short: "import", unit: Seconds, margin: 0.05},
+	{metric: Duration, unit: Seconds, margin: 0.05},
+	{metric: Parsing, label: "parsing time", unit: Seconds, margin: 0.05},
+	{metric: Planning, label: "planning time", unit: Seconds, margin: 0.05},
+	{metric: Execution, label: "execution time", unit: Seconds, margin: 0.05},
+}
+
+// info is empty for a metric that this release does not know, such as one in a newer file.
+func (m Metric) info() *metricInfo {
+	for i := range metricTable {
+		if metricTable[i].metric == m {
+			return &metricTable[i]
+		}
+	}
+	return &metricInfo{}
+}
+
 // Metrics returns every metric, in the order that reports show them.
 func Metrics() []Metric {
-	return []Metric{
-		QPS, MaxRate, Min, Mean, P50, P75, P90, P95, P99, P999, Max, ErrorRate,
-		PeakRAM, CPU, Startup, ImportTime, Duration, Parsing, Planning, Execution,
+	metrics := make([]Metric, len(metricTable))
+	for i, info := range metricTable {
+		metrics[i] = info.metric
 	}
+	return metrics
 }
 
 // ParseMetric returns the metric that a user named.
 func ParseMetric(name string) (Metric, error) {
 	spelt := strings.ToLower(strings.TrimSpace(name))
-	switch spelt {
-	case "throughput":
-		return QPS, nil
-	case "memory":
-		return PeakRAM, nil
-	case "median":
-		return P50, nil
-	case "p999":
-		return P999, nil
-	}
 	var known []string
-	for _, m := range Metrics() {
-		if string(m) == spelt {
-			return m, nil
+	for _, info := range metricTable {
+		if spelt == string(info.metric) || spelt == info.alias && spelt != "" {
+			return info.metric, nil
 		}
-		known = append(known, string(m))
+		known = append(known, string(info.metric))
 	}
 	return "", fault.Input("unknown metric %q: %s", name, suggest.Hint(spelt, known))
 }
@@ -96,34 +133,20 @@ func ParseMetrics(lists ...string) (metrics []Metric, err error) {
 }
 
 // Label is the metric's name in a heading or a sentence.
-func (m Metric) Label() string {
-	switch m {
-	case QPS:
-		return "throughput"
-	case MaxRate:
-		return "highest rate"
-	case PeakRAM:
-		return "peak RAM"
-	case CPU:
-		return "CPU per query"
-	case Startup:
-		return "start-up time"
-	case ImportTime, Parsing, Planning, Execution:
-		return string(m) + " time"
-	}
-	return string(m)
-}
+func (m Metric) Label() string { return cmp.Or(m.info().label, string(m)) }
+
+// ShortLabel is Label for a narrow column.
+func (m Metric) ShortLabel() string { return cmp.Or(m.info().short, m.Label()) }
 
 // HigherIsBetter says which way an improvement goes.
-func (m Metric) HigherIsBetter() bool { return m.Unit() == PerSecond }
+func (m Metric) HigherIsBetter() bool { return m.info().higherIsBetter }
+
+// Margin is the change, as a fraction, that "no change" rules out unless the user chooses another.
+func (m Metric) Margin() float64 { return m.info().margin }
 
 // IsPercentile says whether a small sample may leave the metric unknown.
 func (m Metric) IsPercentile() bool {
-	switch m {
-	case P50, P75, P90, P95, P99, P999:
-		return true
-	}
-	return false
+	return slices.Contains([]Metric{P50, P75, P90, P95, P99, P999}, m)
 }
 
 // A Unit is what a metric's stored values count.
@@ -138,23 +161,13 @@ const (
 	Fraction Unit = "fraction"
 )
 
-// Unit returns the unit of the metric's stored values.
-func (m Metric) Unit() Unit {
-	switch m {
-	case QPS, MaxRate:
-		return PerSecond
-	case PeakRAM:
-		return Bytes
-	case ErrorRate:
-		return Fraction
-	}
-	return Seconds
-}
+// Unit returns the unit of the metric's stored values. An unknown metric has none.
+func (m Metric) Unit() Unit { return m.info().unit }
 
 // Format writes a value of the metric for people, such as 12,345/s, 1.23 ms, 512 MiB or 0.1%.
 func (m Metric) Format(value float64) string { return m.Unit().Format(value) }
 
-// Format writes a value for people, with at least three significant digits.
+// Format writes a value for people.
 func (u Unit) Format(value float64) string {
 	switch u {
 	case PerSecond:
@@ -162,12 +175,14 @@ func (u Unit) Format(value float64) string {
 	case Bytes:
 		return scaled(value, 1024, "B", "KiB", "MiB", "GiB", "TiB")
 	case Fraction:
-		return strconv.FormatFloat(roundDigits(100*value), 'f', -1, 64) + "%"
+		return phrase.Percent(value)
+	case Seconds:
+		if value == 0 {
+			return "0 s"
+		}
+		return scaled(value*1e9, 1000, "ns", "µs", "ms", "s")
 	}
-	if value == 0 {
-		return "0 s"
-	}
-	return scaled(value*1e9, 1000, "ns", "µs", "ms", "s")
+	return FormatNumber(value)
 }
 
 func scaled(value, step float64, units ...string) string {

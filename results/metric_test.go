@@ -143,3 +143,14 @@ func FuzzParseThreshold(f *testing.F) {
 		}
 	})
 }
+
+func TestAnUnknownMetricIsNotTakenForSeconds(t *testing.T) {
+	if novel := results.Metric("page-faults"); novel.Unit() != "" || novel.Format(1500) != "1,500" {
+		t.Errorf("it is in %q and written as %s", novel.Unit(), novel.Format(1500))
+	}
+	for _, m := range results.Metrics() {
+		if m.Unit() == "" || m.Margin() <= 0 {
+			t.Errorf("%s lacks a unit or a margin", m)
+		}
+	}
+}

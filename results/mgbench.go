@@ -24,7 +24,12 @@ type mgbenchConfig struct {
 	Mix                   []int       `json:"benchmark_mode_config"`
 	Platform              string      `json:"platform"`
 	StorageMode           StorageMode `json:"storage_mode"`
+	// Run is benchgraph's addition: the ID of the run that was exported.
+	Run string `json:"benchgraph_run,omitempty"`
 }
+
+// unnamedRun is the ExportOf of a file that benchgraph exported before it named the run.
+const unnamedRun = "unknown"
 
 // An mgbenchLeaf is one measurement. Members that are omitted when zero belong to some modes only.
 type mgbenchLeaf struct {

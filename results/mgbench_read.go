@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -58,15 +59,20 @@ func decodeMgbench(root members, withRepetitions bool) (*Run, error) {
 }
 
 func newMgbenchRun(config mgbenchConfig) *Run {
-	vendor := cmp.Or(config.Vendor, "unknown")
-	info := Info{Vendor: strings.TrimSuffix(vendor, "-docker")}
+	info := Info{Vendor: strings.TrimSuffix(cmp.Or(config.Vendor, "unknown"), "-docker")}
+	// The form has a storage mode for every vendor, but it is Memgraph's setting.
 	if info.Vendor == "memgraph" {
 		info.StorageMode = cmp.Or(config.StorageMode, Transactional)
 	}
+	// mgbench spells the system "Linux" or "macOS", and benchgraph as Go does.
+	if system, _, _ := strings.Cut(config.Platform, "-"); config.Run == "" && (system == "linux" || system == "darwin") {
+		config.Run = unnamedRun
+	}
 	return &Run{
-		Tool:    mgbenchTool,
-		Host:    Host{OS: config.Platform},
-		Targets: []Target{{Name: string(info.Vendor), Info: info}},
+		Tool:     mgbenchTool,
+		ExportOf: config.Run,
+		Host:     Host{OS: config.Platform},
+		Targets:  []Target{{Name: info.Vendor, Info: info}},
 		Caveats: []Caveat{NewCaveat(MgbenchForm,
 			"A file in mgbench's form records no seed, data fingerprint, server version or hardware, so those cannot be checked. "+
 				"mgbench itself divides throughput by the workers' mean busy time, and counts start-up in CPU and peak RAM.")},
@@ -154,6 +160,16 @@ func parseMgbenchName(name string, config mgbenchConfig) (mode Mode, query strin
 	return Isolated, name, nil
 }
 
+var mgbenchWriteWords = regexp.MustCompile(`write|update|create|delete|merge|insert`)
+
+// mgbenchWrites goes by names and by a mix's shares of writes and updates, as mgbench does: the form does not say.
+func (k Key) mgbenchWrites() bool {
+	if len(k.Mix) > 0 && k.Mix[1]+k.Mix[3] > 0 {
+		return true
+	}
+	return mgbenchWriteWords.MatchString(k.Group + "/" + k.Query)
+}
+
 func (leaf *mgbenchLeaf) measurement(key Key, config mgbenchConfig, baseline int64) *Measurement {
 	summary := &Load{
 		Seconds:     cmp.Or(leaf.TotalTime, leaf.Duration),
@@ -168,7 +184,7 @@ func (leaf *mgbenchLeaf) measurement(key Key, config mgbenchConfig, baseline int
 		summary.Metadata[name] = Range{Count: summary.Successes, Average: r.Average, Minimum: r.Minimum, Maximum: r.Maximum}
 	}
 	m := &Measurement{
-		Key: key, Status: Done, Count: leaf.Count,
+		Key: key, Status: Done, Count: leaf.Count, Writes: key.mgbenchWrites(),
 		Settings:    Settings{SingleThreadedSeconds: config.SingleThreadedSeconds, TimeLimit: leaf.TimeLimit},
 		Repetitions: []Repetition{{Load: summary, Usage: leaf.Database.usage(baseline)}},
 	}

@@ -52,7 +52,7 @@ func TestExportHasMgbenchsShape(t *testing.T) {
 	file := exported(t, runOf(measurement(key("read"), 2000, 4000), measurement(other, 1), broken))
 	wantJSON(t, file, "", `{
 	"__run_configuration__": {"vendor": "memgraph", "condition": "steady", "num_workers_for_benchmark": 4,
-		"single_threaded_runtime_sec": 10, "benchmark_mode": "Isolated", "benchmark_mode_config": null,
+		"single_threaded_runtime_sec": 10, "benchgraph_run": "run-1", "benchmark_mode": "Isolated", "benchmark_mode_config": null,
 		"platform": "linux-6.8.0-amd64", "storage_mode": "IN_MEMORY_TRANSACTIONAL"},
 	"social": {"small": {
 		"empty_db": {"database": {"cpu": null, "memory": 94371840}},
@@ -197,5 +197,15 @@ func TestReadOlderAndExternalMgbench(t *testing.T) {
 		if diff := cmp.Diff(want[i], m.Means()); diff != "" || m.Workers != 3 || m.Target != "neo4j" {
 			t.Errorf("%+v: %s", m.Key, diff)
 		}
+	}
+}
+
+func TestAnExportTellsWritesAndHoldsNoCachedImport(t *testing.T) {
+	run := runOf(measurement(key("expansion"), 1000), measurement(key("single_vertex_write"), 1000))
+	run.Datasets[0].Cached = true
+	read, err := results.Read(exported(t, run))
+	must(t, err)
+	if read.Measurements[0].Writes || !read.Measurements[1].Writes || read.Datasets[0].Seconds != 0 {
+		t.Errorf("got %+v and %+v", read.Measurements, read.Datasets)
 	}
 }

@@ -105,10 +105,10 @@ func encodeMgbench(config mgbenchConfig, datasets object) ([]byte, error) {
 func exportConfig(run *Run, selected Key, measurements []*Measurement) mgbenchConfig {
 	platform := slices.DeleteFunc([]string{run.Host.OS, run.Host.Kernel, run.Host.Arch}, func(s string) bool { return s == "" })
 	config := mgbenchConfig{
-		Vendor: selected.Target, Mode: "Isolated", Platform: strings.Join(platform, "-"), StorageMode: selected.StorageModeOrDefault(),
+		Run: run.ID, Vendor: selected.Target, Mode: "Isolated", Platform: strings.Join(platform, "-"), StorageMode: selected.StorageModeOrDefault(),
 	}
 	if t := run.TargetOf(selected); t != nil {
-		config.Vendor = string(t.Vendor)
+		config.Vendor = t.Vendor
 	}
 	for _, m := range measurements {
 		config.Condition = m.WarmUp
@@ -122,7 +122,7 @@ func exportConfig(run *Run, selected Key, measurements []*Measurement) mgbenchCo
 }
 
 func exportMeasurement(root object, m *Measurement, d *Dataset) {
-	counted := slices.DeleteFunc(slices.Clone(m.Repetitions), func(r Repetition) bool { return r.Error != "" || r.Load == nil })
+	counted := m.Counted()
 	if m.Status != Done || len(counted) == 0 {
 		return
 	}
@@ -143,7 +143,7 @@ func exportMeasurement(root object, m *Measurement, d *Dataset) {
 }
 
 func exportImport(d *Dataset) any {
-	if d == nil || d.Seconds <= 0 {
+	if d == nil || d.ImportSeconds() == 0 {
 		return object{"client": mgbenchCustomLoad, "database": mgbenchCustomLoad}
 	}
 	count := d.Nodes + d.Edges

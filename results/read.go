@@ -53,6 +53,7 @@ type document struct {
 	text        *boundedText
 	format      string
 	version     int
+	journal     bool
 	run         *Run
 	samples     []map[Metric][]float64
 	repetitions [][]Repetition
@@ -103,6 +104,12 @@ func (doc *document) scan(d *jsontext.Decoder) error {
 	if _, err := d.ReadToken(); err != nil {
 		return err
 	}
+	if doc.journal && doc.format == Format && doc.version <= Version {
+		doc.text.allow("repetitions")
+		var err error
+		doc.run, err = replay(d)
+		return err
+	}
 	if _, err := d.ReadToken(); !errors.Is(err, io.EOF) {
 		return errors.New("more follows the result: keep one run in a file")
 	}
@@ -120,12 +127,14 @@ func (doc *document) member(d *jsontext.Decoder, name string) error {
 		return json.UnmarshalDecode(d, &doc.format)
 	case name == "version" && d.PeekKind() == '0':
 		return json.UnmarshalDecode(d, &doc.version)
+	case name == "journal" && d.PeekKind() == 't':
+		return json.UnmarshalDecode(d, &doc.journal)
 	case name == "run" && readable:
-		return json.UnmarshalDecode(d, &doc.run, doc.text.weighed())
+		return json.UnmarshalDecode(d, &doc.run)
 	case name == "samples" && readable:
-		return json.UnmarshalDecode(d, &doc.samples, doc.text.weighed())
+		return json.UnmarshalDecode(d, &doc.samples)
 	case name == "repetitions" && readable:
-		return json.UnmarshalDecode(d, &doc.repetitions, doc.text.weighed())
+		return json.UnmarshalDecode(d, &doc.repetitions)
 	case doc.format == Format:
 		return d.SkipValue()
 	}
@@ -142,6 +151,11 @@ func (doc *document) finish() (*Run, error) {
 		return nil, errors.New("the file has no format version")
 	case doc.run == nil:
 		return nil, errors.New("the file holds no run")
+	case slices.Contains(doc.run.Measurements, nil):
+		return nil, fmt.Errorf("measurement %d is null", slices.Index(doc.run.Measurements, nil)+1)
+	}
+	if err := checkItems(doc.run); err != nil {
+		return nil, err
 	}
 	for i := range doc.run.Targets {
 		// Older files have the heap only among the settings, and only of Neo4j.
@@ -154,8 +168,14 @@ func (doc *document) finish() (*Run, error) {
 // attach gives each measurement its part of the later members.
 func (doc *document) attach(measurements []*Measurement) error {
 	switch n := len(measurements); {
-	case slices.Contains(measurements, nil):
-		return fmt.Errorf("measurement %d is null", slices.Index(measurements, nil)+1)
+	case doc.journal:
+		for _, m := range measurements {
+			m.Summarise()
+			if doc.wanted != toRepetitions {
+				m.Repetitions = nil
+			}
+		}
+		return nil
 	case doc.wanted == toMeans:
 		return nil
 	case len(doc.samples) != n:

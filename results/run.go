@@ -26,6 +26,8 @@ type Run struct {
 	Datasets     []Dataset      `json:"datasets"`
 	Measurements []*Measurement `json:"measurements"`
 	Caveats      []Caveat       `json:"caveats,omitempty"`
+	// ExportOf is the ID of the run that a file in mgbench's form was exported from, if benchgraph wrote it.
+	ExportOf string `json:"-"`
 	// Path is the file that the run was read from.
 	Path string `json:"-"`
 }

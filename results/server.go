@@ -80,6 +80,14 @@ type Import struct {
 	Usage     *Usage `json:"usage,omitempty"`
 }
 
+// ImportSeconds is the time of an import that this run made, and zero for one that it found in the cache.
+func (i Import) ImportSeconds() float64 {
+	if i.Cached {
+		return 0
+	}
+	return max(i.Seconds, 0)
+}
+
 // Counts is the size of a graph.
 type Counts struct {
 	Nodes int64 `json:"nodes"`

@@ -3,6 +3,7 @@ package results
 import (
 	"maps"
 	"math"
+	"slices"
 
 	"github.com/benchgraph/benchgraph/latency"
 )
@@ -10,10 +11,7 @@ import (
 // Summarise derives Metrics from the repetitions that count, and from Capacity.
 func (m *Measurement) Summarise() {
 	values := map[Metric][]float64{}
-	for _, r := range m.Repetitions {
-		if r.Error != "" {
-			continue
-		}
+	for _, r := range m.Counted() {
 		for metric, value := range Measure(r) {
 			values[metric] = append(values[metric], value)
 		}
@@ -30,6 +28,11 @@ func (m *Measurement) Summarise() {
 	for metric, v := range values {
 		m.Metrics[metric] = NewSpread(v)
 	}
+}
+
+// Counted returns the repetitions that the metrics come from.
+func (m *Measurement) Counted() []Repetition {
+	return slices.DeleteFunc(slices.Clone(m.Repetitions), func(r Repetition) bool { return r.Error != "" || r.Load == nil })
 }
 
 // Means returns the mean of each metric, which is what thresholds are checked against.
@@ -91,8 +94,8 @@ func MeasureTally(t Tally, seconds float64) map[Metric]float64 {
 	if seconds > 0 {
 		metrics[QPS] = float64(t.Successes) / seconds
 	}
-	if total := t.Successes + t.Failures; total > 0 {
-		metrics[ErrorRate] = float64(t.Failures) / float64(total)
+	if t.Successes+t.Failures > 0 {
+		metrics[ErrorRate] = t.ErrorRate()
 	}
 	if t.Latency.Count == 0 {
 		return metrics

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"reflect"
 
 	"github.com/benchgraph/benchgraph/internal/atomicfile"
 )
@@ -16,102 +15,43 @@ const (
 )
 
 // Write saves a run atomically, creating the file's directory. To save a growing run often, use a Writer.
-func Write(path string, run *Run) error { return NewWriter(path).Write(run) }
-
-// A Writer saves one run again and again, and encodes only what has changed.
-// The load summary of a repetition must not change after it was written.
-type Writer struct {
-	path         string
-	measurements map[*Measurement]*encoding
-	repetitions  map[Repetition][]byte
-	out          bytes.Buffer
-}
-
-// An encoding has a measurement's part of the run and of the samples, as of a shallow copy.
-type encoding struct {
-	of            Measurement
-	head, samples []byte
-}
-
-// NewWriter returns a Writer to the file at path.
-func NewWriter(path string) *Writer {
-	return &Writer{path: path, measurements: map[*Measurement]*encoding{}, repetitions: map[Repetition][]byte{}}
-}
-
-// Write replaces the file atomically: a reader, or a crash, finds the old run or the new one.
-func (w *Writer) Write(run *Run) error {
-	if !run.Finished.IsZero() {
-		// A shallow copy does not show a change in place, such as a further step of a search that was interrupted.
-		clear(w.measurements)
-	}
-	err := w.encode(run)
+func Write(path string, run *Run) error {
+	content, err := encode(run)
 	if err == nil {
-		err = atomicfile.Write(w.path, w.out.Bytes())
+		err = atomicfile.Write(path, content)
 	}
 	if err != nil {
-		return fmt.Errorf("saving %s: %w", w.path, err)
+		return fmt.Errorf("saving %s: %w", path, err)
 	}
 	return nil
 }
 
-func (w *Writer) encode(run *Run) error {
-	for _, m := range run.Measurements {
-		if err := w.refresh(m); err != nil {
-			return fmt.Errorf("%s: %w", m.Name(), err)
+// encode gives each member a line, in the order of their length.
+func encode(run *Run) ([]byte, error) {
+	samples := make([]map[Metric][]float64, len(run.Measurements))
+	repetitions := make([][]Repetition, len(run.Measurements))
+	for i, m := range run.Measurements {
+		samples[i] = map[Metric][]float64{}
+		for metric, spread := range m.Metrics {
+			samples[i][metric] = spread.Values
 		}
+		repetitions[i] = append([]Repetition{}, m.Repetitions...)
 	}
-	bare := *run
-	bare.Measurements = nil
-	head, err := json.Marshal(bare)
-	if err != nil {
-		return err
+	head := *run
+	head.Measurements = append([]*Measurement{}, run.Measurements...)
+	out := bytes.NewBufferString(opening)
+	for _, member := range []struct {
+		name  string
+		value any
+	}{{"run", head}, {"samples", samples}, {"repetitions", repetitions}} {
+		fmt.Fprintf(out, ",\n%q:", member.name)
+		if err := json.NewEncoder(out).Encode(member.value); err != nil {
+			return nil, err
+		}
+		out.Truncate(out.Len() - len("\n"))
 	}
-	before, after, _ := bytes.Cut(head, []byte(`"measurements":null`))
-	w.out.Reset()
-	fmt.Fprintf(&w.out, "{\"format\":%q,\"version\":%d,\n\"run\":%s\"measurements\":[", Format, Version, before)
-	join(&w.out, run.Measurements, ",", func(m *Measurement) { w.out.Write(w.measurements[m].head) })
-	fmt.Fprintf(&w.out, "]%s,\n\"samples\":[", after)
-	join(&w.out, run.Measurements, ",", func(m *Measurement) { w.out.Write(w.measurements[m].samples) })
-	w.out.WriteString("],\n\"repetitions\":[")
-	join(&w.out, run.Measurements, ",", func(m *Measurement) {
-		w.out.WriteString("\n[")
-		join(&w.out, m.Repetitions, ",\n", func(r Repetition) { w.out.Write(w.repetitions[r]) })
-		w.out.WriteByte(']')
-	})
-	w.out.WriteString("\n]}\n")
-	return nil
+	out.WriteString("}\n")
+	return out.Bytes(), nil
 }
 
-func join[T any](out *bytes.Buffer, items []T, separator string, write func(T)) {
-	for i, item := range items {
-		if i > 0 {
-			out.WriteString(separator)
-		}
-		write(item)
-	}
-}
-
-func (w *Writer) refresh(m *Measurement) (err error) {
-	for _, r := range m.Repetitions {
-		if w.repetitions[r] == nil {
-			if w.repetitions[r], err = json.Marshal(r); err != nil {
-				return err
-			}
-		}
-	}
-	if known := w.measurements[m]; known != nil && reflect.DeepEqual(&known.of, m) {
-		return nil
-	}
-	samples := make(map[Metric][]float64, len(m.Metrics))
-	for metric, spread := range m.Metrics {
-		samples[metric] = spread.Values
-	}
-	e := &encoding{of: *m}
-	if e.head, err = json.Marshal(m); err != nil {
-		return err
-	}
-	if e.samples, err = json.Marshal(samples); err == nil {
-		w.measurements[m] = e
-	}
-	return err
-}
+var opening = fmt.Sprintf(`{"format":%q,"version":%d`, Format, Version)

@@ -33,6 +33,9 @@ func runCompare(c *cli.Context) error {
 	}
 	options.Exclude = c.StringSlice("exclude")
 	outputs, err := outputsOf(c)
+	if err == nil {
+		err = report.CheckOutputs(c.Args().Slice(), outputs)
+	}
 	if err != nil {
 		return err
 	}
@@ -40,16 +43,16 @@ func runCompare(c *cli.Context) error {
 	if c.NArg() != 2 && !vendors {
 		return fault.Input("compare takes BASE and HEAD, each a result file or a directory of them, but got %d; for more sides use --different-vendors", c.NArg())
 	}
-	sides, err := results.ReadSides(c.Args().Slice()...)
-	if err != nil {
-		return err
-	}
 	if vendors {
-		view, err := compare.Vendors(sides, options)
+		subject, err := vendorSubject(c.Args().Slice(), options)
 		if err != nil {
 			return err
 		}
-		return report.Vendors(view).Write(c.App.Writer, outputs)
+		return subject.Write(c.App.Writer, outputs)
+	}
+	sides, err := results.ReadSides(c.Args().Slice()...)
+	if err != nil {
+		return err
 	}
 	comparison, err := compare.Compare(sides[0], sides[1], options)
 	if err != nil {

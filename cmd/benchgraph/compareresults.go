@@ -36,6 +36,9 @@ func compareResults(c *cli.Context) error {
 		return fault.Input("give --compare FROM TO, with two results each time")
 	}
 	outputs, err := report.Outputs(string(report.AsHTML), []string{c.String("output")})
+	if err == nil {
+		err = report.CheckOutputs(append([]string{c.String("exclude_tests_file")}, paths...), outputs)
+	}
 	if err != nil {
 		return err
 	}

@@ -29,6 +29,9 @@ func runHistory(c *cli.Context) error {
 		return err
 	}
 	outputs, err := outputsOf(c)
+	if err == nil {
+		err = report.CheckOutputs(c.Args().Slice(), outputs)
+	}
 	if err != nil {
 		return err
 	}

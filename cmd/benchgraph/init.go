@@ -7,6 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/benchgraph/benchgraph/internal/atomicfile"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/workloads"
 )
@@ -27,6 +28,13 @@ func writeExample(c *cli.Context) error {
 	path := cmp.Or(c.Args().First(), "workload.yaml")
 	if filepath.Ext(path) == "" {
 		path = filepath.Clean(path) + ".yaml"
+	}
+	// WriteExample replaces no workload, so any content is left for it to refuse.
+	if err := atomicfile.CheckOutputs([]atomicfile.Output{{Path: path}, {
+		Path: filepath.Join(filepath.Dir(path), workloads.SchemaFile),
+		Kind: atomicfile.Kind{Name: "benchgraph's JSON Schema", Pattern: `"title":\s*"benchgraph workload"`},
+	}}, nil); err != nil {
+		return err
 	}
 	if err := workloads.WriteExample(path); err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"github.com/benchgraph/benchgraph/compare"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/report"
+	"github.com/benchgraph/benchgraph/internal/saving"
 	"github.com/benchgraph/benchgraph/internal/shards"
 	"github.com/benchgraph/benchgraph/results"
 )
@@ -26,6 +27,9 @@ func reportCommand() *cli.Command {
 		),
 		Action: func(c *cli.Context) error {
 			outputs, err := outputsOf(c)
+			if err == nil {
+				err = report.CheckOutputs(append(c.Args().Slice(), c.String("base")), outputs, saving.ResultOutput(c.String("save")))
+			}
 			if err != nil {
 				return err
 			}
@@ -65,9 +69,12 @@ func reportSubject(c *cli.Context, paths []string) (report.Subject, error) {
 }
 
 func mergedSubject(paths []string, save string) (report.Subject, error) {
+	if err := saving.CheckFinished(save); err != nil {
+		return report.Subject{}, err
+	}
 	run, err := shards.Merge(paths...)
 	if err == nil && save != "" {
-		err = shards.Save(save, run)
+		err = results.Write(save, run)
 	}
 	if err != nil {
 		return report.Subject{}, err

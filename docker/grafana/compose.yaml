@@ -2,6 +2,7 @@
 #
 # The services share the host's network, so that Prometheus can reach a benchgraph
 # that listens on loopback. Each of them listens on loopback only.
+# The usual ports of the Pushgateway and Grafana are those of Memgraph's metrics and Lab.
 name: benchgraph-grafana
 
 services:
@@ -21,14 +22,14 @@ services:
     image: prom/pushgateway:v1.11.1
     network_mode: host
     command:
-      - --web.listen-address=127.0.0.1:9091
+      - --web.listen-address=127.0.0.1:19091
 
   grafana:
     image: grafana/grafana:12.1.1
     network_mode: host
     environment:
       GF_SERVER_HTTP_ADDR: 127.0.0.1
-      GF_SERVER_HTTP_PORT: "3000"
+      GF_SERVER_HTTP_PORT: "13000"
       GF_DASHBOARDS_DEFAULT_HOME_DASHBOARD_PATH: /etc/grafana/dashboards/benchgraph.json
       # Anybody on this machine may look, and nobody can log in.
       GF_AUTH_ANONYMOUS_ENABLED: "true"

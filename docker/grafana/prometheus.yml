@@ -5,9 +5,9 @@ scrape_configs:
     static_configs:
       - targets: ["127.0.0.1:9464"]
 
-  # benchgraph run --pushgateway http://127.0.0.1:9091
+  # benchgraph run --pushgateway http://127.0.0.1:19091
   - job_name: pushgateway
     scrape_interval: 15s
     honor_labels: true
     static_configs:
-      - targets: ["127.0.0.1:9091"]
+      - targets: ["127.0.0.1:19091"]

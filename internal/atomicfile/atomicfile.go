@@ -16,12 +16,7 @@ import (
 // Write saves content, creating the directory. A reader, or a crash, finds the old file or the whole new one.
 func Write(path string, content []byte) error {
 	if info, err := os.Stat(path); err == nil && info.IsDir() || isStream(path) {
-		file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
-		if err != nil {
-			return err
-		}
-		_, err = file.Write(content)
-		return errors.Join(err, file.Close())
+		return Append(path, content)
 	}
 	target := resolve(path)
 	dir := filepath.Dir(target)
@@ -29,6 +24,18 @@ func Write(path string, content []byte) error {
 		return err
 	}
 	return renameio.WriteFile(target, content, 0o644, renameio.WithTempDir(dir))
+}
+
+// Append adds to a file that exists. A crash may leave any start of the content there.
+func Append(path string, content []byte) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		return err
+	}
+	if _, err = file.Write(content); err == nil && !isStream(path) {
+		err = file.Sync()
+	}
+	return errors.Join(err, file.Close())
 }
 
 // isStream is true of what is written to and not replaced: a device, a pipe, or /dev/stdout even if it leads to a file.

@@ -15,9 +15,9 @@ func (r *Reserve) Hold(dir string, size int64) {
 	if r.file == nil {
 		r.file, err = namelessFile(dir)
 	}
-	for block := make([]byte, 256<<10); err == nil && r.size < size; {
+	for err == nil && r.size < size {
 		var written int
-		written, err = r.file.Write(block)
+		written, err = r.file.Write(make([]byte, 256<<10))
 		r.size += int64(written)
 	}
 }

@@ -12,3 +12,13 @@ func TestCounted(t *testing.T) {
 		t.Errorf("got %s, want 2 rows", got)
 	}
 }
+
+func TestPercent(t *testing.T) {
+	for fraction, want := range map[float64]string{
+		0: "0%", -1e-17: "0%", 0.02: "2%", 0.0025: "0.25%", -0.12345: "-12.3%", 0.0527: "5.3%", 1.504: "150%", 1.23e-6: "0.00012%",
+	} {
+		if got := Percent(fraction); got != want {
+			t.Errorf("%v is %s, want %s", fraction, got, want)
+		}
+	}
+}

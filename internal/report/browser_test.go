@@ -92,7 +92,7 @@ func (b *browser) takeComplaints() []string {
 // open shows a document until the end of the test, which fails on any complaint.
 func (b *browser) open(t *testing.T, d *Document) {
 	path := filepath.Join(t.TempDir(), "report.html")
-	check(t, WriteFile(path, d.HTML))
+	check(t, Output{Path: path}.write(nil, d.HTML))
 	check(t, chromedp.Do(b.ctx, chromedp.Navigate("file://"+path)))
 	t.Cleanup(func() {
 		for _, complaint := range b.takeComplaints() {

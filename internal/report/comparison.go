@@ -75,7 +75,7 @@ func (l comparisonLayout) context() []string {
 	gate := strings.Join(mapped(l.Options.Gate, results.Metric.Label), ", ")
 	return known(slices.Concat([]string{"base: " + l.Base.Label, "head: " + l.Head.Label}, l.names.shared, []string{
 		l.samples(), ifAny(l.Rounds, "duel of "+phrase.Counted(l.Rounds, "round")),
-		when(gate != "", "gate: "+gate), "threshold " + results.Fraction.Format(l.Options.Threshold),
+		when(gate != "", "gate: "+gate), "threshold " + phrase.Percent(l.Options.Threshold),
 	})...)
 }
 
@@ -132,7 +132,7 @@ func (l comparisonLayout) figureTable() table {
 }
 
 func intervalTitle(confidence float64) string {
-	return results.Fraction.Format(confidence) + " interval"
+	return phrase.Percent(confidence) + " interval"
 }
 
 func (l comparisonLayout) figureCells(name string, d compare.Delta) []cell {
@@ -243,7 +243,7 @@ func (l comparisonLayout) measurementTable() table {
 		if l.gated(metric) {
 			spare = 0
 		}
-		t.columns = append(t.columns, column{title: shortLabel(metric), spare: spare})
+		t.columns = append(t.columns, column{title: metric.ShortLabel(), spare: spare})
 	}
 	t.columns = append(t.columns, column{title: "verdict", words: true})
 	for _, r := range l.Rows {
@@ -254,10 +254,6 @@ func (l comparisonLayout) measurementTable() table {
 	t.rows = banded(t.rows)
 	t.legend = legend{always: joinKnown(" ", "Changes from base to head.", l.geometricMeans(l.leading))}
 	return t
-}
-
-func shortLabel(metric results.Metric) string {
-	return cmp.Or(map[results.Metric]string{results.PeakRAM: "RAM", results.CPU: "CPU", results.Startup: "start-up", results.ImportTime: "import"}[metric], metric.Label())
 }
 
 func (l comparisonLayout) measurementRow(r compare.Row, metrics []results.Metric) row {
@@ -299,7 +295,7 @@ func rowVerdictWords(r compare.Row) string {
 		return string(v)
 	case hasMoved(v) || v == compare.Missing:
 		first := deciding[0]
-		return when(first.Metric != results.QPS, shortLabel(first.Metric)+" ") + verdictWords(first)
+		return when(first.Metric != results.QPS, first.Metric.ShortLabel()+" ") + verdictWords(first)
 	}
 	return verdictWords(slices.MaxFunc(deciding, func(a, b compare.Delta) int { return a.RunsNeeded - b.RunsNeeded }))
 }

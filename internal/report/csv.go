@@ -112,7 +112,7 @@ func measurementFields(run *results.Run, m, part *results.Measurement) []field {
 	fields := slices.Concat([]field{
 		textField("run", run.ID), {"started (UTC)", when(!run.Started.IsZero(), run.Started.UTC().Format(time.RFC3339))},
 		textField("commit", run.Git.Commit), textField("branch", run.Git.Branch),
-		textField("vendor", string(target.Vendor)), textField("version", target.Version),
+		textField("vendor", target.Vendor), textField("version", target.Version),
 	}, keyFields(m.Key), []field{
 		textField("query in mix", partName), textField("status", string(m.Status)), numberField("repetitions", float64(len(qps.Values)), true),
 		numberField("successes", float64(o.successes), o.known), numberField("failures", float64(o.failures), o.failuresKnown),
@@ -122,14 +122,14 @@ func measurementFields(run *results.Run, m, part *results.Measurement) []field {
 		unit, factor := tableUnit(metric)
 		spread, measured := figures.Metrics[metric]
 		if d := run.DatasetOf(m.Key); metric == results.ImportTime && d != nil && part == nil {
-			spread.Mean, measured = d.Seconds, d.Seconds > 0 && !d.Cached
+			spread.Mean, measured = d.Seconds, d.ImportSeconds() > 0
 		}
 		fields = append(fields, numberField(metric.Label()+" ("+unit+")", spread.Mean*factor, measured))
 		if metric == results.QPS || metric == results.P99 || metric == results.PeakRAM {
 			fields = append(fields, numberField(metric.Label()+" deviation ("+unit+")", spread.Deviation*factor, len(spread.Values) > 1))
 		}
 	}
-	missed := mapped(failedChecks(figures), func(c results.Check) string { return c.Condition })
+	missed := mapped(figures.FailedChecks(), func(c results.Check) string { return c.Condition })
 	return append(fields, textField("failed checks", strings.Join(missed, ", ")), textField("caveats", caveatCodes(caveatsOf(run, m))),
 		textField("reason", figures.Reason), numberField("highest rate up to (queries/s)", cmp.Or(figures.Capacity, &results.Capacity{}).UpTo, figures.Unsettled()))
 }

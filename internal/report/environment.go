@@ -51,7 +51,7 @@ func sizeCell(bytes int64) cell {
 
 // serverName is a target's product and version, after its own name if that says more.
 func serverName(t results.Target) string {
-	product := joinKnown(" ", string(t.Vendor), t.Version)
+	product := joinKnown(" ", t.Vendor, t.Version)
 	if product == "" || strings.HasPrefix(product, t.Name) {
 		return cmp.Or(product, t.Name)
 	}

@@ -187,7 +187,6 @@ func TestOutputs(t *testing.T) {
 		{"pdf", nil, nil},
 		{"", []string{"summary"}, nil},
 		{"html", []string{"result.json"}, nil},
-		{"html", []string{t.TempDir()}, nil},
 	} {
 		got, err := Outputs(c.format, c.paths)
 		if !slices.Equal(got, c.want) || (c.want == nil) != (fault.ExitCode(err) == fault.ExitInput) {
@@ -204,7 +203,7 @@ func TestNothingIsWrittenIfAFormatDoesNotFit(t *testing.T) {
 	}
 }
 
-func TestWriteFileKeepsTheOldFileAndALink(t *testing.T) {
+func TestWritingKeepsTheOldFileAndALink(t *testing.T) {
 	path, link := filepath.Join(t.TempDir(), "new", "page"), filepath.Join(t.TempDir(), "link")
 	writing := func(text string, err error) func(io.Writer) error {
 		return func(w io.Writer) error {
@@ -212,10 +211,10 @@ func TestWriteFileKeepsTheOldFileAndALink(t *testing.T) {
 			return err
 		}
 	}
-	check(t, WriteFile(path, writing("first", nil)))
+	check(t, Output{Path: path}.write(nil, writing("first", nil)))
 	check(t, os.Symlink(path, link))
-	check(t, WriteFile(link, writing("second", nil)))
-	if WriteFile(path, writing("half", io.ErrUnexpectedEOF)) == nil {
+	check(t, Output{Path: link}.write(nil, writing("second", nil)))
+	if (Output{Path: path}).write(nil, writing("half", io.ErrUnexpectedEOF)) == nil {
 		t.Error("a failed rendering was not reported")
 	}
 	if content, err := os.ReadFile(path); err != nil || string(content) != "second" {

@@ -1,17 +1,20 @@
 package report
 
 import (
+	"bytes"
 	"cmp"
+	"fmt"
 	"io"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/benchgraph/benchgraph/compare"
+	"github.com/benchgraph/benchgraph/internal/atomicfile"
 	"github.com/benchgraph/benchgraph/internal/fault"
+	"github.com/benchgraph/benchgraph/internal/metrics"
 	"github.com/benchgraph/benchgraph/internal/phrase"
 	"github.com/benchgraph/benchgraph/internal/suggest"
 	"github.com/benchgraph/benchgraph/results"
@@ -82,24 +85,15 @@ func Outputs(format string, paths []string) ([]Output, error) {
 		if len(paths) == 1 {
 			o.Format = cmp.Or(named, o.Format)
 		}
-		if err := o.check(extension); err != nil {
-			return nil, err
+		switch {
+		case extension == ".json":
+			return nil, fault.Input("%s: no report is JSON, and readers would take it for a result", path)
+		case o.Format == "":
+			return nil, fault.Input("%s: give --format, or end the name in .html, .md, .txt, .xml, .csv, .bench or .prom", path)
 		}
 		outputs = append(outputs, o)
 	}
 	return outputs, nil
-}
-
-func (o Output) check(extension string) error {
-	switch info, err := os.Stat(o.Path); {
-	case extension == ".json":
-		return fault.Input("%s: no report is JSON, and writing there could replace a result", o.Path)
-	case err == nil && info.IsDir():
-		return fault.Input("%s is a directory: name a file in it", o.Path)
-	case o.Format == "":
-		return fault.Input("%s: give --format, or end the name in .html, .md, .txt, .xml, .csv, .bench or .prom", o.Path)
-	}
-	return nil
 }
 
 // A Subject is what a report is about: runs, a comparison, a vendor view or a history.
@@ -119,7 +113,7 @@ func Runs(runs ...*results.Run) Subject {
 	}}
 	s.document = func() *Document { return join(mapped(runs, runTitle), mapped(runs, OfRun)) }
 	if len(runs) == 1 {
-		s.others[AsPrometheus] = func(w io.Writer) error { return Prometheus(w, runs[0]) }
+		s.others[AsPrometheus] = func(w io.Writer) error { return metrics.Write(w, runs[0]) }
 	}
 	return s
 }
@@ -179,5 +173,12 @@ func (o Output) write(stdout io.Writer, render func(io.Writer) error) error {
 	if o.Path == "" {
 		return render(stdout)
 	}
-	return WriteFile(o.Path, render)
+	var content bytes.Buffer
+	if err := render(&content); err != nil {
+		return err
+	}
+	if err := atomicfile.Write(o.Path, content.Bytes()); err != nil {
+		return fmt.Errorf("writing %s: %w", o.Path, err)
+	}
+	return nil
 }

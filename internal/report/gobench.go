@@ -33,7 +33,7 @@ func GoBench(w io.Writer, runs []*results.Run) error {
 			if m.Unsettled() {
 				fmt.Fprintf(out, "# %s: %s queries a second is the %s\n", name, m.Capacity.Range(), plain(capacityWords(m.Capacity)))
 			}
-			for _, r := range countedRepetitions(m) {
+			for _, r := range m.Counted() {
 				writeBenchmark(out, name, r)
 			}
 		}
@@ -83,7 +83,7 @@ func benchmarkName(k results.Key, withTarget bool) string {
 func namePart(text string) string {
 	var b strings.Builder
 	for _, r := range text {
-		if unicode.IsSpace(r) || isControl(r) || strings.ContainsRune("/=%", r) {
+		if unicode.IsSpace(r) || plain(string(r)) != string(r) || strings.ContainsRune("/=%", r) {
 			fmt.Fprintf(&b, "%%%02X", r)
 		} else {
 			b.WriteRune(r)

@@ -31,7 +31,7 @@ func OfHistory(h *compare.History) *Document {
 		}
 	}
 	d.context = known(append(d.context, when(len(h.Machines) > 1, phrase.Counted(len(h.Machines), "machine")),
-		"threshold "+results.Fraction.Format(h.Options.Threshold))...)
+		"threshold "+phrase.Percent(h.Options.Threshold))...)
 	d.sections = append(d.sections, caveatSection(caveatRemarks("", h.Caveats), 0))
 	d.sections = append(d.sections, environments...)
 	return d
@@ -155,7 +155,7 @@ func (l machineLayout) trendTable() table {
 		return slices.ContainsFunc(l.Series, func(s compare.Series) bool { return s.Metric == m })
 	})
 	for i, metric := range metrics {
-		t.columns = append(t.columns, column{title: shortLabel(metric), spare: i})
+		t.columns = append(t.columns, column{title: metric.ShortLabel(), spare: i})
 	}
 	for _, all := range l.measurements() {
 		first := all[0]

@@ -72,7 +72,7 @@ func writeJUnit(w io.Writer, suites ...junitSuite) error {
 
 func newJUnitCase(k results.Key, figures []string, caveats []results.Caveat) junitCase {
 	lines := slices.Concat(figures, mapped(caveats, func(c results.Caveat) string { return "caveat: " + c.Message }))
-	return junitCase{Class: plain(joinKnown(".", "benchgraph", k.Target)), Name: plain(stableName(k)), Output: strings.Join(mapped(lines, plain), "\n")}
+	return junitCase{Class: plain(joinKnown(".", "benchgraph", k.Target)), Name: plain(k.StableName()), Output: strings.Join(mapped(lines, plain), "\n")}
 }
 
 // JUnit writes a test suite for each run and a test for each measurement. A missed
@@ -102,11 +102,11 @@ func measurementCase(run *results.Run, m *results.Measurement) junitCase {
 	}
 	c := newJUnitCase(m.Key, figures, caveatsOf(run, m))
 	var seconds float64
-	for _, r := range countedRepetitions(m) {
+	for _, r := range m.Counted() {
 		seconds += r.Load.Seconds
 	}
 	c.Seconds = fmt.Sprintf("%.3f", seconds)
-	missed := mapped(failedChecks(m), checkWords)
+	missed := mapped(m.FailedChecks(), checkWords)
 	switch {
 	case m.Status == results.Failed:
 		c.Error = outcome(joinKnown("\n", append([]string{m.Reason}, missed...)...))
@@ -129,6 +129,8 @@ func comparisonJUnit(w io.Writer, c *compare.Comparison) error {
 			test.Failure = outcome(strings.Join(failing, "; "))
 		case r.Fails():
 			test.Failure = outcome(joinKnown(": ", string(r.State), r.Reason))
+		case r.LacksEvidence():
+			test.Error = outcome("No verdict: it writes, and the sides' counts differ.")
 		case r.State != compare.Compared || !isDecided(r.Verdict()):
 			test.Skipped = outcome(joinKnown(": ", cmp.Or(rowVerdictCell(r).text, "not gated"), r.Reason))
 		}

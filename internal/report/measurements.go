@@ -158,7 +158,7 @@ func meanCell(m *results.Measurement, metric results.Metric, otherwise cell) cel
 func spreadCell(m *results.Measurement, metric results.Metric) cell {
 	c := meanCell(m, metric, absent)
 	if spread := m.Metrics[metric]; len(spread.Values) > 1 && spread.Mean > 0 {
-		c.aside = "±" + percent(spread.Deviation/spread.Mean)
+		c.aside = "±" + phrase.Percent(spread.Deviation/spread.Mean)
 	}
 	return c
 }

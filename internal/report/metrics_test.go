@@ -22,6 +22,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/testutil/promlint"
 
 	"github.com/benchgraph/benchgraph/internal/fault"
+	"github.com/benchgraph/benchgraph/internal/metrics"
 	"github.com/benchgraph/benchgraph/results"
 )
 
@@ -38,14 +39,14 @@ func fetch(address string) (string, error) {
 	return string(body), err
 }
 
-func serve(t *testing.T) *Exporter {
-	e, err := ServeMetrics("0")
+func serve(t *testing.T) *metrics.Server {
+	e, err := metrics.Serve("0")
 	check(t, err)
-	t.Cleanup(func() { check(t, e.Close()) })
+	t.Cleanup(e.Close)
 	return e
 }
 
-func scraped(t *testing.T, e *Exporter) string {
+func scraped(t *testing.T, e *metrics.Server) string {
 	t.Helper()
 	text, err := fetch(e.URL())
 	check(t, err)
@@ -82,8 +83,8 @@ func TestExporterShowsOnlyTheCurrentInterval(t *testing.T) {
 	if !strings.HasPrefix(e.URL(), "http://127.0.0.1:") {
 		t.Errorf("a bare port listens at %s", e.URL())
 	}
-	e.Observe(m.key("first"), Measuring, longInterval(m, 10))
-	e.Observe(m.key("second"), Measuring, longInterval(m, 25))
+	e.Observe(m.key("first"), false, longInterval(m, 10))
+	e.Observe(m.key("second"), false, longInterval(m, 25))
 	text := scraped(t, e)
 	wantLines(t, text,
 		`^benchgraph_live_throughput_qps\{.*phase="measure",query="second".*\} 25$`,
@@ -93,26 +94,17 @@ func TestExporterShowsOnlyTheCurrentInterval(t *testing.T) {
 	if strings.Contains(text, "first") {
 		t.Error("an earlier measurement is still shown")
 	}
-
-	e.mu.Lock()
-	e.expires = time.Now().Add(-time.Second)
-	e.mu.Unlock()
-	e.Publish(eventfulRun())
-	text = scraped(t, e)
-	if strings.Contains(text, "live_throughput") || !strings.Contains(text, "benchgraph_throughput_qps") {
-		t.Errorf("after the load, results should be shown and no live throughput:\n%s", text)
-	}
 }
 
 func TestBadAddresses(t *testing.T) {
 	taken := strings.TrimSuffix(strings.TrimPrefix(serve(t).URL(), "http://"), "/metrics")
 	for _, address := range []string{taken, "127.0.0.1:99999", "http://127.0.0.1:1/metrics"} {
-		if _, err := ServeMetrics(address); fault.ExitCode(err) != fault.ExitInput {
-			t.Errorf("ServeMetrics(%q): %v", address, err)
+		if _, err := metrics.Serve(address); fault.ExitCode(err) != fault.ExitInput {
+			t.Errorf("metrics.Serve(%q): %v", address, err)
 		}
 	}
 	for _, address := range []string{"", "ftp://127.0.0.1", "http://user:hunter2@"} {
-		if _, err := NewPushgateway(address); fault.ExitCode(err) != fault.ExitInput || strings.Contains(err.Error(), "hunter2") {
+		if _, err := metrics.NewPushgateway(address); fault.ExitCode(err) != fault.ExitInput || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("NewPushgateway(%q): %v", address, err)
 		}
 	}
@@ -126,7 +118,7 @@ func TestPushSendsThePasswordButDoesNotShowIt(t *testing.T) {
 		http.Error(w, "full", http.StatusInsufficientStorage)
 	}))
 	defer standIn.Close()
-	gateway, err := NewPushgateway(strings.Replace(standIn.URL, "://", "://user:hunter2@", 1))
+	gateway, err := metrics.NewPushgateway(strings.Replace(standIn.URL, "://", "://user:hunter2@", 1))
 	check(t, err)
 	err = gateway.Push(t.Context(), eventfulRun())
 	if <-passwords != "hunter2" || err == nil || strings.Contains(err.Error(), "hunter2") {
@@ -154,6 +146,9 @@ func TestStackListensOnLoopbackAndReportsNothing(t *testing.T) {
 		if !onLoopback || len(service.Ports) > 0 {
 			t.Errorf("%s can be reached from other machines", name)
 		}
+	}
+	if taken := regexp.MustCompile(`\b(9091|3000)\b`).FindString(stackFile(t, "compose.yaml")); taken != "" {
+		t.Errorf("port %s is that of Memgraph's metrics or Lab", taken)
 	}
 	if stack.Services["grafana"].Environment["GF_ANALYTICS_REPORTING_ENABLED"] != "false" {
 		t.Error("Grafana's telemetry is on")
@@ -237,7 +232,7 @@ func TestDashboardOnRealPrometheus(t *testing.T) {
 	prometheusPath, gatewayPath := program(t, "prometheus"), program(t, "prometheus-pushgateway", "pushgateway")
 	t.Parallel()
 	gatewayAddress := startService(t, gatewayPath, "--persistence.file=")
-	gateway, err := NewPushgateway(gatewayAddress)
+	gateway, err := metrics.NewPushgateway(gatewayAddress)
 	check(t, err)
 	m := exactMaker()
 	m.measure("replaced", 1)
@@ -246,10 +241,10 @@ func TestDashboardOnRealPrometheus(t *testing.T) {
 		check(t, gateway.Push(t.Context(), pushed))
 	}
 	e := serve(t)
-	e.Observe(m.key(hostile), Measuring, longInterval(m, 25))
+	e.Observe(m.key(hostile), false, longInterval(m, 25))
 
 	config := filepath.Join(t.TempDir(), "prometheus.yml")
-	moved := strings.NewReplacer("127.0.0.1:9464", e.listener.Addr().String(), "127.0.0.1:9091", gatewayAddress, "15s", "1s")
+	moved := strings.NewReplacer("127.0.0.1:9464", strings.Split(e.URL(), "/")[2], "127.0.0.1:19091", gatewayAddress, "15s", "1s")
 	check(t, os.WriteFile(config, []byte(moved.Replace(stackFile(t, "prometheus.yml"))), 0o600))
 	prometheus := startService(t, prometheusPath, "--config.file="+config, "--storage.tsdb.path=data")
 

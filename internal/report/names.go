@@ -68,11 +68,6 @@ func rateWords(r results.Rate) string {
 	return exact(r.QPS) + ifAny(r.RampTo, " to "+exact(r.RampTo)) + "/s" + when(r.Poisson, " Poisson")
 }
 
-// stableName is unique on a target and, unlike a namer's names, does not depend on what else was measured.
-func stableName(k results.Key) string {
-	return joinKnown(" ", k.Name(), ifAny(k.Workers, "workers="+strconv.Itoa(k.Workers)), when(k.WarmUp != "", "warm-up="+k.WarmUp))
-}
-
 // A namer names the keys of one document as briefly as tells them apart. What
 // they all share is said once, in the document's context.
 type namer struct {

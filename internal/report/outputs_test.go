@@ -37,7 +37,7 @@ func TestARunReplacesOnlyItsOwnFinishedFiles(t *testing.T) {
 	check(t, results.Write("old/done.json", run))
 	run.Interrupted = true
 	check(t, results.Write("cut.json", run))
-	check(t, WriteFile("old.csv", func(w io.Writer) error { return CSV(w, nil) }))
+	check(t, Runs(run).Write(io.Discard, []Output{{AsCSV, "old.csv"}}))
 	for _, name := range []string{"package.json", "ids.csv", "README.md", "node.prom"} {
 		check(t, os.WriteFile(name, []byte("{\"name\": \"mine\"}\n"), 0o644))
 	}

@@ -2,13 +2,10 @@ package report
 
 import (
 	"fmt"
-	"math"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/benchgraph/benchgraph/internal/phrase"
 	"github.com/benchgraph/benchgraph/results"
@@ -16,33 +13,7 @@ import (
 
 const separator = " · "
 
-// plain makes one harmless line of text. What could move a cursor, change a
-// terminal or reorder a line is written as an escape, so that it stays visible.
-func plain(text string) string {
-	text = strings.ToValidUTF8(text, "\uFFFD")
-	if !strings.ContainsFunc(text, isControl) {
-		return text
-	}
-	var b strings.Builder
-	for _, r := range text {
-		switch {
-		case !isControl(r):
-			b.WriteRune(r)
-		case unicode.IsSpace(r):
-			b.WriteByte(' ')
-		default:
-			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		}
-	}
-	return b.String()
-}
-
-func isControl(r rune) bool {
-	if r < unicode.MaxLatin1 {
-		return unicode.IsControl(r)
-	}
-	return unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp, unicode.Noncharacter_Code_Point)
-}
+func plain(text string) string { return phrase.Plain(text) }
 
 // plainLines is plain for text that keeps its lines.
 func plainLines(text string) []string {
@@ -99,24 +70,9 @@ func when(condition bool, phrase string) string {
 	return ""
 }
 
-// percent writes the size of a fraction, with a decimal where that matters.
-func percent(fraction float64) string {
-	size, decimals := math.Abs(fraction)*100, 1
-	if size >= 99.95 {
-		decimals = 0
-	}
-	return strconv.FormatFloat(size, 'f', decimals, 64) + "%"
-}
-
 func signedPercent(fraction float64) string {
-	size := percent(fraction)
-	switch {
-	case size == "0.0%":
-		return size
-	case fraction < 0:
-		return "-" + size
-	}
-	return "+" + size
+	text := phrase.Percent(fraction)
+	return when(fraction > 0 && text != "0%", "+") + text
 }
 
 func moment(t time.Time) string { return when(!t.IsZero(), t.UTC().Format("2006-01-02 15:04 UTC")) }

@@ -41,13 +41,8 @@ func (r runLayout) openLoopTable() table {
 	return t
 }
 
-// countedRepetitions are those that a measurement's metrics come from.
-func countedRepetitions(m *results.Measurement) []results.Repetition {
-	return filtered(m.Repetitions, func(r results.Repetition) bool { return r.Error == "" && r.Load != nil })
-}
-
 func openLoops(m *results.Measurement) []*results.OpenLoop {
-	loops := mapped(countedRepetitions(m), func(r results.Repetition) *results.OpenLoop { return r.Load.OpenLoop })
+	loops := mapped(m.Counted(), func(r results.Repetition) *results.OpenLoop { return r.Load.OpenLoop })
 	return filtered(loops, func(o *results.OpenLoop) bool { return o != nil })
 }
 

@@ -96,7 +96,7 @@ func (r runLayout) soleHeadline(otherwise string) string {
 func (r runLayout) countChecks() (checks, missed int) {
 	for _, m := range r.Measurements {
 		checks += len(m.Checks)
-		missed += len(failedChecks(m))
+		missed += len(m.FailedChecks())
 	}
 	return checks, missed
 }

@@ -14,7 +14,7 @@ func (r runLayout) shardTable() table {
 		legend: legend{always: "From the first client's start to the last one's, in the worst repetition."},
 	}
 	for _, m := range r.Measurements {
-		repetitions := countedRepetitions(m)
+		repetitions := m.Counted()
 		if m.Settings.Replicas < 2 || len(repetitions) == 0 {
 			continue
 		}

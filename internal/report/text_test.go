@@ -60,7 +60,7 @@ func TestRunShowsItsFigures(t *testing.T) {
 	wantLines(t, rendered(t, OfRun(m.run).Text),
 		`^memgraph 3.1.0 · social/small/basic · 4 workers · steady warm-up · 3 repetitions`,
 		`^measurement +queries +QPS +p50 +p95 +p99 +max +failed +retries +peak RAM$`,
-		`^expansion_1 +30,000 +1,000 ±10.0% +3.20 ms +8.00 ms +14.0 ms +\S+ ms +3 +6 +400 MiB$`,
+		`^expansion_1 +30,000 +1,000 ±10% +3.20 ms +8.00 ms +14.0 ms +\S+ ms +3 +6 +400 MiB$`,
 		`^social/small +10,000 +121,716 `,
 		`^1,000 queries a second, p99 14.0 ms$`,
 		`^30,000 queries succeeded and 3 failed, with 6 retries.$`)
@@ -84,9 +84,9 @@ func TestMixHasARowForEachQuery(t *testing.T) {
 	m := exactMaker()
 	m.mix(1000, "read", "write")
 	wantLines(t, rendered(t, OfRun(m.run).Text),
-		`^realistic 5000 30 40 10 20 +30,000 +1,000 ±0.0% +3.20 ms `,
-		`^  read +15,000 +500 ±0.0% +1.60 ms `,
-		`^  write +7,500 +250 ±0.0% +3.20 ms `)
+		`^realistic 5000 30 40 10 20 +30,000 +1,000 ±0% +3.20 ms `,
+		`^  read +15,000 +500 ±0% +1.60 ms `,
+		`^  write +7,500 +250 ±0% +3.20 ms `)
 }
 
 func TestRunShowsWhatWentWrong(t *testing.T) {
@@ -112,7 +112,7 @@ func TestLeftOutRepetitionCountsItsFailuresButNotItsSpeed(t *testing.T) {
 	broken.Load.Errors = []results.ErrorGroup{{Code: "Io", Count: 7, Sample: "reset by peer"}}
 	made.Summarise()
 	wantLines(t, rendered(t, OfRun(m.run).Text),
-		`^realistic.* 1,000 ±0.0% .* 7 +400 MiB$`, `^  read .* 500 ±0.0% `, `A repetition was left out: the connection broke`, `7 × Io: reset by peer`)
+		`^realistic.* 1,000 ±0% .* 7 +400 MiB$`, `^  read .* 500 ±0% `, `A repetition was left out: the connection broke`, `7 × Io: reset by peer`)
 }
 
 func TestRunWithOnlyFailures(t *testing.T) {

@@ -116,7 +116,7 @@ func (l vendorLayout) overallTable() table {
 	t := table{columns: []column{{title: "server", words: true}}}
 	metrics := l.shownMetrics()
 	for _, metric := range metrics {
-		t.columns = append(t.columns, column{title: shortLabel(metric)})
+		t.columns = append(t.columns, column{title: metric.ShortLabel()})
 	}
 	for i := 1; i < len(l.vendors); i++ {
 		cells := mapped(metrics, func(metric results.Metric) cell {

@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"os"
 	"slices"
 	"time"
 
@@ -62,16 +61,6 @@ func Merge(paths ...string) (*results.Run, error) {
 	run.Started = run.Measurements[0].Repetitions[0].Started
 	run.ID = run.Started.Format("20060102-150405-") + "merged"
 	return run, nil
-}
-
-// Save writes a merged run. It replaces only an earlier result, so that a slip cannot destroy a shard's output.
-func Save(path string, run *results.Run) error {
-	if _, err := os.Stat(path); err == nil {
-		if _, err := results.ReadMetrics(path); err != nil {
-			return fault.Input("--save %s would replace something that is not a result", path)
-		}
-	}
-	return results.Write(path, run)
 }
 
 // readBatches puts the n-th summary of every shard into the n-th batch.

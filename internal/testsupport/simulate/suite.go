@@ -8,7 +8,6 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/results"
 )
 
@@ -98,7 +97,7 @@ func (s *Suite) Run(repetitions int, effect Effect) *results.Run {
 		ID: fmt.Sprintf("simulated-%016x", s.random.Uint64()), Started: day, Finished: day.Add(time.Hour), Tool: "simulation",
 		Git:     results.Git{Commit: fmt.Sprintf("%010d", s.runs), Time: day.Add(-time.Hour), Depth: s.runs},
 		Host:    results.Host{OS: "linux", Arch: "amd64", CPU: "simulated CPU", Cores: 8, RAM: 32 << 30},
-		Targets: []results.Target{{Name: "memgraph", Info: results.Info{Vendor: database.Memgraph, Version: "simulated"}}},
+		Targets: []results.Target{{Name: "memgraph", Info: results.Info{Vendor: "memgraph", Version: "simulated"}}},
 	}
 	for q := range s.sizes {
 		m := &results.Measurement{
