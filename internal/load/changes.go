@@ -1,7 +1,10 @@
 package load
 
 import (
+	"math"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/benchgraph/benchgraph/internal/cypher"
 	"github.com/benchgraph/benchgraph/querygen"
@@ -32,9 +35,30 @@ func (r *run) countChanges(s *results.Load) {
 }
 
 // escapesCounters reports whether a statement can change the graph without a server counting it. Neo4j does not
-// count what procedures do, and Memgraph counts neither a removed property nor a change of the schema.
+// count what procedures do. Memgraph counts no removed property, label set on a node, or change of the schema.
 func escapesCounters(s querygen.Statement) bool {
-	return cypher.Uses(s.Text, "REMOVE", "INDEX", "CONSTRAINT", "DROP") || len(cypher.Procedures(s.Text)) > 0
+	return cypher.Uses(s.Text, "REMOVE", "INDEX", "CONSTRAINT", "DROP") || len(cypher.Procedures(s.Text)) > 0 || maySetLabel(s.Text)
+}
+
+// maySetLabel reports whether a colon follows SET outside any further brackets, as in SET n.p = 1, n:Label.
+func maySetLabel(text string) bool {
+	tokens := regexp.MustCompile(`(?is)'(\\.|[^'])*'|"(\\.|[^"])*"|\bSET\b|[][(){}:]`)
+	depth, setDepth := 0, math.MinInt
+	for _, token := range tokens.FindAllString(text, -1) {
+		switch strings.ToUpper(token) {
+		case "(", "[", "{":
+			depth++
+		case ")", "]", "}":
+			depth--
+		case "SET":
+			setDepth = depth
+		case ":":
+			if depth == setDepth {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // sumKnown returns the sum of some counts, or nil if there are none or one is unknown.

@@ -146,6 +146,46 @@ func checkEffects(t *testing.T, e database.Endpoint) {
 	wantValue(t, client, "MATCH (n:Late) RETURN count(n)", 0)
 }
 
+// checkChanges holds Changed against what each write really does. An unknown count is -1.
+func checkChanges(t *testing.T, e database.Endpoint) {
+	runOn(t, e, poolOf(1, write("CREATE (:Changing {same: 1})-[:E]->()")), Options{Workers: 1})
+	const node, edge = "MATCH (n:Changing) ", "MATCH (:Changing)-[e]->() "
+	for _, driver := range []bool{false, true} {
+		for _, c := range []struct {
+			want  int64
+			query testQuery
+		}{
+			{1, write("CREATE (:Made)")},
+			{1, write("MATCH (n:Made) DELETE n", "RETURN 1")},
+			{0, write("MATCH (n:Made) DELETE n")},
+			{0, write("MATCH (n:Made) SET n.p = 1")},
+			{0, write("MERGE (:Changing)")},
+			{1, write(node + "SET n.p = rand()")},
+			{1, write(node + "SET n.p = rand(), n.q = rand()")},
+			{1, write(node + "SET n += {p: rand()}")},
+			{1, write(node + "SET n = {same: 1, p: rand()}")},
+			{1, write(node + "SET n.p = null")},
+			{1, write(node + "SET n.same = 1")},
+			{1, write("MERGE (n:Changing) ON MATCH SET n.p = rand()")},
+			{1, write(node + "FOREACH (i IN [1] | SET n.p = rand())")},
+			{1, write(node + "CALL { WITH n SET n.p = rand() RETURN 1 AS x } RETURN x")},
+			{1, write(edge + "SET e.p = rand()")},
+			{1, write(edge + "SET e += {p: rand()}")},
+			{-1, write(node + "SET n:Changing")},
+			{-1, write(node + "REMOVE n.absent")},
+		} {
+			s := runOn(t, e, poolOf(1, c.query), Options{Workers: 1, Driver: driver})
+			got := int64(-1)
+			if s.Changed != nil {
+				got = *s.Changed
+			}
+			if got != c.want || s.Successes != 1 {
+				t.Errorf("%v, driver %v: %d changed, want %d; %v", c.query.statements, driver, got, c.want, s.Errors)
+			}
+		}
+	}
+}
+
 func TestOnRealNeo4j(t *testing.T) {
 	e := testbed.Neo4j(t)
 	t.Run("values and rows", func(t *testing.T) {
@@ -156,6 +196,7 @@ func TestOnRealNeo4j(t *testing.T) {
 		checkAgainstDriver(t, e, neo4jProperties(t), versions...)
 	})
 	t.Run("effects", func(t *testing.T) { checkEffects(t, e) })
+	t.Run("changes", func(t *testing.T) { checkChanges(t, e) })
 	t.Run("routing", func(t *testing.T) {
 		for _, version := range []bolt.Version{{Major: 4, Minor: 3}, {Major: 5, Minor: 8}} {
 			routed := offering(t, e, version)
@@ -173,4 +214,5 @@ func TestOnRealMemgraph(t *testing.T) {
 		checkAgainstDriver(t, e, properties(), bolt.Version{Major: 4, Minor: 3}, bolt.Version{Major: 5, Minor: 2})
 	})
 	t.Run("effects", func(t *testing.T) { checkEffects(t, e) })
+	t.Run("changes", func(t *testing.T) { checkChanges(t, e) })
 }

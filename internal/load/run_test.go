@@ -317,7 +317,7 @@ func TestChangedCountsTheWritesThatTheServerCounted(t *testing.T) {
 		var shards []*results.Load
 		for i := range 3 {
 			o.Shard = results.Shard{Index: i + 1, Count: 3}
-			shards = append(shards, mustRun(t, server, poolOf(20, read("q"), write("early"), write("always", "never"), write("never")), o))
+			shards = append(shards, mustRun(t, server, poolOf(20, read("q"), write("early"), write("always", "never"), write("MATCH (n:A) SET n += {a: ':'}")), o))
 		}
 		s, err := Merge(shards)
 		if err != nil {
@@ -328,7 +328,7 @@ func TestChangedCountsTheWritesThatTheServerCounted(t *testing.T) {
 			t.Error(diff)
 		}
 		o.Shard = results.Shard{}
-		for _, q := range []testQuery{read("q"), write("CALL my.procedure()"), write("MATCH (n) REMOVE n.p")} {
+		for _, q := range []testQuery{read("q"), write("CALL my.procedure()"), write("MATCH (n) REMOVE n.p"), write("MATCH (n) set n.p = ')', n:Label")} {
 			if s := mustRun(t, server, poolOf(1, q), o); s.Changed != nil {
 				t.Errorf("%v: %d changed, which cannot be known", q, *s.Changed)
 			}
