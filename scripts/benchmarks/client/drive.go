@@ -8,6 +8,7 @@ import (
 	"flag"
 	"os"
 	"runtime/debug"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -17,8 +18,7 @@ import (
 	"github.com/benchgraph/benchgraph/internal/database"
 )
 
-// drive is the official driver at its best: a driver and a lasting session for each worker, auto-commit,
-// all rows in one PULL, no deadline, no record of latencies, and a relaxed garbage collector.
+// drive is a tuned loop on a client library: no deadline, no record of latencies, and a relaxed garbage collector.
 func drive(args []string) error {
 	flags := flag.NewFlagSet("drive", flag.ExitOnError)
 	uri, input := flags.String("uri", "", ""), flags.String("input", "", "")
@@ -36,24 +36,24 @@ func drive(args []string) error {
 	}
 	params["id"] = int64(params["id"].(float64))
 	ctx := context.Background()
-	sessions := make([]neo4j.SessionWithContext, *workers)
-	for i := range sessions {
-		driver, err := database.NewDriver(database.Endpoint{URI: *uri})
+	queries := make([]func() error, *workers)
+	for i := range queries {
+		if address, isRedis := strings.CutPrefix(*uri, "redis://"); isRedis {
+			queries[i], err = redisWorker(ctx, address, text)
+		} else {
+			queries[i], err = boltWorker(ctx, *uri, text, params)
+		}
 		if err != nil {
 			return err
 		}
-		if err := driver.VerifyConnectivity(ctx); err != nil {
-			return err
-		}
-		sessions[i] = driver.NewSession(ctx, neo4j.SessionConfig{})
 	}
 	var group errgroup.Group
 	var done atomic.Int64
 	began := time.Now()
-	for _, session := range sessions {
+	for _, query := range queries {
 		group.Go(func() error {
 			for ; time.Since(began) < time.Duration(*seconds)*time.Second; done.Add(1) {
-				if err := readAll(ctx, session, text, params); err != nil {
+				if err := query(); err != nil {
 					return err
 				}
 			}
@@ -63,15 +63,23 @@ func drive(args []string) error {
 	if err := group.Wait(); err != nil {
 		return err
 	}
-	return json.NewEncoder(os.Stdout).Encode(result{RawThroughput: float64(done.Load()) / time.Since(began).Seconds()})
+	return json.NewEncoder(os.Stdout).Encode(result{Executed: done.Load(), RawThroughput: float64(done.Load()) / time.Since(began).Seconds()})
 }
 
-func readAll(ctx context.Context, session neo4j.SessionWithContext, text string, params map[string]any) error {
-	rows, err := session.Run(ctx, text, params)
+// boltWorker is the official driver at its best: a driver and a lasting session of its own, auto-commit, and all rows in one PULL.
+func boltWorker(ctx context.Context, uri, text string, params map[string]any) (query func() error, err error) {
+	driver, err := database.NewDriver(database.Endpoint{URI: uri})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	for rows.Next(ctx) {
-	}
-	return rows.Err()
+	session := driver.NewSession(ctx, neo4j.SessionConfig{})
+	return func() error {
+		rows, err := session.Run(ctx, text, params)
+		if err != nil {
+			return err
+		}
+		for rows.Next(ctx) {
+		}
+		return rows.Err()
+	}, driver.VerifyConnectivity(ctx)
 }

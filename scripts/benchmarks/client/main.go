@@ -1,7 +1,7 @@
 //go:build linux
 
 // Client measures boltclient against its targets of speed, memory and punctuality, and prints a table.
-// It needs two processors and taskset. It fails if a target is missed.
+// It needs two processors, taskset and redis-benchmark. It fails if a target is missed.
 //
 //	go run ./scripts/benchmarks/client [-cpp PATH] [-cases REGEXP] [-uri URI]
 package main

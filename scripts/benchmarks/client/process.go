@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -56,9 +57,10 @@ func (b *bench) startServer(cpu, nodes int, encrypted bool) (address string, sto
 // A result is what a client printed last, with what its process used.
 type result struct {
 	Count         int64         `json:"count"`
+	Executed      int64         `json:"queries_executed"`
 	RawThroughput float64       `json:"raw_throughput"`
 	Summary       *results.Load `json:"summary,omitempty"`
-	wall          time.Duration
+	wall, cpu     time.Duration
 	peakMiB       float64
 }
 
@@ -72,6 +74,12 @@ func runClient(cpu int, args ...string) (r result, err error) {
 		return r, fmt.Errorf("%s: %w\n%s", args[0], err, &stderr)
 	}
 	r.wall, r.peakMiB = time.Since(began), float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)/1024
+	r.cpu = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+	if filepath.Base(args[0]) == "redis-benchmark" {
+		r.Executed, _ = strconv.ParseInt(args[slices.Index(args, "-n")+1], 10, 64)
+		r.RawThroughput, err = parseRedisBenchmark(out)
+		return r, err
+	}
 	// The C++ client also prints log lines.
 	for line := range bytes.Lines(out) {
 		if bytes.HasPrefix(line, []byte("{")) {

@@ -46,13 +46,18 @@ func newReplies(major byte, nodes int) *replies {
 // A conversation answers one client.
 type conversation struct {
 	modern, old *replies
-	agreed      *replies
-	handshake   []byte
-	reader      bolt.Reader
+	// compact answers a query in RESP.
+	compact   []byte
+	agreed    *replies
+	handshake []byte
+	reader    bolt.Reader
 }
 
 // answer returns the reply to some received bytes, which it may share with other conversations.
 func (c *conversation) answer(data []byte) (reply []byte, err error) {
+	if c.agreed == nil && bytes.HasPrefix(data, []byte("*")) {
+		return c.answerRedis(data), nil
+	}
 	if c.agreed == nil {
 		if c.handshake = append(c.handshake, data...); len(c.handshake) < len(bolt.Handshake) {
 			return nil, nil

@@ -18,13 +18,13 @@ import (
 	"github.com/benchgraph/benchgraph/internal/testsupport/standin"
 )
 
-// serve is a Bolt server that does no work. It prints its address, and runs until its standard input closes.
+// serve is a server of Bolt and RESP that does no work. It prints its address, and runs until its standard input closes.
 func serve(args []string) error {
 	flags := flag.NewFlagSet("serve", flag.ExitOnError)
 	nodes, encrypted := flags.Int("nodes", 0, ""), flags.Bool("tls", false, "")
 	_ = flags.Parse(args)
 	runtime.GOMAXPROCS(2)
-	fresh := conversation{modern: newReplies(5, *nodes), old: newReplies(4, *nodes)}
+	fresh := conversation{modern: newReplies(5, *nodes), old: newReplies(4, *nodes), compact: newCompactReply(*nodes)}
 	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
 	if err != nil {
 		return err
@@ -121,7 +121,7 @@ func serveEvents(listener *net.TCPListener, fresh conversation) error {
 	defer file.Close()
 	s := eventServer{peers: map[int32]*peer{}, buffer: make([]byte, 256<<10), files: map[*byte]replyFile{}}
 	s.epoll, err = unix.EpollCreate1(0)
-	if err := errors.Join(err, s.keep(fresh.modern.query), s.keep(fresh.old.query)); err != nil {
+	if err := errors.Join(err, s.keep(fresh.modern.query), s.keep(fresh.old.query), s.keep(fresh.compact)); err != nil {
 		return err
 	}
 	listening := int32(file.Fd())

@@ -25,6 +25,8 @@ type race struct {
 	flags               []string
 	paramBytes          int
 	encrypted, unpinned bool
+	// falkorDB speaks RESP, against go-redis and redis-benchmark.
+	falkorDB bool
 	// text, when set, is sent to the real server.
 	text string
 	// The targets are multiples of the rivals' throughput. Zero is none.
@@ -39,6 +41,9 @@ func (b *bench) speedCases() []benchCase {
 		{"row/512", race{workers: 512, overDriver: 2, overCPP: 2.5}.run},
 		{"100-nodes/64", race{workers: 64, nodes: 100, overDriver: 15, overCPP: 30}.run},
 		{"10000-nodes/64", race{workers: 64, nodes: 10_000, overDriver: 75, overCPP: 200}.run},
+		{"falkordb/row/8", race{workers: 8, falkorDB: true, overDriver: 2}.run},
+		{"falkordb/row/64", race{workers: 64, falkorDB: true, overDriver: 2}.run},
+		{"falkordb/100-nodes/64", race{workers: 64, nodes: 100, falkorDB: true, overDriver: 10}.run},
 		{"other/row/1", race{workers: 1}.run},
 		{"other/row/5000", race{workers: 5000}.run},
 		{"other/tls/64", race{workers: 64, encrypted: true}.run},
@@ -62,6 +67,8 @@ type rival struct {
 	args   []string
 	target float64
 	rates  []float64
+	// costs are the processor microseconds of a query, which other load on the machine disturbs less than the rates.
+	costs []float64
 }
 
 func (r race) run(b *bench, name string) error {
@@ -75,8 +82,13 @@ func (r race) run(b *bench, name string) error {
 			return err
 		}
 		defer stop()
-		if uri = "bolt://" + address; r.encrypted {
+		switch {
+		case r.falkorDB:
+			uri = "redis://" + address
+		case r.encrypted:
 			uri = "bolt+ssc://" + address
+		default:
+			uri = "bolt://" + address
 		}
 	}
 	rivals, err := r.rivals(b, uri)
@@ -94,6 +106,7 @@ func (r race) run(b *bench, name string) error {
 				return fmt.Errorf("boltclient counted %d rows in %d replies", s.Rows, s.Successes)
 			}
 			rival.rates = append(rival.rates, result.RawThroughput)
+			rival.costs = append(rival.costs, result.cpu.Seconds()*1e6/float64(result.Executed))
 		}
 	}
 	ours := scorecard.Median(rivals[0].rates)
@@ -105,6 +118,7 @@ func (r race) run(b *bench, name string) error {
 		} else {
 			b.card.Target(figure, measured, fmt.Sprintf("at least %gx", rival.target), ours/theirs >= rival.target)
 		}
+		b.card.Figure(name+": CPU, against "+rival.name, "%.1f µs a query against %.1f µs", scorecard.Median(rivals[0].costs), scorecard.Median(rival.costs))
 	}
 	return nil
 }
@@ -124,6 +138,11 @@ func (r race) rivals(b *bench, uri string) ([]*rival, error) {
 	rivals := []*rival{
 		{args: slices.Concat([]string{b.boltclient, "--uri=" + uri, "--queries-json"}, common, r.flags)},
 		{name: "the tuned driver", args: slices.Concat([]string{b.self, "drive", "--uri=" + uri}, common), target: r.overDriver},
+	}
+	if r.falkorDB {
+		rivals[1].name = "tuned go-redis"
+		args, err := r.redisBenchmark(strings.TrimPrefix(uri, "redis://"), b.seconds)
+		return append(rivals, &rival{name: "redis-benchmark", args: args, target: 1}), err
 	}
 	if b.cpp == "" || r.overCPP == 0 {
 		return rivals, nil
