@@ -54,11 +54,11 @@ func (e Edges) findEnds(s *sheet) (*endColumns, bool) {
 	first, second := s.Columns[columns[0]], s.Columns[columns[1]]
 	forwards, backwards := e.namesEnd(first, 0) && e.namesEnd(second, 1), e.namesEnd(first, 1) && e.namesEnd(second, 0)
 	switch {
-	case direction(first) == 1 || direction(second) == 0 || backwards && !forwards:
+	case forwards:
+		return &endColumns{columns: columns}, true
+	case backwards || direction(first) == 1 && !e.namesEnd(first, 0) || direction(second) == 0 && !e.namesEnd(second, 1):
 		// The header has them the other way round, wholly or in part.
 		return &endColumns{columns: [2]int{columns[1], columns[0]}}, backwards && e.From.Column == "" && e.To.Column == ""
-	case forwards && !slices.ContainsFunc(s.Columns[columns[1]+1:], func(c delimited.Column) bool { return direction(c) >= 0 }):
-		return &endColumns{columns: columns}, true
 	}
 	return &endColumns{columns: columns, byPosition: true, rivals: e.rivalsOf(s, columns, free)}, true
 }
@@ -77,7 +77,7 @@ func (e Edges) idsWithDirection(s *sheet) (pair [2]string) {
 	var found [2][]int
 	for i, c := range s.Columns {
 		words := delimited.Words(c.Name)
-		if end := direction(c); end >= 0 && slices.Contains([]string{"id", "node", "vertex"}, words[len(words)-1]) {
+		if end := direction(c); end >= 0 && e.namesEnd(c, end) && slices.Contains([]string{"id", "node", "vertex"}, words[len(words)-1]) {
 			found[end] = append(found[end], i)
 		}
 	}
@@ -102,13 +102,14 @@ func direction(c delimited.Column) int {
 	return -1
 }
 
-// namesEnd reports whether a column is called after an end's direction or else after its label.
+// namesEnd reports whether a column is called after an end's label or else after its direction.
 func (e Edges) namesEnd(c delimited.Column, end int) bool {
-	if d := direction(c); d >= 0 {
-		return d == end
-	}
 	words := slices.DeleteFunc(delimited.Words(c.Name), func(word string) bool { return word == "id" })
-	return strings.Join(words, "") == delimited.Fold([]string{e.From.Label, e.To.Label}[end])
+	name, labels := strings.Join(words, ""), []string{delimited.Fold(e.From.Label), delimited.Fold(e.To.Label)}
+	if slices.Contains(labels, name) {
+		return name == labels[end]
+	}
+	return direction(c) == end
 }
 
 // rivalsOf returns the other columns that could be an end. One that is declared or called like a property

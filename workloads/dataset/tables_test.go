@@ -88,6 +88,7 @@ func TestEndsAreNeverGuessed(t *testing.T) {
 		{"x,y,z\n1,2,3\n", "columns: {z: int},", "A 1 -E-> B 2 z=3"},
 		{"x,y,z\n1,2,2020\n", "", `A 1 -E-> B 2 z="2020"`},
 		{"a,b,z\n1,2,3\n", "", `A 1 -E-> B 2 z="3"`},
+		{"A.id,B.id,workFrom\n1,2,3\n", "columns: {workFrom: int},", "A 1 -E-> B 2 workFrom=3"},
 		{"x,y,start,end\n1,2,2001,2002\n", "", `A 1 -E-> B 2 start="2001" end="2002"`},
 		{"id,friend,since\n1,2,3\n", "", `A 1 -E-> B 2 since="3"`},
 		{"x,y,z,w\n1,2,3,4\n", "keep: [z],", `A 1 -E-> B 2 z="3"`},
