@@ -82,40 +82,58 @@ func (r *reader) read(data []byte) error {
 
 // skipShortValues passes over the values that rows mostly consist of: small arrays, short strings and
 // integers that lie whole in data. It stops at anything else, and returns the rest and what is still owed.
+// A row of one node has some 25 values, most of four bytes, so it tries two of those at a time.
 func skipShortValues(data []byte, owed int64) ([]byte, int64) {
-	const (
-		crlf      = '\r' | '\n'<<8
-		everyByte = 0x0101010101010101
-		// longest is a string of 9 bytes with its two lines.
-		longest = 15
-	)
+	// window holds any short value.
+	const window = 16
 	at := 0
-	for ; owed > 0 && at <= len(data)-longest; owed-- {
-		word := binary.LittleEndian.Uint64(data[at : at+8])
-		kind, digit := byte(word), byte(word>>8)-'0'
-		oneDigit := uint16(word>>16) == crlf && digit <= 9
+	for owed > 0 && at <= len(data)-window {
+		next := (*[window]byte)(data[at:])
+		first, second := binary.LittleEndian.Uint32(next[:]), binary.LittleEndian.Uint32(next[4:])
 		switch {
-		case oneDigit && kind == '*':
+		case isTiny(first):
 			at += 4
-			owed += int64(digit)
-		case oneDigit && kind == ':':
-			at += 4
-		case oneDigit && kind == '$':
-			at += 4 + int(digit) + 2
-		case kind == ':':
-			// The lowest set bit is in the word's first line feed.
-			other := word ^ '\n'*everyByte
-			lineFeeds := (other - everyByte) &^ other & (0x80 * everyByte)
-			end := bits.TrailingZeros64(lineFeeds) / 8
-			if end == 8 || data[at+end-1] != '\r' {
+			owed += itemsOfTiny(first) - 1
+			if owed > 0 && isTiny(second) {
+				at += 4
+				owed += itemsOfTiny(second) - 1
+			}
+		case next[0] == ':':
+			end := 1
+			for end < window-1 && next[end] != '\n' {
+				end++
+			}
+			if next[end] != '\n' || next[end-1] != '\r' {
 				return data[at:], owed
 			}
 			at += end + 1
+			owed--
+		case next[0] == '$' && next[1]-'0' <= 9 && first>>16 == '\r'|'\n'<<8:
+			at += 4 + int(next[1]-'0') + 2
+			owed--
 		default:
 			return data[at:], owed
 		}
 	}
 	return data[at:], owed
+}
+
+// integerBit is all that tells ':' from '*'.
+const integerBit = ':' ^ '*'
+
+// isTiny reports whether four bytes are an integer or the head of an array, with one digit.
+func isTiny(line uint32) bool {
+	const zero = ':' | '0'<<8 | '\r'<<16 | '\n'<<24
+	// Only a difference in the digit's byte rotates to a small number.
+	return bits.RotateLeft32((line|integerBit)-zero, -8) <= 9
+}
+
+// itemsOfTiny is the digit of an array, and zero for an integer.
+func itemsOfTiny(line uint32) int64 {
+	if line&integerBit != 0 {
+		return 0
+	}
+	return int64(line >> 8 & 0x0F)
 }
 
 // accept takes a line without its line feed.
