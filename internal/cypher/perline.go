@@ -59,6 +59,7 @@ func (l *layout) admits(line string) bool {
 	}
 	schema := IsSchema(line)
 	l.invalidTogether = l.invalidTogether || l.ended || open && schema
+	l.reads = l.reads || !c.token.is("CREATE") || !ReadsNothing(line)
 	if schema {
 		clear(l.earlier)
 	}
@@ -86,13 +87,11 @@ func (l *layout) scan(line string) bool {
 		t := c.next()
 		depth += t.nesting()
 		unclosed := t.kind == tokenSymbol && len(t.text) > 1 && t.text[0] < utf8.RuneSelf
-		// Inside brackets, a subquery or a pattern reads the graph.
-		l.reads = l.reads || depth > 0 && (t.isAny("COUNT", "EXISTS", "COLLECT") && c.token.is("{") || t.is(")") && c.token.isAny("-", "<"))
 		switch {
 		case unclosed, t.is(";"):
 			return false
 		case depth == 0 && startsClause(before, t):
-			l.last, l.reads = t, l.reads || !t.isAny("CREATE", "SET")
+			l.last = t
 		case t.isName() && !l.variable(before, t, c.token, depth):
 			return false
 		}

@@ -43,6 +43,30 @@ func StartsWith(text string, tokens ...string) bool {
 	return c.accept(tokens...)
 }
 
+// ReadsNothing reports whether a statement creates without looking at the graph: it has UNWIND, and then
+// CREATE and SET, with no subquery, no pattern in an expression and no function that could see other data.
+func ReadsNothing(text string) bool {
+	depth, creates, before := 0, false, token{}
+	for c := newCursor(text); !c.done(); {
+		t := c.next()
+		depth += t.nesting()
+		switch {
+		case c.token.is("(") && (before.is(".") || t.isAny("id", "elementId", "counter")),
+			depth > 0 && t.is(")") && c.token.isAny("-", "<"),
+			t.isAny("COUNT", "EXISTS", "COLLECT") && c.token.is("{"):
+			return false
+		case before.isAny(".", ":"), c.token.is(":"):
+		case t.is("CREATE") && c.token.is("("):
+			creates = true
+		case t.is("UNWIND") && !creates, t.isAny("SET", "RETURN") && creates:
+		case startsClause(token{}, t):
+			return false
+		}
+		before = t
+	}
+	return creates && (StartsWith(text, "CREATE") || StartsWith(text, "UNWIND"))
+}
+
 // MissingSemicolon returns the offset of a line that begins another statement, or -1. That is a clause
 // after the final RETURN, or a MATCH that only an empty line parts from a write.
 func MissingSemicolon(text string) int {

@@ -24,6 +24,7 @@ var (
 		"CREATE (x#L {id: #i}) SET x = {id: #i, n: #n}, x:B",
 		"CREATE (x#L {id: #i, n: #n}) SET x += {id: #i, v: #v}",
 		"CREATE (x#L {n: #n}) SET x.id = #i RETURN x",
+		"UNWIND range(1, 2) AS i CREATE (#L {id: i, n: #n + 0})",
 		"UNWIND [#i, #i] AS i CREATE (#L {id: i, n: #n})",
 		"UNWIND [{id: #i, p: {v: #v}}, {p: {id: #i}}] AS r CREATE (x#L {id: r.id, n: #n}) SET x += r.p",
 	}
@@ -50,7 +51,6 @@ var (
 		"MATCH (x#L {id: #i}) DETACH DELETE x",
 		"MATCH (#L {id: #i})-[e]->() DELETE e",
 		"UNWIND [#i, #i, #i] AS i MERGE (x#L {id: i}) SET x.n = #n",
-		"UNWIND range(1, 2) AS i CREATE (#L {id: i, n: #n})",
 	}
 	// orderForms depend on the order in which a scan meets nodes.
 	orderForms = []string{

@@ -21,7 +21,7 @@ const scaffoldLabel = "benchgraph_import"
 // errAsWritten says that the scripts do more than create.
 var errAsWritten = errors.New("the statement does more than create")
 
-// A role is what a statement that creates no data does in a dump.
+// A role is what a statement that has no template does in a script.
 type role int
 
 const (
@@ -29,6 +29,8 @@ const (
 	unknownRole role = iota
 	// harmless leaves the graph as it is.
 	harmless
+	// computed creates from values that the server must work out.
+	computed
 	// wipe deletes everything, and is harmless before the first row.
 	wipe
 	// cleanUp removes the label and ids by which an export finds its nodes.
@@ -45,7 +47,7 @@ var (
 
 const (
 	dumpCleanUp = "MATCH ( u ) REMOVE u : __mg_vertex__ , u . __mg_id__"
-	exportLabel = ":`UNIQUE IMPORT LABEL`"
+	exportLabel = "`UNIQUE IMPORT LABEL`"
 	// maxFixedBytes is more than any fixed statement has.
 	maxFixedBytes = 1 << 10
 )
@@ -77,6 +79,8 @@ func roleOf(text string) role {
 		return cleanUp
 	case startsAny(text, "CREATE TRIGGER", "ENABLE TTL"):
 		return watcher
+	case cypher.ReadsNothing(text) && !strings.Contains(text, exportLabel):
+		return computed
 	case startsAny(text, "CREATE ENUM", "SET DESCRIPTION", "ANALYZE GRAPH", "FREE MEMORY"),
 		startsAny(text, "MATCH", "RETURN", "SHOW") && !cypher.Writes(text) && !cypher.Uses(text, "CALL", "LOAD"):
 		return harmless
@@ -166,7 +170,8 @@ func (b *batchSurveyor) row(row cypher.Row, at place) error {
 }
 
 func (b *batchSurveyor) other(s statement, r role) error {
-	if r == unknownRole || r == wipe && b.Counts.Nodes+b.Counts.Edges > 0 || r != harmless && r != watcher && b.watched {
+	hasData := b.Counts.Nodes > 0 || b.Uncertain
+	if r == unknownRole || r == wipe && hasData || b.watched && r != harmless && r != watcher {
 		return b.refuse("line %d does more than create (%.40q)", s.at.line, s.text)
 	}
 	if share := exportCleanUp.FindStringSubmatch(spelling(s.text)); share != nil {
@@ -175,8 +180,9 @@ func (b *batchSurveyor) other(s statement, r role) error {
 		b.cleaning = b.marked > 0
 	}
 	b.watched = b.watched || r == watcher
+	b.unscaffolded = b.unscaffolded || r == computed
 	// A TTL deletes nodes.
-	b.Uncertain = b.Uncertain || startsAny(s.text, "ENABLE TTL")
+	b.Uncertain = b.Uncertain || r == computed || startsAny(s.text, "ENABLE TTL")
 	b.Rows++
 	return check(s)
 }
@@ -201,6 +207,7 @@ func (d *Dataset) importBatches(ctx context.Context, l *loader) error {
 		if err := before(); err != nil {
 			return err
 		}
+		l.changed = l.changed || r == computed
 		defer l.task.Add(1)
 		_, err := d.runStatement(ctx, l.client, s, nil)
 		return err

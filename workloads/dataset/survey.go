@@ -14,7 +14,7 @@ import (
 const maxLookups = 1000
 
 // surveyFormat rises when a survey finds or checks something new.
-const surveyFormat = 3
+const surveyFormat = 4
 
 // A survey is what one reading of all the sources found. It is cached under the fingerprint and surveyFormat.
 type survey struct {
@@ -73,8 +73,8 @@ type surveyor struct {
 	bulk    *bulkPlanner
 	lookups map[string]bool
 	last    *cypher.Template
-	// hasTables says that some nodes come from tables, and so get no scaffoldLabel.
-	hasTables bool
+	// unscaffolded says that some nodes come from elsewhere than a script's templates, and so get no scaffoldLabel.
+	unscaffolded bool
 }
 
 func (s *surveyor) tables(ctx context.Context, d *Dataset) error {
@@ -91,7 +91,7 @@ func (s *surveyor) tables(ctx context.Context, d *Dataset) error {
 }
 
 func (s *surveyor) record(r record) error {
-	s.hasTables = true
+	s.unscaffolded = true
 	s.bulk.note(r)
 	if r.template == nil {
 		r.template = r.newTemplate()
@@ -139,7 +139,7 @@ func (s *surveyor) scripts(ctx context.Context, d *Dataset) error {
 func (s *surveyor) conclude(d *Dataset) survey {
 	s.Schema = cypher.SchemaChange{Items: s.Schema}.Apply(cypher.SchemaChange{Items: d.spec.Schema}.Apply(nil))
 	for i, l := range s.Lookups {
-		if len(l.Labels) == 0 && !s.hasTables {
+		if len(l.Labels) == 0 && !s.unscaffolded {
 			s.Scaffold, s.Lookups[i].Labels = true, []string{scaffoldLabel}
 		}
 	}
