@@ -29,15 +29,17 @@ func (b *bench) memory(ctx context.Context) error {
 		return err
 	}
 	defer server.Close()
-	file, fileMiB, variants := filepath.Join(b.dir, "large.cypherl"), int64(2048), [2]string{"medium", "large"}
+	fileMiB, variants := int64(2048), [2]string{"medium", "large"}
 	if b.quick {
 		fileMiB, variants = 200, [2]string{"small", "medium"}
 	}
-	if err := writeScript(file, fileMiB<<20); err != nil {
+	file, merges := filepath.Join(b.dir, "large.cypherl"), filepath.Join(b.dir, "merges.cypher")
+	if err := errors.Join(writeScript(file, fileMiB<<20), writeMerges(merges, fileMiB<<20)); err != nil {
 		return err
 	}
 	for _, source := range [][2]string{
 		{"social/" + variants[0], variants[0]}, {"social/" + variants[1], variants[1]}, {fmt.Sprintf("a Cypher file of %d MiB", fileMiB), file},
+		{fmt.Sprintf("%d MiB that run as written", fileMiB), merges},
 	} {
 		peak, seconds, err := b.measureChild(ctx, server.Endpoint.URI, source[1])
 		if err != nil {
@@ -84,6 +86,19 @@ func importInto(ctx context.Context, uri, source, cache string) (err error) {
 	}
 	defer client.Close()
 	return data.Import(ctx, client)
+}
+
+// writeMerges makes its statements long, because each takes a round trip.
+func writeMerges(path string, size int64) error {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	text := strings.Repeat("some words; ", 1000)
+	for id := int64(0); id*int64(len(text)) < size && err == nil; id++ {
+		_, err = fmt.Fprintf(file, "MERGE (u:User {id: %d}) SET u.about = '%s';\n", id, text)
+	}
+	return errors.Join(err, file.Close())
 }
 
 // writeScript gives three quarters of the bytes to nodes with a text, and the rest to edges.
