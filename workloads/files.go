@@ -8,9 +8,11 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"github.com/goccy/go-yaml"
 
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/yamlfile"
+	"github.com/benchgraph/benchgraph/workloads/dataset"
 )
 
 // filesGroup is the group of a single queries file.
@@ -29,9 +31,9 @@ func FromFiles(datasetPaths []string, queriesPath string) (*Catalog, error) {
 	return FromQueryFiles(datasetPaths, []string{queriesPath})
 }
 
-// FromQueryFiles returns a catalog whose workload has Cypher scripts as its data and the
-// statements of files, globs and folders as its queries. The data may be left out, or
-// be that of a built-in workload, such as social/small, or of a workload file.
+// FromQueryFiles returns a catalog whose workload has the statements of files, globs and folders as its
+// queries. Its data are Cypher scripts and what dataset.SpecOf recognises. They may be left out, or
+// be those of a built-in workload, such as social/small, or of a workload file.
 // Select needs no selector here.
 func FromQueryFiles(datasetPaths, queriesPaths []string) (*Catalog, error) {
 	if len(queriesPaths) == 0 {
@@ -49,9 +51,9 @@ func FromQueryFiles(datasetPaths, queriesPaths []string) (*Catalog, error) {
 	if lender != "" {
 		set(root, "dataset", literal(root.Position, lender))
 	} else if len(datasetPaths) > 0 {
-		data := &yamlfile.Node{Position: root.Position, Kind: yamlfile.Mapping}
-		set(data, "cypher", literals(root.Position, datasetPaths))
-		set(root, "data", data)
+		if root.Fields, err = describeData(root.Position, datasetPaths); err != nil {
+			return nil, err
+		}
 		title = nameOfFile(datasetPaths[0])
 	}
 	if c.workloads[string(title)] != nil {
@@ -141,7 +143,7 @@ func sameFile(a, b string) bool {
 	return os.SameFile(first, second)
 }
 
-// lenderOf returns the workload whose graph the paths stand for, or nothing if they are Cypher scripts.
+// lenderOf returns the workload whose graph the paths stand for, or nothing if they are data.
 func (c *Catalog) lenderOf(paths []string) (string, error) {
 	for _, path := range paths {
 		switch {
@@ -149,15 +151,46 @@ func (c *Catalog) lenderOf(paths []string) (string, error) {
 			return "", fault.Input("--dataset %s describes the whole graph: list the other files in it, under data", path)
 		case isDefinitionFile(path):
 			return c.addLender(path)
-		case tableName.MatchString(path):
-			return "", fault.Input("--dataset %s: a table does not say which nodes or edges it holds. "+
-				"Give --dataset a .yaml file that does, as in data: {nodes: [{labels: Person, files: people.csv}]}", path)
 		}
 	}
 	if c.isBuiltInDataset(paths) {
 		return paths[0], nil
 	}
 	return "", nil
+}
+
+// describeData returns the keys of a workload file for scripts, and for one graph that needs no such file.
+func describeData(at yamlfile.Position, paths []string) ([]yamlfile.Field, error) {
+	var spec dataset.Spec
+	var scripts []dataset.File
+	graph := ""
+	for _, path := range paths {
+		switch found, recognised, err := dataset.SpecOf(path); {
+		case err != nil:
+			return nil, err
+		case recognised && graph != "":
+			return nil, fault.Input("--dataset: %s and %s are each a whole graph; to join them, describe both in a .yaml file", graph, path)
+		case recognised && len(found.Data.Nodes) == 0 && len(paths) > 1:
+			return nil, fault.Input("--dataset %s is an edge list, which makes all the nodes: give it alone", path)
+		case recognised:
+			spec, graph = found, path
+		case tableName.MatchString(path):
+			return nil, fault.Input("--dataset %s: a table does not say which nodes or edges it holds. "+
+				"Give --dataset a .yaml file that does, as in data: {nodes: [{labels: Person, files: people.csv}]}", path)
+		default:
+			scripts = append(scripts, dataset.ParseFile(path))
+		}
+	}
+	spec.Data.Cypher = scripts
+	text, err := yaml.MarshalWithOptions(spec, yaml.JSON())
+	if err != nil {
+		return nil, err
+	}
+	documents, err := yamlfile.Parse(at, strings.ReplaceAll(string(text), "${", "$${"))
+	if err != nil {
+		return nil, err
+	}
+	return documents[0].Fields, nil
 }
 
 // addLender reads a workload file for its graph alone.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/querygen"
+	"github.com/benchgraph/benchgraph/workloads/dataset"
 )
 
 const queriesFile = `// Some queries; nothing special.
@@ -145,6 +146,28 @@ func TestSeveralQueriesFiles(t *testing.T) {
 		_, err := FromQueryFiles(nil, []string{path})
 		wantInputError(t, err, want)
 	}
+}
+
+func TestGraphsThatNeedNoWorkloadFile(t *testing.T) {
+	queries, edges := write(t, "q.cypher", "RETURN 1"), write(t, "${e}.tsv", "# from to weight\n1\t2\t0.5\n")
+	folder := filepath.Dir(write(t, "pets.csv", "id:ID,:LABEL,tags:string[]\n1,Pet,a;b\n"))
+	for _, paths := range [][]string{{edges}, {folder, "$after.cypher"}} {
+		got := must(must(FromFiles(paths, queries)).Select(nil, nil))[0].Data
+		want, recognised, err := dataset.SpecOf(paths[0])
+		want.Name, want.Dir = got.Name, "."
+		for _, script := range paths[1:] {
+			want.Data.Cypher = append(want.Data.Cypher, dataset.File{Path: script})
+		}
+		if !recognised || !reflect.DeepEqual(got, want) {
+			t.Errorf("got %+v, want %+v, %v", got, want, err)
+		}
+	}
+	_, err := FromFiles([]string{folder, folder}, queries)
+	wantInputError(t, err, "each a whole graph")
+	_, err = FromFiles([]string{"more.cypher", edges}, queries)
+	wantInputError(t, err, "give it alone")
+	_, err = FromFiles([]string{write(t, "g.xml", "<?xml version='1.0'?>\n<graphml>")}, queries)
+	wantInputError(t, err, "is GraphML")
 }
 
 func TestAliasesInCommentsAreBounded(t *testing.T) {

@@ -38,8 +38,9 @@ type Dataset struct {
 	finder      *finder
 	fingerprint string
 	survey      survey
-	// importFiles has the files that scripts load, and unknownSource says why the fingerprint misses something.
-	importFiles   map[string]string
+	// importFiles has the paths of the files that scripts load, and loaded their digests.
+	importFiles, loaded map[string]string
+	// unknownSource says what else scripts may read.
 	unknownSource string
 }
 
@@ -94,7 +95,12 @@ func (d *Dataset) Name() string { return d.spec.Name }
 
 // Fingerprint identifies the content, the schema and the version of the generators.
 // It does not depend on the vendor, or on where the files are.
-func (d *Dataset) Fingerprint() string { return d.fingerprint }
+func (d *Dataset) Fingerprint() string {
+	if len(d.loaded) == 0 {
+		return d.fingerprint
+	}
+	return hashOf(d.fingerprint, d.loaded)[:32]
+}
 
 // Downloads says that opening the dataset may fetch a URL.
 func (s Spec) Downloads() bool {
@@ -159,6 +165,9 @@ func (d *Dataset) Verify(counts database.Counts) error {
 
 // Import loads the graph into an empty database, after Prepare.
 func (d *Dataset) Import(ctx context.Context, client *database.Client) error {
+	for _, reading := range d.Readings() {
+		d.options.Progress.Note("%s", reading)
+	}
 	if !d.Cacheable() {
 		d.options.Progress.Note("%s is imported again in every run, because %s", d.Name(), d.unknownSource)
 	}

@@ -83,6 +83,18 @@ func TestBatchesNeverMeetAtANode(t *testing.T) {
 	}
 }
 
+func TestImportSaysHowTablesWereRead(t *testing.T) {
+	server, err := standin.Listen(standin.Config{Answer: func(standin.Query) standin.Reply { return standin.Reply{} }})
+	must(t, err)
+	defer server.Close()
+	d := open(t, specOf(t, "data: {nodes: {labels: N, files: n.csv}, cypher: s.cypher}",
+		files{"n.csv": "id\na\n", "s.cypher": "LOAD CSV FROM 'n.csv' NO HEADER AS row CREATE ();"}))
+	must(t, d.Import(t.Context(), testbed.Connect(t, server.Endpoint)))
+	if !strings.Contains(d.notes(), "nodes with the labels N") {
+		t.Errorf("the notes are %q", d.notes())
+	}
+}
+
 func TestOnlyWhatWasRolledBackIsSentAgain(t *testing.T) {
 	deadlock := standin.Reply{Code: "Neo.TransientError.Transaction.DeadlockDetected", Message: "deadlock"}
 	conflict := standin.Reply{Code: "Memgraph.TransientError.MemgraphError.MemgraphError", Message: "Cannot resolve conflicting transactions."}

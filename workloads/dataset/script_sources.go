@@ -59,7 +59,7 @@ func pathOf(address string) string {
 	return address
 }
 
-// findScriptSources makes the files that the scripts load part of the fingerprint.
+// findScriptSources finds and hashes the files that the scripts load.
 func (d *Dataset) findScriptSources(ctx context.Context) error {
 	d.unknownSource = d.survey.UnknownSource
 	if len(d.survey.Sources) == 0 {
@@ -69,8 +69,7 @@ func (d *Dataset) findScriptSources(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	d.importFiles = map[string]string{}
-	digests := map[string]string{}
+	d.importFiles, d.loaded = map[string]string{}, map[string]string{}
 	for _, source := range d.survey.Sources {
 		name := filepath.Clean(source.Path)
 		path := name
@@ -86,16 +85,13 @@ func (d *Dataset) findScriptSources(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if other, seen := digests[name]; seen && other != digest {
+		if other, seen := d.loaded[name]; seen && other != digest {
 			return fault.Input("two scripts load %s, but %s and %s differ; rename one", name, d.importFiles[name], path)
 		}
-		digests[name] = digest
+		d.loaded[name] = digest
 		if filepath.IsLocal(name) {
 			d.importFiles[filepath.ToSlash(name)] = path
 		}
-	}
-	if len(digests) > 0 {
-		d.fingerprint = hashOf(d.fingerprint, digests)[:32]
 	}
 	return nil
 }
