@@ -14,6 +14,7 @@ import (
 	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/internal/remote/wire"
 	"github.com/benchgraph/benchgraph/internal/testsupport/standin"
+	"github.com/benchgraph/benchgraph/querygen"
 	"github.com/benchgraph/benchgraph/results"
 )
 
@@ -104,6 +105,22 @@ func TestEachJobRunsItsPoolOnce(t *testing.T) {
 		}
 		equal(t, take(), want)
 		equal(t, []int{int(summary.Successes), summary.Workers}, []int{c.entries, c.workers})
+	}
+}
+
+func TestAJobGoesOnWhereTheLastStopped(t *testing.T) {
+	server, take := counting(t, func(q standin.Query) any { return q.Params["n"] })
+	job := numbered(server.Endpoint, 2, 2)
+	job.Pool.Parts[0].Queries[0].Params = querygen.Params{"n": {Sequence: []int64{0, 4}}}
+	fleet := localFleet(t, server, serve, serve)
+	for range 2 {
+		summary, err := fleet.Run(t.Context(), job, load.Hooks{})
+		must(t, err)
+		job.Options.First += summary.Entries
+	}
+	equal(t, take(), map[any]int{int64(0): 1, int64(1): 1, int64(2): 1, int64(3): 1})
+	if _, err := fleet.Run(t.Context(), job, load.Hooks{}); !errors.Is(err, load.ErrPoolExhausted) {
+		t.Errorf("two more of five values: %v", err)
 	}
 }
 

@@ -70,16 +70,20 @@ type Message struct {
 
 // A Failure is an error with what callers ask of it.
 type Failure struct {
-	Message   string `json:"message"`
-	Input     bool   `json:"input,omitempty"`
-	AllFailed bool   `json:"all_failed,omitempty"`
+	Message       string `json:"message"`
+	Input         bool   `json:"input,omitempty"`
+	AllFailed     bool   `json:"all_failed,omitempty"`
+	PoolExhausted bool   `json:"pool_exhausted,omitempty"`
 }
 
 func failureOf(err error) *Failure {
 	if err == nil {
 		return nil
 	}
-	return &Failure{Message: err.Error(), Input: fault.ExitCode(err) == fault.ExitInput, AllFailed: errors.Is(err, load.ErrAllFailed)}
+	return &Failure{
+		Message: err.Error(), Input: fault.ExitCode(err) == fault.ExitInput,
+		AllFailed: errors.Is(err, load.ErrAllFailed), PoolExhausted: errors.Is(err, load.ErrPoolExhausted),
+	}
 }
 
 func (f *Failure) Error() string { return f.Message }
@@ -89,6 +93,8 @@ func (f *Failure) Unwrap() error {
 	switch {
 	case f.AllFailed:
 		return load.ErrAllFailed
+	case f.PoolExhausted:
+		return fault.Input("%w", load.ErrPoolExhausted)
 	case f.Input:
 		return fault.Input("%s", f.Message)
 	}
