@@ -65,7 +65,9 @@ func standsUnderTitles(above, table []row) bool {
 	case all(row.isLoneText):
 		// One word above an empty line may be the header of a column of lists.
 		isPhrase := func(r row) bool { return len(r.cells) > 1 || strings.Contains(r.cells[0], " ") }
-		return marked || header.contrasts(data) || apart && len(data) > 0 && all(isPhrase)
+		// A header may lack the name of its last column, but hardly those of several.
+		filledUp := len(above) == 1 && width > 2 && len(above[0].cells) == width
+		return marked || header.contrasts(data) || len(data) > 0 && (filledUp || apart && all(isPhrase))
 	}
 	return marked && (apart || all(func(r row) bool { return len(r.cells) < width })) || apart && header.contrasts(data)
 }
@@ -76,6 +78,9 @@ func (l Layout) dataAbove(rows []row, at int, columns Columns) *doubt {
 	for _, r := range rows[:at] {
 		// A spreadsheet fills a title up with empty cells.
 		title := r.isComment() || apart && (r.isLoneText() || r.width() < len(columns)) || len(columns) > 1 && r.isLoneText() && !r.holdsCode()
+		if len(columns) == 1 && r.isLoneText() && allBelow(rows[at+1:], 0, isValue) {
+			title = true
+		}
 		if !title && l.couldBeData(r, typed) {
 			return doubtAt(r, "this line could be data, but line %d names the columns; if it is a title, give header_line: %[1]d", rows[at].start)
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/benchgraph/benchgraph/internal/textfile"
 )
@@ -82,7 +83,7 @@ func (l Layout) choose(head []string) reading {
 		if spaced.misfits == 0 && !slices.ContainsFunc(spaced.data, row.holdsText) {
 			return spaced
 		}
-	case best.misfits == 0 && len(best.data) > 0 && best.compare(second) == 0 && !l.listsExplain(second):
+	case best.misfits == 0 && len(best.data) > 0 && best.compare(second) == 0 && !l.listsExplain(best, second):
 		best.doubt = doubtAt(best.data[0], "both %s and %s cut the rows evenly; give separator", separatorName(best.separator), separatorName(second.separator))
 	}
 	return best
@@ -100,15 +101,16 @@ func (r reading) compare(other reading) int {
 		return 1
 	}
 	return cmp.Or(prefer(r.named, other.named), prefer(len(r.columns) > 1, len(other.columns) > 1),
-		r.misfits-other.misfits, prefer(r.header.isMarked(), other.header.isMarked()))
+		r.misfits-other.misfits, prefer(r.header.isMarked(), other.header.isMarked()), r.header.start-other.header.start)
 }
 
-// listsExplain reports whether a reading's separator is the one that the table's lists have anyway.
-func (l Layout) listsExplain(r reading) bool {
-	return r.separator == ";" && slices.ContainsFunc(l.typed(r.columns), func(c Column) bool {
+// listsExplain reports whether the semicolons of the second reading are those of lists in the first.
+// Unlike commas, tabs and bars are not in every row by chance.
+func (l Layout) listsExplain(first, second reading) bool {
+	return second.separator == ";" && (first.separator != "," || slices.ContainsFunc(l.typed(first.columns), func(c Column) bool {
 		_, list := c.Type.Item()
 		return list
-	})
+	}))
 }
 
 // oneColumn returns the reading of a file in whose header no separator stands. Semicolons and bars
@@ -118,16 +120,21 @@ func oneColumn(readings []reading) reading {
 	if chosen.misfits == 0 && readings[1].misfits > 0 {
 		chosen = readings[1]
 	}
+	if padded := slices.IndexFunc(readings, func(r reading) bool { return len(r.header.cells) > 1 }); padded >= 0 {
+		return readings[padded]
+	}
 	if chosen.doubt != nil || len(chosen.data) < 2 || chosen.header.isMarked() {
 		return chosen
 	}
 	isTable := func(r reading) bool {
-		return len(r.data) > 1 && !slices.ContainsFunc(r.data, func(below row) bool { return below.width() < 2 || below.width() != r.data[0].width() })
+		return len(r.data) > 1 && r.data[0].width() > 1 && !slices.ContainsFunc(r.data, func(below row) bool { return !below.fits(r.data[0].width()) })
 	}
-	setOff, wordy := setOff(chosen.data), strings.ContainsAny(chosen.header.cells[0], " #")
-	if setOff && wordy || (setOff || wordy) && slices.ContainsFunc(readings, isTable) || chosen.header.isComment() {
+	text, next := chosen.header.cells[0], chosen.data[0]
+	isProse := strings.Contains(text, " ") || strings.IndexFunc(text, unicode.IsUpper) == 0
+	nextIsHeader := setOff(chosen.data) || next.contrasts(chosen.data[1:]) || isProse && (next.isMarked() || slices.ContainsFunc(readings, isTable))
+	if nextIsHeader || chosen.header.isComment() || strings.HasPrefix(text, "```") {
 		chosen.doubt = doubtAt(chosen.header, "this line could be a title or the header of one column; give header_line: %d or %d",
-			chosen.data[0].start, chosen.header.start)
+			next.start, chosen.header.start)
 	}
 	return chosen
 }

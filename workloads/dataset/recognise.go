@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"io"
 	"os"
 	"path/filepath"
@@ -8,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/benchgraph/benchgraph/internal/celltype"
 	"github.com/benchgraph/benchgraph/internal/cypher"
 	"github.com/benchgraph/benchgraph/internal/delimited"
 	"github.com/benchgraph/benchgraph/internal/fault"
@@ -63,7 +65,7 @@ var (
 	consoleTable = regexp.MustCompile(`(?m)\A(?:[^\n]*>[^\n]*\n)?\s*(\+-[-+]+\+|[╒┌][═─╤┬]+[╕┐])\s*\n\s*[|│]`)
 	// plainDump is what mgconsole writes of DUMP DATABASE as CSV.
 	plainDump = regexp.MustCompile(`^"?QUERY"?\n"`)
-	edgeRow   = regexp.MustCompile(`^\s*-?\d+[ \t]+-?\d+(\s|$)`)
+	edgeRow   = regexp.MustCompile(`^\s*-?\d+(?:[ \t]+|([,;]) *)-?\d+(?:[\s,;]|$)`)
 )
 
 func specOfFile(path string) (Spec, error) {
@@ -80,41 +82,64 @@ func specOfFile(path string) (Spec, error) {
 	case strings.HasPrefix(start, "%%MatrixMarket"):
 		return Spec{}, fault.Input("%s is a Matrix Market file, whose first row is no edge: save its edges as two ids a line", path)
 	}
-	first := slices.IndexFunc(lines, func(line string) bool { return line[0] != '#' && line[0] != '%' })
-	if first < 0 || !edgeRow.MatchString(lines[first]) {
-		return Spec{}, nil
-	}
-	return edgeList(path, lines[:first], strings.Fields(lines[first]))
+	return edgeList(path, lines)
 }
 
-// edgeList describes a file of SNAP's: two ids a line. Further columns need names in the last comment above them.
-func edgeList(path string, comments, firstRow []string) (Spec, error) {
-	rows := Rows{
-		Files: []File{{Path: path}}, Separator: delimited.Blanks, Header: []string{"from", "to"},
-		Syntax: delimited.Syntax{HeaderLine: new(uint), Comment: "#"},
+// edgeList describes a file such as SNAP's: comments, and then two ids a line. It returns the empty Spec for any other.
+func edgeList(path string, lines []string) (Spec, error) {
+	first := slices.IndexFunc(lines, func(line string) bool { return line[0] != '#' && line[0] != '%' })
+	if first < 0 {
+		return Spec{}, nil
 	}
+	rows := Rows{Files: []File{{Path: path}}, Syntax: delimited.Syntax{Comment: "#"}}
 	var names []string
-	if len(comments) > 0 {
-		last := comments[len(comments)-1]
-		rows.Comment, names = last[:1], strings.Fields(last[1:])
+	if first > 0 {
+		rows.Comment, names = lines[first-1][:1], cellsOf(lines[first-1][1:])
 	}
-	if len(firstRow) > 2 {
-		namesEnds := len(names) == len(firstRow) && direction(delimited.Column{Name: names[0]}) == 0 && direction(delimited.Column{Name: names[1]}) == 1
-		if !namesEnds {
-			return Spec{}, fault.Input("%s has %d columns, and no comment such as \"# from to weight\" above them says what they are. Add one, or describe it "+
-				"in a .yaml file, as in data: {edges: [{type: %s, from: %s, to: %[4]s, files: %s, header: [from, to, weight], columns: {weight: float}}]}",
-				path, len(firstRow), edgeListType, edgeListLabel, filepath.Base(path))
-		}
-		for i, name := range names[2:] {
-			t := ":int"
-			if strings.ContainsAny(firstRow[2+i], ".eE") {
-				t = ":float"
+	if namesEnds(cellsOf(lines[first])) && first+1 < len(lines) {
+		// A header, which the reader finds by its names.
+		names = cellsOf(lines[first])
+		first++
+	} else {
+		rows.HeaderLine = new(uint)
+	}
+	cells, separator := cellsOf(lines[first]), edgeRow.FindStringSubmatch(lines[first])
+	named := len(names) == len(cells) && namesEnds(names)
+	const describe = "describe it in a .yaml file, as in data: {edges: [{type: E, from: V, to: V, files: FILE, header: [from, to, weight], columns: {weight: float}}]}"
+	switch {
+	case separator == nil && lines[0][0] == '#':
+		return Spec{}, fault.Input("%s begins like an edge list, but %.60q is not two whole numbers; %s", path, lines[first], describe)
+	case separator == nil, separator[1] != "" && first == 0:
+		// Bare numbers between commas may be any table.
+		return Spec{}, nil
+	case !named && len(cells) > 2:
+		return Spec{}, fault.Input("%s has %d columns, and no line such as \"# from to weight\" above them says what they are. Add one, or %s", path, len(cells), describe)
+	case !named:
+		names = []string{"from", "to"}
+	}
+	rows.Separator, rows.Header = cmp.Or(separator[1], delimited.Blanks), slices.Clone(names)
+	for i := 2; i < len(names); i++ {
+		for _, t := range []celltype.Type{celltype.String, celltype.Float, celltype.Int} {
+			if _, err := (celltype.Parser{Type: t}).Parse(cells[i]); err == nil && (t != celltype.Int || !strings.Contains(cells[i], ".")) {
+				rows.Header[i] = names[i] + ":" + string(t)
 			}
-			rows.Header = append(rows.Header, name+t)
 		}
 	}
 	return Spec{
 		Schema: []cypher.Schema{{Label: edgeListLabel, Properties: []string{defaultKey}}},
 		Data:   Data{Edges: []Edges{{Type: edgeListType, From: End{Label: edgeListLabel}, To: End{Label: edgeListLabel}, Rows: rows}}},
 	}, nil
+}
+
+func cellsOf(line string) []string {
+	return strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t,;", r) })
+}
+
+// namesEnds reports whether the first two names are those of a start and an end, in either order.
+func namesEnds(names []string) bool {
+	if len(names) < 2 {
+		return false
+	}
+	first, second := direction(delimited.Column{Name: names[0]}), direction(delimited.Column{Name: names[1]})
+	return first+second == 1
 }
