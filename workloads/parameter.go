@@ -34,6 +34,8 @@ type parameter struct {
 
 	// names are those of its key.
 	names []string
+	// read has the files whose rows it already holds.
+	read []string
 }
 
 // UnmarshalYAML also reads a constant.
@@ -93,6 +95,7 @@ func (p *parameter) prepare() error {
 		if err != nil {
 			return p.At.Errorf("%s: %w", p.key(), err)
 		}
+		p.read = p.CSV.beside()
 		p.Generator.Rows, p.CSV, p.Sample = rows, nil, nil
 	}
 	trial := p.Generator

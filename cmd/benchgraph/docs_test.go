@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -99,6 +100,12 @@ var (
 func TestDocumentedCommandsRun(t *testing.T) {
 	for _, page := range []string{"running.md", "plans.md", "mgbench.md"} {
 		dir := t.TempDir()
+		// mgbench's command lines run in a Memgraph checkout. A dry run does not start its binary.
+		err := errors.Join(os.MkdirAll(filepath.Join(dir, "tests/mgbench"), 0o755), os.Mkdir(filepath.Join(dir, "build"), 0o755),
+			os.WriteFile(filepath.Join(dir, "build/memgraph"), nil, 0o755))
+		if err != nil {
+			t.Fatal(err)
+		}
 		for _, block := range codeBlock.FindAllStringSubmatch(readFile(t, "../../docs/"+page), -1) {
 			if name := fileName.FindStringSubmatch(block[2]); name != nil {
 				if err := os.WriteFile(filepath.Join(dir, name[1]), []byte(block[2]), 0o644); err != nil {

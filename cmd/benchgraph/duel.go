@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"os"
 	"regexp"
@@ -11,21 +12,26 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/benchgraph/benchgraph/compare"
-	"github.com/benchgraph/benchgraph/internal/atomicfile"
 	"github.com/benchgraph/benchgraph/internal/bench"
+	"github.com/benchgraph/benchgraph/internal/cliargs"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/loadflags"
 	"github.com/benchgraph/benchgraph/internal/plan"
 	"github.com/benchgraph/benchgraph/internal/report"
-	"github.com/benchgraph/benchgraph/internal/terminal"
 	"github.com/benchgraph/benchgraph/results"
 )
 
+type duelFlags struct {
+	base, head, save string
+	budget           time.Duration
+	bisect           bool
+}
+
 func duelCommand() *cli.Command {
 	const category = "Duel"
-	settings := schema()
-	settings.Run = cacheFlags()
-	settings.Benchmark = slices.Concat(workloadFlags(), without(methodFlags(), "repeat", "restart"), loadflags.LoadFlags())
+	var f duelFlags
+	var s settings
+	declared := slices.Concat(s.cache(), s.schema().Target, s.workload(), named(s.method(), false, "repeat", "restart"), loadflags.LoadSettings(&s.Method.Load))
 	return &cli.Command{
 		Name:      "duel",
 		Usage:     "let two builds or settings take turns until it is clear whether the second is slower",
@@ -35,27 +41,23 @@ func duelCommand() *cli.Command {
 benchgraph duel --base old/memgraph --head build/memgraph 'social/small/match/*'
 benchgraph duel --vendor-binary build/memgraph --base '' --head 'bolt-num-workers=1' social/small/match`,
 		Flags: slices.Concat([]cli.Flag{
-			&cli.StringFlag{Category: category, Name: "base", Usage: "the `SIDE` to compare against"},
-			&cli.StringFlag{Category: category, Name: "head", Usage: "the `SIDE` under test"},
-			&cli.DurationFlag{Category: category, Name: "budget", Value: 30 * time.Minute, Usage: "start no round that would end after this `TIME`"},
-			&cli.BoolFlag{Category: category, Name: "bisect", Usage: "for git bisect run: exit 125, to skip the commit, when there is no verdict"},
-			&cli.StringFlag{Category: category, Name: "save", TakesFile: true, Usage: "keep the results of both sides in `DIR` (default: benchgraph-results)"},
-		}, verdictFlags(), outputFlags(), settings.Flags()),
-		Action: func(c *cli.Context) error {
-			comparison, err := duel(c)
-			if c.Bool("bisect") {
+			&cli.StringFlag{Category: category, Name: "base", Destination: &f.base, Usage: "the `SIDE` to compare against"},
+			&cli.StringFlag{Category: category, Name: "head", Destination: &f.head, Usage: "the `SIDE` under test"},
+			&cli.DurationFlag{Category: category, Name: "budget", Destination: &f.budget, Value: 30 * time.Minute, Usage: "start no round that would end after this `TIME`"},
+			&cli.BoolFlag{Category: category, Name: "bisect", Destination: &f.bisect, Usage: "for git bisect run: exit 125, to skip the commit, when there is no verdict"},
+			&cli.StringFlag{Category: category, Name: "save", Destination: &f.save, TakesFile: true, Usage: "keep the results of both sides in `DIR` (default: benchgraph-results)"},
+		}, verdictFlags(), outputFlags(), cliargs.Flags(declared)),
+		Action: withRequest(declared, func(r *request) error {
+			comparison, err := f.duel(r)
+			if f.bisect {
 				return bisectVerdict(comparison, err)
 			}
 			if err != nil {
 				return err
 			}
 			return comparison.Err()
-		},
+		}),
 	}
-}
-
-func without(flags []cli.Flag, names ...string) []cli.Flag {
-	return slices.DeleteFunc(flags, func(flag cli.Flag) bool { return slices.Contains(names, flag.Names()[0]) })
 }
 
 // bisectVerdict keeps git from taking a commit that could not be judged for a bad or a good one.
@@ -74,52 +76,52 @@ func bisectVerdict(comparison *compare.Comparison, err error) error {
 	return nil
 }
 
-func duel(c *cli.Context) (*compare.Comparison, error) {
-	steps, err := duelSteps(c)
-	if err != nil {
-		return nil, err
-	}
-	outputs, err := outputsOf(c)
-	if err != nil {
-		return nil, err
-	}
-	for _, output := range outputs {
-		// What exists may be a device, such as /dev/stdout.
-		if _, missing := os.Stat(output.Path); output.Path == "" || missing == nil {
-			continue
-		}
-		if err := atomicfile.Check(output.Path); err != nil {
-			return nil, err
-		}
-	}
-	verdicts, err := verdictOptions(c)
-	if err != nil {
-		return nil, err
-	}
-	options, err := sessionOptions(c, c)
-	if err != nil {
-		return nil, err
-	}
-	verdicts.Budget = c.Duration("budget")
-	comparison, err := takeTurns(c, steps, options, verdicts)
-	if comparison != nil {
-		err = errors.Join(err, report.Comparison(comparison).Write(c.App.Writer, outputs))
-	}
-	return comparison, err
-}
-
-func duelSteps(c *cli.Context) ([]*bench.Step, error) {
-	if !c.IsSet("base") || !c.IsSet("head") {
+func (f *duelFlags) duel(r *request) (comparison *compare.Comparison, err error) {
+	if !r.IsSet("base") || !r.IsSet("head") {
 		return nil, fault.Input("a duel needs --base and --head")
 	}
-	p, err := planOf(c)
+	r.selectOrShowcase()
+	r.plan.Targets = []plan.Target{
+		{Name: compare.Base.String(), Settings: sideSettings(f.base)}, {Name: compare.Head.String(), Settings: sideSettings(f.head)},
+	}
+	cases, err := r.cases()
 	if err != nil {
 		return nil, err
 	}
-	for _, side := range []compare.Contender{compare.Base, compare.Head} {
-		p.Targets = append(p.Targets, plan.Target{Name: side.String(), Settings: sideSettings(c.String(side.String()))})
+	outputs, err := outputsOf(r.Context)
+	if err != nil {
+		return nil, err
 	}
-	return stepsOf(p)
+	if err := report.CheckOutputs(r.inputs, outputs); err != nil {
+		return nil, err
+	}
+	verdicts, err := verdictOptions(r.Context)
+	if err != nil {
+		return nil, err
+	}
+	verdicts.Budget = f.budget
+	dir, err := report.ResultDir(f.save)
+	if err != nil {
+		return nil, err
+	}
+	err = r.measure(func(ctx context.Context, options bench.Options) (err error) {
+		writers := map[string]*results.Writer{}
+		options.Save = func(side *results.Run) error {
+			if writers[side.ID] == nil {
+				writers[side.ID] = results.NewWriter(report.ResultPath(dir, side))
+			}
+			return writers[side.ID].Write(side)
+		}
+		comparison, err = bench.Duel(ctx, cases, options, verdicts)
+		if len(writers) > 0 {
+			options.Progress.Note("Saved both sides in %s", dir)
+		}
+		return err
+	})
+	if comparison != nil {
+		err = errors.Join(err, report.Comparison(comparison).Write(r.App.Writer, outputs))
+	}
+	return comparison, err
 }
 
 var releaseNumber = regexp.MustCompile(`^\d+\.\d+`)
@@ -141,33 +143,10 @@ func sideSettings(side string) plan.Settings {
 			name, value = "vendor-version", word
 		case !isSetting:
 			name, value = "vendor-image", word
-		case !slices.ContainsFunc(schema().Target, func(flag cli.Flag) bool { return flag.Names()[0] == name }):
+		case len(named(schema().Target, true, name)) == 0:
 			name = "vendor-specific." + name
 		}
-		settings[name] = plan.Value{Texts: []string{value}}
+		settings[name] = plan.One(value)
 	}
 	return settings
-}
-
-func takeTurns(c *cli.Context, steps []*bench.Step, options bench.Options, verdicts compare.Options) (*compare.Comparison, error) {
-	dir, err := report.ResultDir(c.String("save"))
-	if err != nil {
-		return nil, err
-	}
-	outliveReaders()
-	display := terminal.New(c.App.ErrWriter)
-	defer display.Close()
-	options.Progress = display
-	writers := map[string]*results.Writer{}
-	options.Save = func(side *results.Run) error {
-		if writers[side.ID] == nil {
-			writers[side.ID] = results.NewWriter(report.ResultPath(dir, side))
-		}
-		return writers[side.ID].Write(side)
-	}
-	comparison, err := bench.Duel(c.Context, steps, options, verdicts)
-	if len(writers) > 0 {
-		display.Note("Saved both sides in %s", dir)
-	}
-	return comparison, err
 }

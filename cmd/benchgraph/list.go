@@ -5,7 +5,6 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/workloads"
 )
 
@@ -16,7 +15,7 @@ func listCommand() *cli.Command {
 		ArgsUsage: "[WORKLOAD/VARIANT/GROUP/QUERY...]",
 		Flags: []cli.Flag{
 			&cli.StringSliceFlag{Name: "customer-workloads", Usage: "also check and show the workloads in this YAML `FILE` or directory"},
-			&cli.StringFlag{Name: "queries", Usage: "show the queries of this Cypher `FILE` instead"},
+			&cli.StringSliceFlag{Name: "queries", KeepSpace: true, Usage: "show the queries of this Cypher `FILE`, glob or directory instead"},
 			&cli.BoolFlag{Name: "cypher", Usage: "show the text of each query"},
 			&cli.BoolFlag{Name: "json", Usage: "write the queries as JSON"},
 		},
@@ -25,7 +24,7 @@ func listCommand() *cli.Command {
 }
 
 func list(c *cli.Context) error {
-	catalog, err := listedCatalog(c)
+	catalog, err := catalogOf(c.StringSlice("customer-workloads"), nil, c.StringSlice("queries"))
 	if err != nil {
 		return err
 	}
@@ -47,14 +46,4 @@ func list(c *cli.Context) error {
 		return err
 	}
 	return write(c.App.Writer, selections)
-}
-
-func listedCatalog(c *cli.Context) (*workloads.Catalog, error) {
-	switch {
-	case !c.IsSet("queries"):
-		return workloads.Load(c.StringSlice("customer-workloads")...)
-	case c.IsSet("customer-workloads"):
-		return nil, fault.Input("give --queries or --customer-workloads, not both")
-	}
-	return workloads.FromFiles(nil, c.String("queries"))
 }

@@ -42,20 +42,10 @@ func commands() []*cli.Command {
 }
 
 func execute(args []string) int {
-	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
-	// Subscribing would undo nohup.
-	if !signal.Ignored(syscall.SIGHUP) {
-		signals = append(signals, syscall.SIGHUP)
-	}
-	ctx, stop := signal.NotifyContext(context.Background(), signals...)
-	defer stop()
-	// A second signal ends the process at once.
-	context.AfterFunc(ctx, stop)
-
 	app := newApp()
 	args, err := normalise(app, args)
 	if err == nil {
-		err = app.RunContext(ctx, args)
+		err = app.Run(args)
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "benchgraph:", err)
@@ -63,9 +53,18 @@ func execute(args []string) int {
 	return fault.ExitCode(err)
 }
 
-// outliveReaders makes a write to a closed pipe an error. It would otherwise end a run
-// before its reports are written, as when Ctrl-C also ends a `| tee`.
-func outliveReaders() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
+// interruptible turns the first Ctrl-C into the end of a context, for work that has something to stop or save.
+// At any other time, and the second time, it ends the process at once, whatever that is waiting for.
+func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	// Subscribing would undo nohup.
+	if !signal.Ignored(syscall.SIGHUP) {
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(ctx, signals...)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
+}
 
 func newApp() *cli.App {
 	app := &cli.App{
@@ -80,7 +79,8 @@ func newApp() *cli.App {
 		DisableSliceFlagSeparator: true,
 	}
 	for _, command := range app.Commands {
-		command.Flags, command.OnUsageError = cliargs.Plain(command.Flags), usageError
+		command.Flags = cliargs.Plain(command.Flags)
+		command.OnUsageError = usageError
 		// Otherwise a file or selector called "help" or "h" would be taken for a command.
 		command.HideHelpCommand = true
 	}

@@ -8,13 +8,23 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/benchgraph/benchgraph/internal/bench"
+	"github.com/benchgraph/benchgraph/internal/cliargs"
+	"github.com/benchgraph/benchgraph/internal/fault"
+	"github.com/benchgraph/benchgraph/internal/plan"
 	"github.com/benchgraph/benchgraph/internal/report"
-	"github.com/benchgraph/benchgraph/internal/terminal"
 	"github.com/benchgraph/benchgraph/results"
 )
 
+// runFlags are those of run that are no settings of a plan.
+type runFlags struct {
+	plan, resume     string
+	dumpPlan, dryRun bool
+}
+
 func runCommand() *cli.Command {
 	const category = "Plan"
+	var f runFlags
+	declared := schema().All()
 	return &cli.Command{
 		Name:      "run",
 		Usage:     "start a database, import a graph and measure queries on it",
@@ -25,94 +35,97 @@ benchgraph run --vendor-binary build/memgraph --repeat 5 'social/small/match/*'
 benchgraph run social/small/basic --workload-realistic 5000 30 40 10 20
 benchgraph run --dataset dump.cypherl --queries queries.cypher
 benchgraph run --uri bolt://localhost:7687 --no-import --queries reads.cypher --find-max-rate --slo 'p99<10ms'`,
-		Flags: append(schema().Flags(),
-			planFlag(),
-			&cli.BoolFlag{Category: category, Name: "dump-plan", Usage: "write the whole plan for these flags, with comments, and run nothing"},
-			&cli.BoolFlag{Category: category, Name: "dry-run", Usage: "check everything and list the measurements with a time estimate"},
-			&cli.StringFlag{Category: category, Name: "resume", TakesFile: true, Usage: "go on with the interrupted run in this result `FILE`; give the same flags again"},
+		Flags: append(cliargs.Flags(declared),
+			&cli.StringFlag{Category: category, Name: "plan", Destination: &f.plan, TakesFile: true, Usage: "take targets, benchmarks and defaults from this YAML `FILE`"},
+			&cli.BoolFlag{Category: category, Name: "dump-plan", Destination: &f.dumpPlan, Usage: "write the whole plan for these flags, with comments, and run nothing"},
+			&cli.BoolFlag{Category: category, Name: "dry-run", Destination: &f.dryRun, Usage: "check everything and list the measurements with a time estimate"},
+			&cli.StringFlag{Category: category, Name: "resume", Destination: &f.resume, TakesFile: true, Usage: "go on with the interrupted run in this result `FILE`; give the same flags again"},
 		),
-		Action: run,
+		Action: withRequest(declared, f.run),
 	}
 }
 
-func run(c *cli.Context) error {
-	p, err := planOf(c)
+func (f *runFlags) run(r *request) error {
+	if err := f.readPlan(r); err != nil {
+		return err
+	}
+	cases, err := r.cases()
 	if err != nil {
 		return err
 	}
-	steps, err := stepsOf(p)
-	if err != nil {
-		return err
-	}
-	settings, err := p.Run(schema())
-	if err != nil {
-		return err
-	}
-	out, err := report.NewRecorder(destinationsOf(settings, c.String("resume")), bench.Keys(steps))
-	if err != nil {
-		return err
-	}
-	options, err := sessionOptions(c, settings)
+	to, exports := r.settings.outputs, r.settings.exports
+	to.Resumed = f.resume
+	to.Inputs = r.inputs
+	to.Mgbench = map[results.StorageMode]string{results.Transactional: exports.transactional, results.Analytical: exports.analytical, results.OnDisk: exports.onDisk}
+	out, err := report.NewRecorder(to, bench.Keys(cases))
 	switch {
 	case err != nil:
 		return err
-	case c.Bool("dump-plan"):
-		return p.Dump(c.App.Writer, schema())
-	case c.Bool("dry-run"):
-		if err := out.Check(); err != nil {
-			return err
-		}
-		if err := bench.CheckData(c.Context, steps, options); err != nil {
-			return err
-		}
-		return errors.Join(report.Plan(c.App.Writer, steps), writeManifests(c.App.Writer, steps))
-	case c.IsSet("resume"):
-		if options.Resume, err = results.Read(c.String("resume")); err != nil {
+	case f.dumpPlan:
+		return r.plan.Dump(r.App.Writer, schema())
+	case !f.dryRun:
+		defer out.Close()
+		return f.record(r, cases, out)
+	}
+	if err := out.Check(); err != nil {
+		return err
+	}
+	if err := r.measure(func(ctx context.Context, options bench.Options) error { return bench.CheckData(ctx, cases, options) }); err != nil {
+		return err
+	}
+	return errors.Join(report.Plan(r.App.Writer, bench.WithAuthorization(cases)), writeManifests(r.App.Writer, cases))
+}
+
+func (f *runFlags) readPlan(r *request) error {
+	switch {
+	case !r.IsSet("plan"):
+		r.selectOrShowcase()
+		return nil
+	case r.Args().Present():
+		return fault.Input("a plan lists its own selectors: leave out %s", r.Args().First())
+	}
+	p, err := plan.Read(f.plan, schema())
+	if err == nil {
+		p.CommandLine = r.plan.CommandLine
+		r.plan = *p
+		r.inputs = []string{f.plan}
+	}
+	return err
+}
+
+func (f *runFlags) record(r *request, cases []*bench.Case, out *report.Recorder) (err error) {
+	var resumed, result *results.Run
+	if f.resume != "" {
+		if resumed, err = results.Read(f.resume); err != nil {
 			return err
 		}
 	}
-	return measure(c, steps, options, out)
-}
-
-func measure(c *cli.Context, steps []*bench.Step, options bench.Options, out *report.Recorder) error {
-	outliveReaders()
-	display := terminal.New(c.App.ErrWriter)
-	options.Progress, options.Save, options.Interval = display, out.Save, out.Observe
-	result, err := func() (*results.Run, error) {
-		defer display.Close()
-		if err := out.Open(display); err != nil {
-			return nil, err
+	err = r.measure(func(ctx context.Context, options bench.Options) (err error) {
+		options.Resume = resumed
+		options.Save = out.Save
+		options.Interval = out.Observe
+		if err = out.Open(options.Progress); err == nil {
+			result, err = bench.Run(ctx, cases, options)
 		}
-		return bench.Run(c.Context, steps, options)
-	}()
-	defer out.Close()
+		return err
+	})
 	if result == nil || len(result.Measurements) == 0 {
-		if errors.Is(err, bench.ErrInterrupted) && !c.IsSet("resume") {
+		if errors.Is(err, bench.ErrInterrupted) && resumed == nil {
 			return fmt.Errorf("%w before the first measurement had ended, so there is nothing to save", err)
 		}
 		return err
 	}
-	// Ctrl-C ends the measuring, not the reporting.
-	failure := errors.Join(report.OfRun(result).Text(c.App.Writer), out.Finish(context.WithoutCancel(c.Context), result))
+	// The Ctrl-C that ended the measuring does not end the reporting.
+	ctx, stop := interruptible(r.Context.Context)
+	defer stop()
+	failure := errors.Join(report.OfRun(result).Text(r.App.Writer), out.Finish(ctx, result))
 	if errors.Is(err, bench.ErrInterrupted) || errors.Is(err, report.ErrFullDisk) {
 		err = fmt.Errorf("%w; to go on, add --resume %s", err, out.Path())
 	} else if err == nil {
-		fmt.Fprintln(c.App.ErrWriter, "Saved", out.Path())
+		fmt.Fprintln(r.App.ErrWriter, "Saved", out.Path())
 	}
 	if err = errors.Join(err, failure); err != nil {
 		return err
 	}
 	return bench.Outcome(result)
-}
-
-func destinationsOf(c *cli.Context, resumed string) report.Destinations {
-	return report.Destinations{
-		Result: c.String("output"), Resumed: resumed, Reports: c.StringSlice("report"),
-		Mgbench: map[results.StorageMode]string{
-			results.Transactional: c.String("export-results"),
-			results.Analytical:    c.String("export-results-in-memory-analytical"),
-			results.OnDisk:        c.String("export-results-on-disk-txn"),
-		},
-		MetricsAddress: c.String("metrics-addr"), MetricsFile: c.String("metrics-file"), Pushgateway: c.String("pushgateway"),
-	}
 }

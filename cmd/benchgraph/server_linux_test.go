@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -215,5 +216,31 @@ func killLeavesNoServer(t trial) {
 	t.disturb("read/quick:", func(benchgraph *os.Process, _ *process.Process) error { return benchgraph.Kill() }, slowAfterQuick()...)
 	if run := t.result(); len(run.Measurements) != 1 || !run.Finished.IsZero() {
 		t.Errorf("the killed run saved %+v", run)
+	}
+}
+
+func TestCtrlCEndsAWaitForInput(t *testing.T) {
+	dir := t.TempDir()
+	pipe := filepath.Join(dir, "password")
+	if err := syscall.Mkfifo(pipe, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	cmd := commandIn(t, dir, "benchgraph", "run", "demo", "--uri=bolt://127.0.0.1:1", "--password-file=password")
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	// Opening returns once benchgraph has the other end, where it then waits.
+	writer, err := os.OpenFile(pipe, os.O_WRONLY, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer writer.Close()
+	if err := cmd.Process.Signal(os.Interrupt); err != nil {
+		t.Fatal(err)
+	}
+	kill := time.AfterFunc(time.Minute, func() { _ = cmd.Process.Kill() })
+	_ = cmd.Wait()
+	if !kill.Stop() {
+		t.Error("benchgraph went on waiting")
 	}
 }

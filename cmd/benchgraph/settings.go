@@ -9,127 +9,183 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/benchgraph/benchgraph/internal/bench"
+	"github.com/benchgraph/benchgraph/internal/cliargs"
 	"github.com/benchgraph/benchgraph/internal/loadflags"
 	"github.com/benchgraph/benchgraph/internal/plan"
+	"github.com/benchgraph/benchgraph/internal/remote"
+	"github.com/benchgraph/benchgraph/internal/report"
+	"github.com/benchgraph/benchgraph/results"
 )
 
+// settings is all that can be set for one benchmark on one target. Most settings fill a field of the
+// benchmark itself. The others wait here until complete combines them.
+type settings struct {
+	bench.Benchmark
+	// given has the settings that the user gave.
+	given plan.Settings
+
+	options                    bench.Options
+	noLoadCounts, noSaveCounts bool
+	countsFrom                 string
+	outputs                    report.Destinations
+	exports                    struct{ transactional, analytical, onDisk string }
+
+	host                                      string
+	serverCPUs, clientCPUs                    bench.CPUChoice
+	workloads, datasets, queries              []string
+	noAuthorization, searches, clientInDocker bool
+}
+
 // schema declares every setting once, for the command line, plan files and the reference.
-func schema() plan.Schema {
+func (s *settings) schema() plan.Schema {
 	return plan.Schema{
-		Run:       slices.Concat(cacheFlags(), resultFlags()),
-		Target:    slices.Concat(serverFlags(), loadflags.ConnectionFlags()),
-		Benchmark: slices.Concat(workloadFlags(), methodFlags(), loadflags.LoadFlags(), gateFlags(), remoteFlags()),
-		Sweeps: []string{
-			"var", "rate", "warm-up", "query-timeout", "storage-mode", "memory-limit", "client",
-			"single-threaded-runtime-sec", "time-depended-execution",
+		Run:       slices.Concat(s.cache(), s.results()),
+		Target:    slices.Concat(s.server(), s.external(), s.connection()),
+		Benchmark: slices.Concat(s.workload(), s.method(), loadflags.LoadSettings(&s.Method.Load), s.limits(), s.loadPlace(), s.kubernetes()),
+		Addresses: [][]string{
+			{"uri", "client-bolt-address"}, {"uri", "vendor-specific.bolt-port"}, {"database", "databases"}, {"installation-type"},
 		},
-		Pairs:    []string{"var", "vendor-specific"},
-		IsName:   isName,
-		IsSecret: isSecret,
 	}
 }
 
-// isName knows the form of a program on PATH, and that of a workload such as social/small.
-func isName(flag, text string) bool {
-	return flag == "vendor-binary" && !strings.Contains(text, "/") || flag == "dataset" && !strings.ContainsAny(text, ".*?[{")
+// schema is for those who need only the declarations.
+func schema() plan.Schema { return new(settings).schema() }
+
+func (s *settings) server() []cliargs.Setting {
+	c := &s.Target.Config
+	hasSlash := func(text string) bool { return strings.Contains(text, "/") }
+	c.ImportWorkers = max(2, runtime.NumCPU()/2)
+	return cliargs.Group("Server", []cliargs.Setting{
+		{Name: "vendor-name", Value: cliargs.Parsed(&c.Vendor, lowerCase[string]), Usage: "the `VENDOR`: memgraph or neo4j (default: that of the binary or image; else memgraph if it is on PATH, else neo4j)"},
+		{Name: "installation-type", Value: cliargs.Parsed(&c.Place, lowerCase[results.Place]), Usage: "the `PLACE` of the server: native, docker or external (default: native)"},
+		{Name: "vendor-binary", Value: cliargs.Text(&c.Binary).AsPathIf(hasSlash), Usage: "the `PATH` of a Memgraph binary or a Neo4j installation, which is never modified"},
+		{Name: "vendor-version", Value: cliargs.Text(&c.Version), Usage: "the `RELEASE` to install or pull"},
+		{Name: "vendor-image", Value: cliargs.Text(&c.Image), Usage: "the Docker `IMAGE` to run"},
+		{Name: "vendor-specific", Value: cliargs.Pairs(&c.Settings), Usage: "Memgraph flags or Neo4j settings, as `KEY=VALUE...`"},
+		{Name: "storage-mode", Value: cliargs.Parsed(&c.StorageMode, parseStorageMode).Swept(), Usage: "Memgraph's storage `MODE`: transactional, analytical or on-disk"},
+		{Name: "database-workers", Value: cliargs.Int(&c.DatabaseWorkers, 0), Usage: "run Memgraph with `N` Bolt workers (default: one for each processor)"},
+		{Name: "databases", Value: cliargs.Parsed(&c.Databases, parseDatabases), Usage: "spread the workers over these `NAMES`, separated by commas; each gets the whole graph"},
+		{Name: "server-cpus", Value: cliargs.Parsed(&s.serverCPUs, parseCPUs), Usage: "keep the server on this `LIST` of processors, such as 0-5, or on all (default: with 4 or more cores, not the client's)"},
+		{Name: "cpu-limit", Value: cliargs.Float(&c.CPULimit), Usage: "give the container the time of `N` processors"},
+		{Name: "memory-limit", Value: cliargs.Parsed(&c.MemoryLimit, parseSize).Swept(), Usage: "give the container this `SIZE` of memory, such as 4GiB"},
+		{Name: "start-timeout", Value: cliargs.Duration(&c.StartTimeout, 0), Usage: "wait this `TIME` for the server to answer (default: 3m, and more for a large graph)"},
+		{Name: "num-workers-for-import", Value: cliargs.Int(&c.ImportWorkers, 1), Usage: "import on `N` connections (default: half of the processors, at least 2)"},
+	})
 }
 
-func serverFlags() []cli.Flag {
-	const category = "Server"
-	return []cli.Flag{
-		&cli.StringFlag{Category: category, Name: "vendor-name", Usage: "the `VENDOR`: memgraph or neo4j (default: that of the binary or image; else memgraph if it is on PATH, else neo4j)"},
-		&cli.StringFlag{Category: category, Name: "installation-type", Usage: "the `PLACE` of the server: native, docker or external (default: native)"},
-		&cli.StringFlag{Category: category, Name: "vendor-binary", TakesFile: true, Usage: "the `PATH` of a Memgraph binary or a Neo4j installation, which is never modified"},
-		&cli.StringFlag{Category: category, Name: "vendor-version", Usage: "the `RELEASE` to install or pull"},
-		&cli.StringFlag{Category: category, Name: "vendor-image", Usage: "the Docker `IMAGE` to run"},
-		&cli.StringSliceFlag{Category: category, Name: "vendor-specific", KeepSpace: true, Usage: "Memgraph flags or Neo4j settings, as `KEY=VALUE...`"},
-		&cli.StringFlag{Category: category, Name: "storage-mode", Usage: "Memgraph's storage `MODE`: transactional, analytical or on-disk"},
-		&cli.IntFlag{Category: category, Name: "database-workers", Usage: "run Memgraph with `N` Bolt workers (default: one for each processor)"},
-		&cli.StringFlag{Category: category, Name: "databases", Usage: "spread the workers over these `NAMES`, separated by commas; each gets the whole graph"},
-		&cli.StringFlag{Category: category, Name: "server-cpus", Usage: "keep the server on this `LIST` of processors, such as 0-5, or on all (default: with 4 or more cores, not the client's)"},
-		&cli.Float64Flag{Category: category, Name: "cpu-limit", Usage: "give the container the time of `N` processors"},
-		&cli.StringFlag{Category: category, Name: "memory-limit", Usage: "give the container this `SIZE` of memory, such as 4GiB"},
-		&cli.DurationFlag{Category: category, Name: "start-timeout", DefaultText: "3m, and more for a large graph", Usage: "wait this `TIME` for the server to answer"},
-		&cli.IntFlag{Category: category, Name: "num-workers-for-import", DefaultText: "half of the processors, at least 2", Usage: "import on `N` connections"},
-		&cli.StringFlag{Category: loadflags.ConnectionCategory, Name: "client-bolt-address", Usage: "the `HOST` of an external server, in place of --uri"},
-		&cli.BoolFlag{Category: loadflags.ConnectionCategory, Name: "no-import", Usage: "use the data that the external server holds"},
-		&cli.BoolFlag{Category: loadflags.ConnectionCategory, Name: "wipe", Usage: "delete the data and schema that the external server holds, then import"},
-		&cli.BoolFlag{Category: loadflags.ConnectionCategory, Name: "allow-writes", Usage: "let queries write to data that benchgraph did not import"},
-	}
+func (s *settings) external() []cliargs.Setting {
+	return cliargs.Group(loadflags.ConnectionCategory, []cliargs.Setting{
+		{Name: "client-bolt-address", Value: cliargs.Text(&s.host), Usage: "the `HOST` of an external server, in place of --uri"},
+		{Name: "no-import", Value: cliargs.Bool(&s.Target.Config.NoImport), Usage: "use the data that the external server holds"},
+		{Name: "wipe", Value: cliargs.Bool(&s.Target.Config.Wipe), Usage: "delete the data and schema that the external server holds, then import"},
+		{Name: "allow-writes", Value: cliargs.Bool(&s.Target.AllowWrites), Usage: "let queries write to data that benchgraph did not import"},
+	})
 }
 
-func defaultImportWorkers() int { return max(2, runtime.NumCPU()/2) }
-
-func workloadFlags() []cli.Flag {
-	const category = "Workload"
-	return []cli.Flag{
-		&cli.StringSliceFlag{Category: category, Name: "customer-workloads", TakesFile: true, KeepSpace: true, Usage: "add the workloads in this YAML `FILE` or directory; repeatable"},
-		&cli.StringSliceFlag{Category: category, Name: "dataset", TakesFile: true, KeepSpace: true, Usage: "import this Cypher `FILE` or URL, or the data of a workload file or of a workload such as social/small; repeatable"},
-		&cli.StringFlag{Category: category, Name: "queries", TakesFile: true, Usage: "measure the statements in this Cypher `FILE`"},
-		&cli.StringFlag{Category: category, Name: "dataset-dir", TakesFile: true, Usage: "find a workload's data in `DIR` instead of downloading it"},
-		&cli.StringSliceFlag{Category: category, Name: "var", KeepSpace: true, Usage: "set workload variables, as `NAME=VALUE...`"},
-		&cli.Uint64Flag{Category: category, Name: "seed", Value: 1, Usage: "draw parameters and order from this `NUMBER`"},
-	}
+func (s *settings) connection() []cliargs.Setting {
+	return loadflags.ConnectionSettings(&s.Target.Config.Endpoint)
 }
 
-func methodFlags() []cli.Flag {
-	const category = "Measurement"
-	return []cli.Flag{
-		&cli.StringSliceFlag{Category: category, Name: "workload-realistic", Usage: "run each group as one mix: `COUNT WRITE READ UPDATE ANALYTICAL`, with shares in percent; repeatable"},
-		&cli.StringSliceFlag{Category: category, Name: "workload-mixed", Usage: "run each query within a mix: `COUNT WRITE READ UPDATE ANALYTICAL QUERY`; repeatable"},
-		&cli.IntFlag{Category: category, Name: "num-workers-for-benchmark", DefaultText: "1, or 32 on a schedule", Usage: "measure on `N` connections"},
-		&cli.StringFlag{Category: category, Name: "single-threaded-runtime-sec", Value: "10", Usage: "run as many queries as one worker does in this many `SECONDS`"},
-		&cli.Int64Flag{Category: category, Name: "query-count-lower-bound", Value: 30, Usage: "run at least `N` queries"},
-		&cli.Int64Flag{Category: category, Name: "query-count", Usage: "run exactly `N` queries in isolation, without calibrating"},
-		&cli.StringFlag{Category: category, Name: "time-depended-execution", Aliases: []string{"time-dependent-execution", "duration"}, Value: "0", Usage: "run for this many `SECONDS` instead of a count"},
-		&cli.IntFlag{Category: category, Name: "repeat", Value: 1, Usage: "make each measurement `N` times"},
-		&cli.StringFlag{Category: category, Name: "warm-up", Value: string(bench.Steady), Usage: "the `WARM-UP`: steady, cold, hot, vulcanic, or a time such as 2m"},
-		&cli.DurationFlag{Category: category, Name: "warm-up-limit", Value: 2 * time.Minute, Usage: "wait at most this `TIME` for a steady speed"},
-		&cli.StringFlag{Category: category, Name: "restart", Value: string(bench.Each), Usage: "`WHEN` to restart on restored data: each, on-write or never"},
-		&cli.StringFlag{Category: category, Name: "client-cpus", Usage: "keep the client on this `LIST` of processors, or on all (default: with 4 or more cores, not the server's)"},
-		&cli.BoolFlag{Category: category, Name: "performance-tracking", Usage: "record the server's RAM and CPU every 50 ms instead of every second"},
-		&cli.BoolFlag{Category: category, Name: "use-parallel-execution", Usage: "put USING PARALLEL EXECUTION before each query on Memgraph"},
-		&cli.BoolFlag{Category: category, Name: "no-authorization", Usage: "skip the second pass as a user with fine-grained privileges"},
-		&cli.StringFlag{Category: category, Name: "client-language", Usage: "accepted for mgbench's sake if it is cpp; see --client for a `CLIENT`"},
-		&cli.StringFlag{Category: category, Name: "client-binary", TakesFile: true, Usage: "accepted for mgbench's sake; the `PATH` is not used, as the client is built in"},
-	}
+func (s *settings) workload() []cliargs.Setting {
+	isNoWorkload := func(text string) bool { return strings.ContainsAny(text, ".*?[{") }
+	return cliargs.Group("Workload", []cliargs.Setting{
+		{Name: "customer-workloads", Value: cliargs.Paths(&s.workloads), Usage: "add the workloads in this YAML `FILE` or directory; repeatable"},
+		{Name: "dataset", Value: cliargs.Paths(&s.datasets).AsPathIf(isNoWorkload), Usage: "import this Cypher `FILE` or URL, or the data of a workload file or of a workload such as social/small; repeatable"},
+		{Name: "queries", Value: cliargs.Paths(&s.queries), Usage: "measure the statements in this Cypher `FILE`, glob or directory; repeatable"},
+		{Name: "dataset-dir", Value: cliargs.Path(&s.DatasetDir), Usage: "find a workload's data in `DIR` instead of downloading it"},
+		{Name: "var", Value: cliargs.Pairs(&s.Variables).Swept(), Usage: "set workload variables, as `NAME=VALUE...`"},
+		{Name: "seed", Default: "1", Value: cliargs.Uint(&s.Method.Load.Seed), Usage: "draw parameters and order from this `NUMBER`"},
+	})
 }
 
-func gateFlags() []cli.Flag {
-	const category = "Limits"
-	return []cli.Flag{
-		&cli.StringSliceFlag{Category: category, Name: "require", Usage: "exit 1 unless each measurement meets the `THRESHOLD`, such as 'p99<5ms' or 'qps>10000'; repeatable"},
-		&cli.BoolFlag{Category: category, Name: "find-max-rate", Usage: "search for the highest rate that holds --slo"},
-		&cli.StringSliceFlag{Category: category, Name: "slo", Usage: "the `OBJECTIVE` of the search, such as 'p99<10ms'; repeatable"},
-		&cli.DurationFlag{Category: category, Name: "step-duration", Value: 5 * time.Second, Usage: "try each rate of the search for this `TIME`"},
-	}
+func (s *settings) method() []cliargs.Setting {
+	const shares = "a count and the percentages of write, read, update and analytical queries"
+	m := &s.Method
+	return cliargs.Group("Measurement", []cliargs.Setting{
+		{Name: "workload-realistic", Value: cliargs.Each(&s.Realistic, mixParser(5, shares)), Usage: "run each group as one mix: `COUNT WRITE READ UPDATE ANALYTICAL`, with shares in percent; repeatable"},
+		{Name: "workload-mixed", Value: cliargs.Each(&s.Mixed, mixParser(6, shares+" and of the query under test")), Usage: "run each query within a mix: `COUNT WRITE READ UPDATE ANALYTICAL QUERY`; repeatable"},
+		{Name: "num-workers-for-benchmark", Value: cliargs.Int(&m.Load.Workers, 1), Usage: "measure on `N` connections (default: 1, or 32 on a schedule)"},
+		{Name: "single-threaded-runtime-sec", Default: "10", Value: cliargs.Parsed(&m.SingleThreaded, parseWait).Swept(), Usage: "run as many queries as one worker does in this many `SECONDS`"},
+		{Name: "query-count-lower-bound", Default: "30", Value: cliargs.Int(&m.LowerBound, 1), Usage: "run at least `N` queries"},
+		{Name: "query-count", Value: cliargs.Int(&m.Count, 1), Usage: "run exactly `N` queries in isolation, without calibrating"},
+		{Name: "time-depended-execution", Aliases: []string{"time-dependent-execution", "duration"}, Value: cliargs.Parsed(&m.Load.Duration, loadflags.ParseDuration).Swept(), Usage: "run for this many `SECONDS` instead of a count"},
+		{Name: "repeat", Default: "1", Value: cliargs.Int(&m.Repeat, 1), Usage: "make each measurement `N` times"},
+		{Name: "warm-up", Default: string(bench.Steady), Value: cliargs.Parsed(&m.WarmUp, parseWarmUp).Swept(), Usage: "the `WARM-UP`: steady, cold, hot, vulcanic, or a time such as 2m"},
+		{Name: "warm-up-limit", Default: "2m", Value: cliargs.Duration(&m.WarmUpLimit, time.Second), Usage: "wait at most this `TIME` for a steady speed"},
+		{Name: "restart", Default: string(bench.Each), Value: cliargs.Parsed(&m.Restart, loadflags.OneOf(bench.Each, bench.OnWrite, bench.Never)), Usage: "`WHEN` to restart on restored data: each, on-write or never"},
+		{Name: "client-cpus", Value: cliargs.Parsed(&s.clientCPUs, parseCPUs), Usage: "keep the client on this `LIST` of processors, or on all (default: with 4 or more cores, not the server's)"},
+		{Name: "performance-tracking", Value: cliargs.Bool(&m.Track), Usage: "record the server's RAM and CPU every 50 ms instead of every second"},
+		{Name: "use-parallel-execution", Value: cliargs.Bool(&m.ParallelExecution), Usage: "put USING PARALLEL EXECUTION before each query on Memgraph"},
+		{Name: "no-authorization", Value: cliargs.Bool(&s.noAuthorization), Usage: "skip the second pass as a user with fine-grained privileges"},
+		{Name: "client-language", Value: cliargs.Value{Set: checkClientLanguage}, Usage: "accepted for mgbench's sake if it is cpp; see --client for a `CLIENT`"},
+		{Name: "client-binary", Value: cliargs.Path(new(string)), Usage: "accepted for mgbench's sake; the `PATH` is not used, as the client is built in"},
+	})
+}
+
+func (s *settings) limits() []cliargs.Setting {
+	m := &s.Method
+	return cliargs.Group("Limits", []cliargs.Setting{
+		{Name: "require", Value: cliargs.Each(&m.Thresholds, results.ParseThreshold), Usage: "exit 1 unless each measurement meets the `THRESHOLD`, such as 'p99<5ms' or 'qps>10000'; repeatable"},
+		{Name: "find-max-rate", Value: cliargs.Bool(&s.searches), Usage: "search for the highest rate that holds --slo"},
+		{Name: "slo", Value: cliargs.Each(&m.Objective, parseObjective), Usage: "the `OBJECTIVE` of the search, such as 'p99<10ms'; repeatable"},
+		{Name: "step-duration", Default: "5s", Value: cliargs.Duration(&m.StepDuration, 1), Usage: "try each rate of the search for this `TIME`"},
+	})
+}
+
+const remoteCategory = "Load from elsewhere"
+
+func (s *settings) loadPlace() []cliargs.Setting {
+	c := &s.Method.LoadOn
+	return cliargs.Group(remoteCategory, []cliargs.Setting{
+		{Name: "load-on", Value: cliargs.Parsed(&c.On, loadflags.OneOf(remote.Local, remote.Docker, remote.Kubernetes)), Usage: "send the load from this `PLACE`: local, docker or kubernetes (default: local)"},
+		{Name: "client-in-docker", Value: cliargs.Bool(&s.clientInDocker), Usage: "send the load from a container on the server's Docker network; the same as --load-on docker"},
+		{Name: "load-image", Value: cliargs.Text(&c.Image), Usage: "the `IMAGE` of boltclient (default in Docker: one built from this program)"},
+	})
+}
+
+func (s *settings) kubernetes() []cliargs.Setting {
+	c := &s.Method.LoadOn
+	return cliargs.Group(remoteCategory, []cliargs.Setting{
+		{Name: "load-replicas", Default: "1", Value: cliargs.Int(&c.Replicas, 0), Usage: "divide the pool, the workers and the rate among `N` pods"},
+		{Name: "load-uri", Value: cliargs.Text(&c.URI), Usage: "the server's `URI` as the pods see it (default: --uri)"},
+		{Name: "load-requests", Value: cliargs.Parsed(&c.Requests, parseLabels), Usage: "each pod's `RESOURCES` (default: cpu=1,memory=256Mi)"},
+		{Name: "load-node-selector", Value: cliargs.Parsed(&c.NodeSelector, parseLabels), Usage: "run pods only on nodes with these `LABELS`, such as pool=load,zone=b"},
+		{Name: "load-timeout", Default: "5m", Value: cliargs.Parsed(&c.StartTimeout, parseWait), Usage: "wait this `TIME` for the pods to run"},
+		{Name: "kubeconfig", Value: cliargs.Path(&c.Kubeconfig), Usage: "the cluster's `FILE` (default: $KUBECONFIG, or ~/.kube/config)"},
+		{Name: "kube-context", Value: cliargs.Text(&c.Context), Usage: "the kubeconfig's context `NAME` (default: the current one)"},
+		{Name: "kube-namespace", Value: cliargs.Text(&c.Namespace), Usage: "create Jobs in the namespace `NAME` (default: the context's)"},
+	})
+}
+
+func (s *settings) cache() []cliargs.Setting {
+	return cliargs.Group("Cache", []cliargs.Setting{
+		{Name: "cache-dir", Value: cliargs.Path(&s.options.CacheDir), Usage: "keep servers, downloads and snapshots in `DIR` (default: $BENCHGRAPH_CACHE_DIR, else the user's cache)"},
+		{Name: "no-load-query-counts", Value: cliargs.Bool(&s.noLoadCounts), Usage: "calibrate counts again"},
+		{Name: "no-save-query-counts", Value: cliargs.Bool(&s.noSaveCounts), Usage: "do not remember calibrated counts"},
+		{Name: "counts-from", Value: cliargs.Path(&s.countsFrom), Usage: "run the counts of the earlier `RESULT`, a file or directory, to compare with it"},
+	})
 }
 
 func cacheDirFlag(category string) cli.Flag {
-	return &cli.StringFlag{Category: category, Name: "cache-dir", TakesFile: true, Usage: "keep servers, downloads and snapshots in `DIR` (default: $BENCHGRAPH_CACHE_DIR, else the user's cache)"}
+	return cliargs.Flags(cliargs.Group(category, new(settings).cache()))[0]
 }
 
-func cacheFlags() []cli.Flag {
-	const category = "Cache"
-	return []cli.Flag{
-		cacheDirFlag(category),
-		&cli.BoolFlag{Category: category, Name: "no-load-query-counts", Usage: "calibrate counts again"},
-		&cli.BoolFlag{Category: category, Name: "no-save-query-counts", Usage: "do not remember calibrated counts"},
-		&cli.StringFlag{Category: category, Name: "counts-from", TakesFile: true, Usage: "run the counts of the earlier `RESULT`, a file or directory, to compare with it"},
-	}
+func (s *settings) results() []cliargs.Setting {
+	to := &s.outputs
+	return cliargs.Group("Results", []cliargs.Setting{
+		{Name: "output", Aliases: []string{"o"}, Value: cliargs.Path(&to.Result), Usage: "save the result at `PATH`, a .json file or else a directory (default: benchgraph-results)"},
+		{Name: "report", Value: cliargs.Paths(&to.Reports), Usage: "also write a report to `FILE`, in the format of its extension; repeatable"},
+		{Name: "commit", Value: cliargs.Text(&s.options.Commit), Usage: "record this `HASH` as the commit under test (default: that of the binary's checkout, else of this directory)"},
+		{Name: "export-results", Value: cliargs.Path(&s.exports.transactional), Usage: "also write mgbench's JSON to `FILE`"},
+		{Name: "export-results-in-memory-analytical", Value: cliargs.Path(&s.exports.analytical), Usage: "repeat the run in analytical mode, and write mgbench's JSON of that to `FILE`"},
+		{Name: "export-results-on-disk-txn", Value: cliargs.Path(&s.exports.onDisk), Usage: "write mgbench's JSON of the on-disk workloads to `FILE`"},
+		{Name: "metrics-addr", Value: cliargs.Text(&to.MetricsAddress), Usage: "serve live Prometheus metrics at `[HOST:]PORT`"},
+		{Name: "metrics-file", Value: cliargs.Path(&to.MetricsFile), Usage: "write the results as Prometheus metrics to `FILE`"},
+		{Name: "pushgateway", Value: cliargs.Text(&to.Pushgateway), Usage: "push the results to the Pushgateway at `URL`"},
+	})
 }
 
-func resultFlags() []cli.Flag {
-	const category = "Results"
-	return []cli.Flag{
-		&cli.StringFlag{Category: category, Name: "output", Aliases: []string{"o"}, TakesFile: true, Usage: "save the result at `PATH`, a .json file or else a directory (default: benchgraph-results)"},
-		&cli.StringSliceFlag{Category: category, Name: "report", TakesFile: true, KeepSpace: true, Usage: "also write a report to `FILE`, in the format of its extension; repeatable"},
-		&cli.StringFlag{Category: category, Name: "commit", Usage: "record this `HASH` as the commit under test (default: that of the binary's checkout, else of this directory)"},
-		&cli.StringFlag{Category: category, Name: "export-results", TakesFile: true, Usage: "also write mgbench's JSON to `FILE`"},
-		&cli.StringFlag{Category: category, Name: "export-results-in-memory-analytical", TakesFile: true, Usage: "repeat the run in analytical mode, and write mgbench's JSON of that to `FILE`"},
-		&cli.StringFlag{Category: category, Name: "export-results-on-disk-txn", TakesFile: true, Usage: "write mgbench's JSON of the on-disk workloads to `FILE`"},
-		&cli.StringFlag{Category: category, Name: "metrics-addr", Usage: "serve live Prometheus metrics at `[HOST:]PORT`"},
-		&cli.StringFlag{Category: category, Name: "metrics-file", TakesFile: true, Usage: "write the results as Prometheus metrics to `FILE`"},
-		&cli.StringFlag{Category: category, Name: "pushgateway", Usage: "push the results to the Pushgateway at `URL`"},
-	}
+// named returns the settings that have one of the names or, with wanted false, the others.
+func named(settings []cliargs.Setting, wanted bool, names ...string) []cliargs.Setting {
+	return slices.DeleteFunc(settings, func(s cliargs.Setting) bool { return slices.Contains(names, s.Name) != wanted })
 }

@@ -7,15 +7,11 @@
 package bench
 
 import (
-	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/internal/remote"
 	"github.com/benchgraph/benchgraph/internal/secret"
-	"github.com/benchgraph/benchgraph/internal/suggest"
 	"github.com/benchgraph/benchgraph/results"
 	"github.com/benchgraph/benchgraph/runners"
 	"github.com/benchgraph/benchgraph/workloads"
@@ -99,18 +95,6 @@ const (
 	Vulcanic WarmUp = "vulcanic"
 )
 
-// ParseWarmUp reads a name or a time.
-func ParseWarmUp(text string) (WarmUp, error) {
-	if d := WarmUp(text).fixed(); d > 0 {
-		return WarmUp(d.String()), nil
-	}
-	w, err := OneOf(text, Steady, Cold, Hot, Vulcanic)
-	if err != nil {
-		return "", fmt.Errorf("%w (a time such as 2m also works)", err)
-	}
-	return w, nil
-}
-
 // fixed is the length of a warm-up that is a time, or zero.
 func (w WarmUp) fixed() time.Duration {
 	d, _ := time.ParseDuration(string(w))
@@ -129,14 +113,3 @@ const (
 	OnWrite Restart = "on-write"
 	Never   Restart = "never"
 )
-
-// ParseRestart reads a restart policy.
-func ParseRestart(text string) (Restart, error) { return OneOf(text, Each, OnWrite, Never) }
-
-// OneOf reads one of some choices, in any letter case.
-func OneOf[T ~string](text string, choices ...T) (T, error) {
-	if choice := T(strings.ToLower(text)); slices.Contains(choices, choice) {
-		return choice, nil
-	}
-	return "", fmt.Errorf("unknown value %q: %s", text, suggest.Hint(T(text), choices))
-}

@@ -95,6 +95,16 @@ func Keys(cases []*Case) []results.Key {
 	return keys
 }
 
+// Inputs returns the local files that the cases' workloads read.
+func Inputs(cases []*Case) (files []string) {
+	for i, c := range cases {
+		if i == 0 || c.selection != cases[i-1].selection {
+			files = append(files, c.selection.Inputs(c.datasetDir)...)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(files)))
+}
+
 // WithAuthorization returns the cases, followed by those of the authorization pass where it can be expected to run.
 func WithAuthorization(cases []*Case) []*Case {
 	all := slices.Clone(cases)

@@ -1,5 +1,5 @@
-// Package cliargs rewrites a command line, as people write it for Python's
-// argparse or for gflags, into the strict form that urfave/cli parses.
+// Package cliargs declares settings with the fields that they fill, and rewrites a command line,
+// as people write it for Python's argparse or for gflags, into the strict form that urfave/cli parses.
 package cliargs
 
 import (
@@ -23,18 +23,6 @@ type List struct {
 	// Join passes the values of one occurrence as one, with spaces between them, so that a flag
 	// can repeat. Without it, each value is an occurrence of its own.
 	Join bool
-}
-
-// Numbers is a list of integers, such as "--workload-mixed 500 30 0 0 0 70", passed on as one value.
-func Numbers(name string) List {
-	return List{Name: name, Join: true, Accepts: func(word string) bool {
-		return word != "" && strings.Trim(word, "0123456789") == ""
-	}}
-}
-
-// Pairs is a list of key=value items, each passed on as an occurrence of the flag.
-func Pairs(name string) List {
-	return List{Name: name, Accepts: func(word string) bool { return strings.Contains(word, "=") }}
 }
 
 // Normalise returns the arguments of one command (without its name) as flags in the form

@@ -15,7 +15,9 @@ func normalise(line string) (string, error) {
 		&cli.BoolFlag{Name: "use-ssl"}, &cli.BoolFlag{Name: "import"}, &cli.BoolFlag{Name: "no-import"},
 		&cli.StringSliceFlag{Name: "mix"}, &cli.StringSliceFlag{Name: "set"},
 	}
-	out, err := Normalise(strings.Fields(line), flags, Numbers("mix"), Pairs("set"))
+	out, err := Normalise(strings.Fields(line), flags,
+		List{Name: "mix", Join: true, Accepts: func(word string) bool { return word[0] <= '9' }},
+		List{Name: "set", Accepts: func(word string) bool { return strings.Contains(word, "=") }})
 	return strings.Join(out, "|"), err
 }
 

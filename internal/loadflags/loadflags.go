@@ -3,6 +3,7 @@
 package loadflags
 
 import (
+	"crypto/x509"
 	"fmt"
 	"os"
 	"slices"
@@ -12,8 +13,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/benchgraph/benchgraph/internal/cliargs"
 	"github.com/benchgraph/benchgraph/internal/database"
-	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/internal/suggest"
 	"github.com/benchgraph/benchgraph/internal/textfile"
@@ -32,92 +33,90 @@ const (
 	LoadCategory       = "Load"
 )
 
+// ConnectionSettings fill an endpoint. Its URI stays empty when --uri is not given.
+func ConnectionSettings(e *database.Endpoint) []cliargs.Setting {
+	e.Password = os.Getenv(PasswordVariable)
+	return cliargs.Group(ConnectionCategory, []cliargs.Setting{
+		{Name: "uri", Value: cliargs.Text(&e.URI), Usage: "the server's `URI`: bolt:// or neo4j://, with +s for TLS or +ssc for TLS without verification"},
+		{Name: "database", Value: cliargs.Text(&e.Database), Usage: "the database's `NAME` (default: the server's)"},
+		{Name: "user", Aliases: []string{"username"}, Value: cliargs.Text(&e.User), Usage: "log in as `NAME`, with the password from $" + PasswordVariable + " or --password-file"},
+		{Name: "password-file", Value: cliargs.Parsed(&e.Password, readPassword).AsPath(), Usage: "read the password from `FILE`"},
+		{Name: "ca-file", Value: cliargs.Parsed(&e.CA, readCertificates).AsPath(), Usage: "trust the PEM certificates in `FILE` in place of the system's"},
+	})
+}
+
+// LoadSettings fill a load's options. The caller adds the workers, the duration and the seed.
+func LoadSettings(o *load.Options) []cliargs.Setting {
+	return cliargs.Group(LoadCategory, []cliargs.Setting{
+		{Name: "rate", Value: cliargs.Parsed(&o.Rate, ParseRate).Swept(), Usage: "start queries on a schedule of `QPS` a second, or on a ramp such as 100..5000 (default: as fast as the workers can)"},
+		{Name: "arrivals", Default: "even", Value: cliargs.Parsed(&o.Rate.Poisson, isSecond("even", "poisson")), Usage: "the `SPACING` of a schedule: even or poisson"},
+		{Name: "max-retries", Default: "50", Value: cliargs.Int(&o.MaxAttempts, 0), Usage: "send a query at most `N` times in all, when a retry can fix its failure"},
+		{Name: "query-timeout", Default: "10m", Value: cliargs.Parsed(&o.QueryTimeout, ParseDuration).Swept(), Usage: "give up on a query after `TIME`, on the server too; 0 for no limit"},
+		{Name: "max-error-rate", Default: "0", Value: cliargs.Parsed(&o.MaxErrorRate, parseShare), Usage: "tolerate this `SHARE` of failed queries, such as 0.5% or 0.005"},
+		{Name: "client", Default: "raw", Value: cliargs.Parsed(&o.Driver, isSecond("raw", "driver")).Swept(), Usage: "the `CLIENT` that sends the queries: raw, or driver for the official driver"},
+		{Name: "busy-poll", Value: cliargs.Bool(&o.BusyPoll), Usage: "spin instead of sleeping while replies are awaited: the lowest latency, for a whole core"},
+	})
+}
+
 // ConnectionFlags returns the flags that Endpoint reads.
-func ConnectionFlags() []cli.Flag {
-	const category = ConnectionCategory
-	return []cli.Flag{
-		&cli.StringFlag{Category: category, Name: "uri", Usage: "the server's `URI`: bolt:// or neo4j://, with +s for TLS or +ssc for TLS without verification"},
-		&cli.StringFlag{Category: category, Name: "database", Usage: "the database's `NAME` (default: the server's)"},
-		&cli.StringFlag{Category: category, Name: "user", Aliases: []string{"username"}, Usage: "log in as `NAME`, with the password from $" + PasswordVariable + " or --password-file"},
-		&cli.StringFlag{Category: category, Name: "password-file", TakesFile: true, Usage: "read the password from `FILE`"},
-		&cli.StringFlag{Category: category, Name: "ca-file", TakesFile: true, Usage: "trust the PEM certificates in `FILE` in place of the system's"},
+func ConnectionFlags() []cli.Flag { return cliargs.Flags(ConnectionSettings(&database.Endpoint{})) }
+
+// LoadFlags returns the flags that Options reads.
+func LoadFlags() []cli.Flag { return cliargs.Flags(LoadSettings(&load.Options{})) }
+
+// Endpoint returns what ConnectionFlags say.
+func Endpoint(c *cli.Context) (e database.Endpoint, err error) {
+	if err = cliargs.Apply(ConnectionSettings(&e), cliargs.Given(c)); err == nil && e.URI != "" {
+		err = load.CheckEndpoint(e)
 	}
+	return e, err
 }
 
-// LoadFlags returns the flags that Options and MaxErrorRate read.
-func LoadFlags() []cli.Flag {
-	const category = LoadCategory
-	return []cli.Flag{
-		&cli.StringFlag{Category: category, Name: "rate", Usage: "start queries on a schedule of `QPS` a second, or on a ramp such as 100..5000 (default: as fast as the workers can)"},
-		&cli.StringFlag{Category: category, Name: "arrivals", Value: "even", Usage: "the `SPACING` of a schedule: even or poisson"},
-		&cli.IntFlag{Category: category, Name: "max-retries", Value: 50, Usage: "send a query at most `N` times in all, when a retry can fix its failure"},
-		&cli.StringFlag{Category: category, Name: "query-timeout", Value: "10m", Usage: "give up on a query after `TIME`, on the server too; 0 for no limit"},
-		&cli.StringFlag{Category: category, Name: "max-error-rate", Value: "0", Usage: "tolerate this `SHARE` of failed queries, such as 0.5% or 0.005"},
-		&cli.StringFlag{Category: category, Name: "client", Value: "raw", Usage: "the `CLIENT` that sends the queries: raw, or driver for the official driver"},
-		&cli.BoolFlag{Category: category, Name: "busy-poll", Usage: "spin instead of sleeping while replies are awaited: the lowest latency, for a whole core"},
-	}
-}
-
-// Endpoint returns what ConnectionFlags say. Its URI is empty when --uri is not given.
-func Endpoint(c *cli.Context) (database.Endpoint, error) {
-	e := database.Endpoint{URI: c.String("uri"), Database: c.String("database"), User: c.String("user"), Password: os.Getenv(PasswordVariable)}
-	if path := c.String("password-file"); path != "" {
-		content, err := textfile.ReadAll(path, maxCredentialBytes)
-		if err != nil {
-			return e, fault.Input("--password-file: %w", err)
-		}
-		e.Password = strings.TrimRight(string(content), "\r\n")
-	}
-	if path := c.String("ca-file"); path != "" {
-		content, err := textfile.ReadAll(path, maxCredentialBytes)
-		if err != nil {
-			return e, fault.Input("--ca-file: %w", err)
-		}
-		e.CA = string(content)
-		if _, err := e.TLS(); err != nil || e.CA == "" {
-			return e, fault.Input("--ca-file %s: %w", path, database.ErrNoCertificate)
-		}
-	}
-	if e.URI == "" {
-		return e, nil
-	}
-	return e, load.CheckEndpoint(e)
-}
-
-// Options returns what LoadFlags say. The caller adds the workers, the duration and the seed.
+// Options returns what LoadFlags say.
 func Options(c *cli.Context) (o load.Options, err error) {
-	o = load.Options{MaxAttempts: c.Int("max-retries"), BusyPoll: c.Bool("busy-poll")}
-	if o.MaxAttempts < 0 {
-		return o, fault.Input("--max-retries cannot be negative")
-	}
-	if o.Rate, err = ParseRate(c.String("rate")); err != nil {
-		return o, fault.Input("--rate: %w", err)
-	}
-	if o.QueryTimeout, err = ParseDuration(c.String("query-timeout")); err != nil {
-		return o, fault.Input("--query-timeout: %w", err)
-	}
-	if o.Rate.Poisson, err = second(c, "arrivals", "even", "poisson"); err != nil {
-		return o, err
-	}
-	if o.MaxErrorRate, err = MaxErrorRate(c); err != nil {
-		return o, err
-	}
-	o.Driver, err = second(c, "client", "raw", "driver")
+	err = cliargs.Apply(LoadSettings(&o), cliargs.Given(c))
 	return o, err
 }
 
-// second reports whether a flag with two choices has the second.
-func second(c *cli.Context, flag string, choices ...string) (bool, error) {
-	value := strings.ToLower(c.String(flag))
-	if !slices.Contains(choices, value) {
-		return false, fault.Input("--%s %s: %s", flag, c.String(flag), suggest.Hint(value, choices))
+// readPassword takes an empty path, as from an empty variable, for none.
+func readPassword(path string) (string, error) {
+	if path == "" {
+		return os.Getenv(PasswordVariable), nil
 	}
-	return value == choices[1], nil
+	content, err := textfile.ReadAll(path, maxCredentialBytes)
+	return strings.TrimRight(string(content), "\r\n"), err
 }
 
-// MaxErrorRate returns the tolerated share of failed queries, from 0 to 1.
-func MaxErrorRate(c *cli.Context) (float64, error) {
-	text := c.String("max-error-rate")
+func readCertificates(path string) (string, error) {
+	if path == "" {
+		return "", nil
+	}
+	content, err := textfile.ReadAll(path, maxCredentialBytes)
+	if err == nil && !x509.NewCertPool().AppendCertsFromPEM(content) {
+		err = fmt.Errorf("%s: %w", path, database.ErrNoCertificate)
+	}
+	return string(content), err
+}
+
+// OneOf returns a parser of some choices, in any letter case.
+func OneOf[T ~string](choices ...T) func(string) (T, error) {
+	return func(text string) (T, error) {
+		if choice := T(strings.ToLower(text)); slices.Contains(choices, choice) {
+			return choice, nil
+		}
+		return "", fmt.Errorf("unknown value %q: %s", text, suggest.Hint(T(text), choices))
+	}
+}
+
+func isSecond(choices ...string) func(string) (bool, error) {
+	return func(text string) (bool, error) {
+		choice, err := OneOf(choices...)(text)
+		return choice == choices[1], err
+	}
+}
+
+// parseShare reads a fraction or a percentage.
+func parseShare(text string) (float64, error) {
 	number, percent := strings.CutSuffix(text, "%")
 	share, err := strconv.ParseFloat(number, 64)
 	if percent {
@@ -126,7 +125,7 @@ func MaxErrorRate(c *cli.Context) (float64, error) {
 	if err == nil && share >= 0 && share <= 1 {
 		return share, nil
 	}
-	return 0, fault.Input("--max-error-rate %s: want a share from 0 to 1, or a percentage such as 0.5%%", text)
+	return 0, fmt.Errorf("%q is not a share from 0 to 1, or a percentage such as 0.5%%", text)
 }
 
 // ParseRate reads "QPS" or the ramp "FROM..TO". An empty text is no rate.

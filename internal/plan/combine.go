@@ -1,12 +1,13 @@
 package plan
 
 import (
-	"flag"
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
 
-	"github.com/urfave/cli/v2"
+	"github.com/benchgraph/benchgraph/internal/cliargs"
+	"github.com/benchgraph/benchgraph/internal/secret"
 )
 
 // MaxCombinations bounds a plan, so that a slip in a range cannot start a run of years.
@@ -17,57 +18,44 @@ type Combination struct {
 	// Target is empty unless the plan names its targets.
 	Target    string
 	Selectors []string
-	Flags     *cli.Context
-	// Swept holds the values of the settings that have several.
-	Swept map[string]string
-	// Variation holds the values by which this combination's server differs from its target entry.
-	Variation map[string]string
-	Origin    Origin
-
-	settings Settings
+	Settings
+	// Swept holds the values of the settings that have several, and Variation those by which
+	// this combination's server differs from its target entry. Secrets are hidden in both.
+	Swept, Variation map[string]string
+	Origin           Origin
 }
 
 // Blame gives an error about a flag the file and line that set it.
 func (c Combination) Blame(err error) error {
-	for _, name := range slices.Sorted(maps.Keys(c.settings)) {
-		flagName, _ := splitName(name)
-		if rest, ok := strings.CutPrefix(err.Error(), "--"+flagName); ok && strings.IndexAny(rest, " :") == 0 {
-			return c.settings[name].Origin.Errorf("%w", err)
-		}
+	flag, _, _ := strings.Cut(strings.Replace(err.Error(), ":", " ", 1), " ")
+	if names := c.namesOf(strings.TrimPrefix(flag, "--")); strings.HasPrefix(flag, "--") && len(names) > 0 {
+		return c.Settings[names[0]].Origin.Errorf("%w", err)
 	}
 	return c.Origin.Errorf("%w", err)
 }
 
-// Run returns the flags that hold for the whole run.
-func (p *Plan) Run(schema Schema) (*cli.Context, error) {
-	settings := merge(p.Defaults, p.CommandLine)
-	maps.DeleteFunc(settings, func(name string, _ Value) bool { return find(schema.Run, name) == nil })
-	return parse(schema, settings)
-}
-
 // Combinations returns all that the plan asks for.
-func (p *Plan) Combinations(schema Schema) ([]Combination, error) {
+func (p *Plan) Combinations(schema Schema) (all []Combination, err error) {
 	targets := p.Targets
 	if len(targets) == 0 {
 		targets = []Target{{}}
 	}
-	var all []Combination
 	for _, b := range p.Benchmarks {
 		for _, t := range targets {
 			if len(b.Targets) > 0 && !slices.Contains(b.Targets, t.Name) {
 				continue
 			}
 			settings := merge(p.Defaults, p.CommandLine, t.Settings, b.Settings)
+			if err := p.checkAddress(schema, settings); err != nil {
+				return nil, err
+			}
 			swept, points, err := sweep(schema, settings, MaxCombinations-len(all), b.Origin)
 			if err != nil {
 				return nil, err
 			}
 			for _, point := range points {
-				c := Combination{Target: t.Name, Selectors: b.Selectors, Origin: b.Origin, settings: point}
-				if c.Flags, err = parse(schema, point); err != nil {
-					return nil, err
-				}
-				c.noteDifferences(schema, swept, b.Settings)
+				c := Combination{Target: t.Name, Selectors: b.Selectors, Origin: b.Origin, Settings: point}
+				c.noteDifferences(schema, swept, b.Settings, &p.Secrets)
 				all = append(all, c)
 			}
 		}
@@ -75,17 +63,34 @@ func (p *Plan) Combinations(schema Schema) ([]Combination, error) {
 	return all, nil
 }
 
-func (c *Combination) noteDifferences(schema Schema, swept []string, own Settings) {
-	c.Swept, c.Variation = map[string]string{}, map[string]string{}
-	for name, value := range c.settings {
-		flagName, _ := splitName(name)
+// checkAddress refuses a file's setting that would lead to another database than the command line names.
+func (p *Plan) checkAddress(schema Schema, settings Settings) error {
+	for _, group := range schema.Addresses {
+		for typedName, typed := range p.CommandLine {
+			for name, value := range settings {
+				agrees := plainName(name) == plainName(typedName) && slices.Equal(value.Texts, typed.Texts)
+				if value.Origin != "" && !agrees && slices.Contains(group, plainName(name)) && slices.Contains(group, plainName(typedName)) {
+					return value.Origin.Errorf("%s contradicts --%s on the command line: name the database in one place", name, strings.Replace(typedName, ".", " ", 1))
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (c *Combination) noteDifferences(schema Schema, swept []string, own Settings, secrets *secret.Set) {
+	c.Swept = map[string]string{}
+	c.Variation = map[string]string{}
+	for name, value := range c.Settings {
+		flag, key := splitName(name)
+		shown := secrets.Add(cmp.Or(key, flag), strings.Join(value.Texts, " "))
 		_, isOwn := own[name]
 		isSwept := slices.Contains(swept, name)
 		if isSwept {
-			c.Swept[name] = value.Texts[0]
+			c.Swept[name] = shown
 		}
-		if (isSwept || isOwn) && find(schema.Target, flagName) != nil {
-			c.Variation[name] = strings.Join(value.Texts, " ")
+		if (isSwept || isOwn) && find(schema.Target, flag) != nil {
+			c.Variation[name] = shown
 		}
 	}
 }
@@ -108,8 +113,8 @@ func sweep(schema Schema, settings Settings, room int, origin Origin) (swept []s
 	points = []Settings{settings}
 	for _, name := range slices.Sorted(maps.Keys(settings)) {
 		value := settings[name]
-		flagName, _ := splitName(name)
-		if len(value.Texts) < 2 || schema.repeats(find(schema.all(), flagName)) {
+		flag, key := splitName(name)
+		if len(value.Texts) < 2 || find(schema.All(), flag).Kind == cliargs.Repeated {
 			continue
 		}
 		if len(points)*len(value.Texts) > room {
@@ -117,7 +122,7 @@ func sweep(schema Schema, settings Settings, room int, origin Origin) (swept []s
 		}
 		for i, text := range value.Texts {
 			if slices.Contains(value.Texts[:i], text) {
-				return nil, nil, value.Origin.Errorf("%s lists %s twice", name, text)
+				return nil, nil, value.Origin.Errorf("%s lists %s twice", name, secret.Shown(key, text))
 			}
 		}
 		var next []Settings
@@ -126,41 +131,8 @@ func sweep(schema Schema, settings Settings, room int, origin Origin) (swept []s
 				next = append(next, merge(point, Settings{name: {Texts: []string{text}, Origin: value.Origin}}))
 			}
 		}
-		swept, points = append(swept, name), next
+		swept = append(swept, name)
+		points = next
 	}
 	return swept, points, nil
-}
-
-// parse reads settings as if they had been typed as flags.
-func parse(schema Schema, settings Settings) (*cli.Context, error) {
-	set := flag.NewFlagSet("", flag.ContinueOnError)
-	for _, f := range schema.all() {
-		if err := f.Apply(set); err != nil {
-			return nil, err
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(settings)) {
-		flagName, key := splitName(name)
-		for _, text := range settings[name].Texts {
-			if key != "" {
-				text = key + "=" + text
-			}
-			if set.Set(flagName, text) != nil {
-				return nil, settings[name].Origin.Errorf("--%s: %q is not %s", flagName, text, wanted(find(schema.all(), flagName)))
-			}
-		}
-	}
-	return cli.NewContext(nil, set, nil), nil
-}
-
-func wanted(f cli.Flag) string {
-	switch f.(type) {
-	case *cli.BoolFlag:
-		return "true or false"
-	case *cli.Float64Flag:
-		return "a number"
-	case *cli.DurationFlag:
-		return "a time with its unit, such as 90s"
-	}
-	return "a whole number in range"
 }

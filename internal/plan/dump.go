@@ -1,30 +1,33 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"io"
-	"maps"
-	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/urfave/cli/v2"
+	"github.com/benchgraph/benchgraph/internal/cliargs"
+	"github.com/benchgraph/benchgraph/internal/secret"
 )
 
 // Dump writes the plan as a file that says the same without the command line.
 // Every setting is there with its description; those left at their defaults are comments.
 func (p *Plan) Dump(w io.Writer, schema Schema) error {
-	d := dumper{schema: schema, unexpanded: p.unexpanded}
+	d := dumper{schema: schema, unexpanded: p.unexpanded, variables: map[string]int{}}
 	d.line("# Run this plan with: benchgraph run --plan FILE")
 	d.line("# A setting comes from the benchmark entry, else the target entry, else the command line, else these defaults.")
 	d.line("# A number can be a list or {from: 1, to: 9, step: 2}; any value can be $VARIABLE.")
 	d.line("version: %d", formatVersion)
 	d.line("\ndefaults:")
 	defaults := merge(p.Defaults, p.CommandLine)
-	for _, flag := range schema.all() {
-		d.line("  # %s", strings.ReplaceAll(flag.(cli.DocGenerationFlag).GetUsage(), "`", ""))
+	for _, flag := range schema.All() {
+		d.line("  # %s", strings.ReplaceAll(flag.Usage, "`", ""))
 		if !d.setting("  ", flag, defaults) {
-			d.line("%s", strings.TrimRight(fmt.Sprintf("  # %s: %s", nameOf(flag), shownDefault(flag)), " "))
+			if flag.Kind == cliargs.Switch {
+				flag.Default = "false"
+			}
+			d.line("  # %s", strings.TrimSpace(flag.Name+": "+flag.Default))
 		}
 	}
 	if len(p.Targets) > 0 {
@@ -49,7 +52,9 @@ func (p *Plan) Dump(w io.Writer, schema Schema) error {
 type dumper struct {
 	schema     Schema
 	unexpanded map[string]string
-	text       strings.Builder
+	// variables has the number of each secret that is written as a variable of the dump's making.
+	variables map[string]int
+	text      strings.Builder
 }
 
 func (d *dumper) line(format string, args ...any) {
@@ -57,51 +62,44 @@ func (d *dumper) line(format string, args ...any) {
 }
 
 func (d *dumper) entry(settings Settings) {
-	for _, flag := range d.schema.all() {
+	for _, flag := range d.schema.All() {
 		d.setting("    ", flag, settings)
 	}
 }
 
 // setting writes a flag's value and reports whether it has one.
-func (d *dumper) setting(indent string, flag cli.Flag, settings Settings) bool {
-	written := false
-	for _, name := range slices.Sorted(maps.Keys(settings)) {
-		flagName, key := splitName(name)
-		switch {
-		case flagName != nameOf(flag):
+func (d *dumper) setting(indent string, flag cliargs.Setting, settings Settings) bool {
+	names := settings.namesOf(flag.Name)
+	for i, name := range names {
+		_, key := splitName(name)
+		spell := func(text string) string { return d.spell(&flag, key, text) }
+		value := list(settings[name].Texts, spell)
+		if len(settings[name].Texts) == 1 && flag.Kind != cliargs.Repeated {
+			value = spell(settings[name].Texts[0])
+		}
+		if key == "" {
+			d.line("%s%s: %s", indent, name, value)
 			continue
-		case key == "":
-			d.line("%s%s: %s", indent, name, d.value(flag, name, settings[name]))
-		default:
-			if !written {
-				d.line("%s%s:", indent, flagName)
-			}
-			d.line("%s  %s: %s", indent, quote(key), d.value(flag, name, settings[name]))
 		}
-		written = true
+		if i == 0 {
+			d.line("%s%s:", indent, flag.Name)
+		}
+		d.line("%s  %s: %s", indent, quote(key), value)
 	}
-	return written
+	return len(names) > 0
 }
 
-func (d *dumper) value(flag cli.Flag, name string, value Value) string {
-	spell := func(text string) string {
-		if written, ok := d.unexpanded[text]; ok && d.schema.IsSecret != nil && d.schema.IsSecret(name, text) {
-			return strconv.Quote(written)
-		}
+// spell writes a secret as the variable that it came from, or else as one that the user is to set.
+func (d *dumper) spell(flag *cliargs.Setting, key, text string) string {
+	if secret.Shown(cmp.Or(key, flag.Name), text) == text {
 		// The plan may be saved in any directory.
-		return quote(d.schema.anchor(flag, text, "."))
+		return quote(anchor(flag, text, "."))
 	}
-	if len(value.Texts) == 1 && !d.schema.repeats(flag) {
-		return spell(value.Texts[0])
+	if written, ok := d.unexpanded[text]; ok {
+		return strconv.Quote(written)
 	}
-	return list(value.Texts, spell)
-}
-
-func shownDefault(flag cli.Flag) string {
-	if _, ok := flag.(*cli.BoolFlag); ok {
-		return "false"
-	}
-	return defaultText(flag)
+	d.variables[text] = cmp.Or(d.variables[text], len(d.variables)+1)
+	return fmt.Sprintf("$SECRET_%d", d.variables[text])
 }
 
 func list(texts []string, spell func(string) string) string {

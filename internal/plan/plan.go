@@ -1,6 +1,6 @@
 // Package plan turns plan files and a command line into combinations of settings.
 //
-// A setting is a flag of `benchgraph run`, so the flags are the only schema. Its
+// A setting is a flag of `benchgraph run`, so their declarations are the only schema. Its
 // value comes from the benchmark entry, else the target entry, else the command
 // line, else the file's defaults, else the flag's own default. A setting with
 // several values is a sweep, and every combination of the sweeps runs.
@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/benchgraph/benchgraph/internal/fault"
+	"github.com/benchgraph/benchgraph/internal/secret"
 )
 
 // A Plan lists targets and benchmarks. Every benchmark runs on every target, unless it names some.
@@ -19,6 +20,8 @@ type Plan struct {
 	CommandLine Settings
 	Targets     []Target
 	Benchmarks  []Benchmark
+	// Secrets has those of every combination that has been made.
+	Secrets secret.Set
 	// unexpanded has, for each text that variables made, what the file said.
 	unexpanded map[string]string
 }
@@ -45,6 +48,9 @@ type Value struct {
 	Texts  []string
 	Origin Origin
 }
+
+// One returns a value of one text that comes from no file.
+func One(text string) Value { return Value{Texts: []string{text}} }
 
 // An Origin is a file and line. It is empty for the command line.
 type Origin string

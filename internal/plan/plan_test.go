@@ -8,22 +8,26 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/urfave/cli/v2"
 	"pgregory.net/rapid"
 
+	"github.com/benchgraph/benchgraph/internal/cliargs"
 	"github.com/benchgraph/benchgraph/internal/fault"
 )
 
 func testSchema() Schema {
 	return Schema{
-		Run:    []cli.Flag{&cli.StringFlag{Name: "output", TakesFile: true}},
-		Target: []cli.Flag{&cli.StringFlag{Name: "binary", TakesFile: true}, &cli.StringSliceFlag{Name: "specific"}},
-		Benchmark: []cli.Flag{
-			&cli.IntFlag{Name: "workers", Value: 1}, &cli.Uint64Flag{Name: "seed"}, &cli.Float64Flag{Name: "share"},
-			&cli.StringFlag{Name: "label"}, &cli.BoolFlag{Name: "track"},
-			&cli.StringSliceFlag{Name: "mix", KeepSpace: true}, &cli.StringSliceFlag{Name: "var"},
+		Run: []cliargs.Setting{{Name: "output", Value: cliargs.Path(new(string))}},
+		Target: []cliargs.Setting{
+			{Name: "binary", Value: cliargs.Path(new(string))}, {Name: "specific", Value: cliargs.Pairs(new(map[string]string))},
+			{Name: "uri", Value: cliargs.Text(new(string))},
 		},
-		Sweeps: []string{"var"}, Pairs: []string{"var", "specific"},
+		Benchmark: []cliargs.Setting{
+			{Name: "workers", Default: "1", Value: cliargs.Int(new(int), 1)}, {Name: "seed", Value: cliargs.Uint(new(uint64))},
+			{Name: "share", Value: cliargs.Float(new(float64))}, {Name: "label", Value: cliargs.Text(new(string))},
+			{Name: "track", Value: cliargs.Bool(new(bool))}, {Name: "var", Value: cliargs.Pairs(new(map[string]string)).Swept()},
+			{Name: "mix", Value: cliargs.Each(new([]string), func(text string) (string, error) { return text, nil })},
+		},
+		Addresses: [][]string{{"uri", "specific.bolt-port"}},
 	}
 }
 
@@ -45,12 +49,15 @@ func expand(path string, commandLine Settings, flags ...string) ([]string, error
 	combinations, err := p.Combinations(testSchema())
 	var lines []string
 	for _, c := range combinations {
+		if err := cliargs.Apply(testSchema().All(), c.Given); err != nil {
+			return nil, c.Blame(err)
+		}
 		line := strings.TrimSpace(c.Target + " " + strings.Join(c.Selectors, "+"))
-		for _, flag := range flags {
-			if _, many := find(testSchema().all(), flag).(*cli.StringSliceFlag); many {
-				line += fmt.Sprintf(" %q", c.Flags.StringSlice(flag))
+		for _, name := range flags {
+			if flag := *find(testSchema().All(), name); flag.Kind == cliargs.Repeated || flag.Kind == cliargs.Mapping {
+				line += fmt.Sprintf(" %q", c.Given(flag))
 			} else {
-				line += " " + c.Flags.String(flag)
+				line += " " + append(c.Given(flag), flag.Default)[0]
 			}
 		}
 		lines = append(lines, line)

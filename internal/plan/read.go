@@ -9,8 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/urfave/cli/v2"
-
+	"github.com/benchgraph/benchgraph/internal/cliargs"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/suggest"
 	"github.com/benchgraph/benchgraph/internal/yamlfile"
@@ -63,11 +62,12 @@ func Read(path string, schema Schema) (*Plan, error) {
 		return nil, root.Errorf("the plan has no benchmarks")
 	}
 	r := reader{schema: schema, dir: filepath.Dir(path)}
-	p := &Plan{Defaults: r.settings(doc.Defaults, schema.all()), unexpanded: unexpanded}
+	p := &Plan{Defaults: r.settings(doc.Defaults, schema.All()), unexpanded: unexpanded}
 	var names []string
 	for _, node := range doc.Targets {
 		target := r.target(node, names)
-		p.Targets, names = append(p.Targets, target), append(names, target.Name)
+		p.Targets = append(p.Targets, target)
+		names = append(names, target.Name)
 	}
 	for _, node := range doc.Benchmarks {
 		p.Benchmarks = append(p.Benchmarks, r.benchmark(node, names))
@@ -129,7 +129,7 @@ func (r *reader) benchmark(node *yamlfile.Node, targets []string) Benchmark {
 }
 
 // settings reads the keys of node that are flags. The caller reads the others.
-func (r *reader) settings(node *yamlfile.Node, flags []cli.Flag, others ...string) Settings {
+func (r *reader) settings(node *yamlfile.Node, flags []cliargs.Setting, others ...string) Settings {
 	settings := Settings{}
 	if !node.IsNull() && node.Kind != yamlfile.Mapping {
 		r.mistakes.Add(node.Errorf("expected %s, found %s", yamlfile.Mapping, node.Kind))
@@ -147,7 +147,7 @@ func (r *reader) settings(node *yamlfile.Node, flags []cli.Flag, others ...strin
 		default:
 			known := slices.Clone(others)
 			for _, flag := range flags {
-				known = append(known, nameOf(flag))
+				known = append(known, flag.Name)
 			}
 			r.mistakes.Add(field.Errorf("unknown key %q: %s", field.Key, suggest.Hint(field.Key, known)))
 		}
@@ -155,27 +155,27 @@ func (r *reader) settings(node *yamlfile.Node, flags []cli.Flag, others ...strin
 	return settings
 }
 
-func (r *reader) setting(settings Settings, flag cli.Flag, node *yamlfile.Node) {
+func (r *reader) setting(settings Settings, flag *cliargs.Setting, node *yamlfile.Node) {
 	set := func(name string, node *yamlfile.Node, texts []string) {
 		if _, twice := settings[name]; twice {
 			r.mistakes.Add(node.Errorf("%s is set twice", name))
 		}
 		for i, text := range texts {
-			texts[i] = r.schema.anchor(flag, text, r.dir)
+			texts[i] = anchor(flag, text, r.dir)
 		}
 		settings[name] = Value{Texts: texts, Origin: Origin(node.String())}
 	}
-	switch name := nameOf(flag); {
+	switch name := flag.Name; {
 	case node.IsNull():
-	case r.schema.isPairs(flag) && node.Kind != yamlfile.Mapping:
+	case flag.Kind == cliargs.Mapping && node.Kind != yamlfile.Mapping:
 		r.mistakes.Add(node.Errorf("%s: expected %s, found %s", name, yamlfile.Mapping, node.Kind))
-	case r.schema.isPairs(flag):
+	case flag.Kind == cliargs.Mapping:
 		for _, field := range node.Fields {
 			set(name+"."+field.Key, field.Value, r.points(field.Key, field.Value))
 		}
-	case r.schema.repeats(flag):
+	case flag.Kind == cliargs.Repeated:
 		set(name, node, r.occurrences(name, node))
-	case node.Kind == yamlfile.Scalar || r.schema.isSweep(flag):
+	case node.Kind == yamlfile.Scalar || flag.Sweeps:
 		set(name, node, r.points(name, node))
 	default:
 		r.mistakes.Add(node.Errorf("%s takes one value; to run several, write an entry for each", name))

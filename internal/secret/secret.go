@@ -2,8 +2,11 @@
 package secret
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/benchgraph/benchgraph/internal/download"
@@ -16,11 +19,18 @@ var secretName = regexp.MustCompile(`(?i)passw(or)?d|pwd|passphrase|credential|s
 
 // Shown returns a setting's value as it may be shown: hidden whole, without the logins of its addresses, or unchanged.
 func Shown(name, value string) string {
-	// A value may itself hold settings, such as flags for a JVM.
-	if value != "" && secretName.MatchString(name) || strings.Contains(value, "=") && secretName.MatchString(download.RedactedIn(value)) {
+	shown := download.RedactedIn(value)
+	switch {
+	case value != "" && secretName.MatchString(name) && name != "password-file":
 		return Hidden
+	case strings.Contains(shown, "=") && secretName.MatchString(shown):
+		// The value holds settings of its own, such as flags for a JVM.
+		return Hidden
+	case name == "pushgateway" && !strings.Contains(value, "://"):
+		// Its address needs no scheme, even with a login.
+		return value[strings.LastIndex(value, "@")+1:]
 	}
-	return download.RedactedIn(value)
+	return shown
 }
 
 // A Set holds the secrets of one command. Its zero value is empty, and nil hides only the logins of addresses.
@@ -57,12 +67,12 @@ func (s *Set) Add(name, value string) string {
 	return shown
 }
 
-// Values returns the secrets that are hidden whole.
-func (s *Set) Values() []string {
-	if s == nil {
-		return nil
-	}
-	return s.values
+// AreIn says that a JSON text holds one of the secrets.
+func (s *Set) AreIn(text []byte) bool {
+	return slices.ContainsFunc(s.values, func(value string) bool {
+		quoted, _ := json.Marshal(value)
+		return bytes.Contains(text, quoted[1:len(quoted)-1])
+	})
 }
 
 // Hide removes the secrets from free text. It also removes their longer
@@ -70,8 +80,11 @@ func (s *Set) Values() []string {
 func (s *Set) Hide(text string) string {
 	const shortestPiece = 8
 	text = download.RedactedIn(text)
+	if s == nil || len(s.values) == 0 {
+		return text
+	}
 	covered := make([]bool, len(text))
-	for _, value := range s.Values() {
+	for _, value := range s.values {
 		size := min(len(value), shortestPiece)
 		for start := range len(text) - size + 1 {
 			if strings.Contains(value, text[start:start+size]) {

@@ -11,15 +11,18 @@ import (
 	"github.com/benchgraph/benchgraph/internal/progress"
 )
 
-type bars struct{ container *mpb.Progress }
+type bars struct {
+	container *mpb.Progress
+	hide      func(string) string
+}
 
-func newBars(w io.Writer) bars {
+func newBars(w io.Writer, hide func(string) string) bars {
 	// Redrawing takes processor time from the measurement, so it is slow.
-	return bars{mpb.New(mpb.WithOutput(w), mpb.WithRefreshRate(250*time.Millisecond))}
+	return bars{mpb.New(mpb.WithOutput(w), mpb.WithRefreshRate(250*time.Millisecond)), hide}
 }
 
 func (b bars) Note(format string, args ...any) {
-	fmt.Fprintln(b.container, printable(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(b.container, printable(b.hide(fmt.Sprintf(format, args...))))
 }
 
 func (b bars) Begin(name string, total int64, unit progress.Unit) progress.Task {
@@ -31,7 +34,7 @@ func (b bars) Begin(name string, total int64, unit progress.Unit) progress.Task 
 	// A bar that is given its total later does not complete by itself.
 	bar := b.container.New(0, filler,
 		mpb.BarWidth(24),
-		mpb.PrependDecorators(decor.Name("  "+printable(name))),
+		mpb.PrependDecorators(decor.Name("  "+printable(b.hide(name)))),
 		mpb.AppendDecorators(decor.Any(func(s decor.Statistics) string {
 			return status(s.Current, total, unit, time.Since(began))
 		})))

@@ -14,16 +14,17 @@ import (
 const lineEvery = 15 * time.Second
 
 type lines struct {
-	log *log.Logger
-	now func() time.Time
+	log  *log.Logger
+	now  func() time.Time
+	hide func(string) string
 }
 
-func newLines(w io.Writer) *lines {
-	return &lines{log: log.New(w, "", 0), now: time.Now}
+func newLines(w io.Writer, hide func(string) string) *lines {
+	return &lines{log: log.New(w, "", 0), now: time.Now, hide: hide}
 }
 
 func (l *lines) Note(format string, args ...any) {
-	l.log.Print(printable(fmt.Sprintf(format, args...)))
+	l.log.Print(printable(l.hide(fmt.Sprintf(format, args...))))
 }
 
 func (l *lines) Begin(name string, total int64, unit progress.Unit) progress.Task {

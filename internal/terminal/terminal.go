@@ -18,12 +18,12 @@ type Display interface {
 	Close()
 }
 
-// New returns the display that suits w.
-func New(w io.Writer) Display {
+// New returns the display that suits w. All text goes through hide.
+func New(w io.Writer, hide func(string) string) Display {
 	if file, ok := w.(*os.File); ok && term.IsTerminal(file.Fd()) && os.Getenv("TERM") != "dumb" {
-		return newBars(w)
+		return newBars(w, hide)
 	}
-	return newLines(w)
+	return newLines(w, hide)
 }
 
 // printable keeps a name or a server's message from steering the terminal.

@@ -11,7 +11,7 @@ import (
 func TestPlainLinesGiveTheTimeLeftWithoutControlCodes(t *testing.T) {
 	var out strings.Builder
 	now := time.Unix(0, 0)
-	display := newLines(&out)
+	display := newLines(&out, func(text string) string { return text })
 	display.now = func() time.Time { return now }
 
 	display.Note("name \x1b[2J")

@@ -1,0 +1,157 @@
+package main
+
+import (
+	"cmp"
+	"maps"
+	"net"
+	"slices"
+	"strings"
+
+	"github.com/benchgraph/benchgraph/internal/bench"
+	"github.com/benchgraph/benchgraph/internal/cliargs"
+	"github.com/benchgraph/benchgraph/internal/database"
+	"github.com/benchgraph/benchgraph/internal/fault"
+	"github.com/benchgraph/benchgraph/internal/load"
+	"github.com/benchgraph/benchgraph/internal/plan"
+	"github.com/benchgraph/benchgraph/internal/remote"
+	"github.com/benchgraph/benchgraph/results"
+)
+
+// scheduledWorkers is the default on a schedule, where one connection would queue queries that the server has room for.
+const scheduledWorkers = 32
+
+// settingsOf reads a combination, and completes its benchmark but for the catalog.
+func settingsOf(combination plan.Combination) (*settings, error) {
+	s := &settings{given: combination.Settings}
+	if err := cliargs.Apply(s.schema().All(), combination.Given); err != nil {
+		return nil, err
+	}
+	for _, complete := range []func() error{s.completeMethod, s.completeTarget, s.completeLoad} {
+		if err := complete(); err != nil {
+			return nil, err
+		}
+	}
+	s.Selectors = combination.Selectors
+	s.AlsoAnalytical = s.exports.analytical != ""
+	s.Target.Name = cmp.Or(combination.Target, s.Target.Config.Vendor, string(s.Target.Config.Place)) + variation(combination)
+	s.Swept = combination.Swept
+	// These have places of their own in a measurement's key.
+	maps.DeleteFunc(s.Swept, func(name, _ string) bool {
+		return strings.HasPrefix(name, "var.") || slices.Contains([]string{"num-workers-for-benchmark", "rate", "warm-up", "storage-mode"}, name)
+	})
+	return s, nil
+}
+
+// variation tells apart the servers that one target entry gives. The storage mode has a place of its own in results.
+func variation(combination plan.Combination) string {
+	var items []string
+	for _, name := range slices.Sorted(maps.Keys(combination.Variation)) {
+		if name != "storage-mode" {
+			items = append(items, strings.TrimPrefix(name, "vendor-specific.")+"="+combination.Variation[name])
+		}
+	}
+	if len(items) == 0 {
+		return ""
+	}
+	return "[" + strings.Join(items, " ") + "]"
+}
+
+// A rule is a combination of settings that makes no sense, and what to tell the user.
+type rule struct {
+	broken  bool
+	message string
+}
+
+func firstBroken(rules []rule) error {
+	for _, r := range rules {
+		if r.broken {
+			return fault.Input("%s", r.message)
+		}
+	}
+	return nil
+}
+
+// needs is the rule that a group of settings is given only where a condition holds.
+func (s *settings) needs(group []cliargs.Setting, holds bool, condition string) rule {
+	for _, setting := range group {
+		if !holds && s.given.Given(setting) != nil {
+			return rule{true, "--" + setting.Name + " needs " + condition}
+		}
+	}
+	return rule{}
+}
+
+func (s *settings) completeMethod() error {
+	m := &s.Method
+	m.Authorization = !s.noAuthorization
+	return firstBroken([]rule{
+		{m.Count > 0 && len(s.Mixed)+len(s.Realistic) > 0, "--query-count: a mix has its own count, the first of its numbers"},
+		{m.Count > 0 && m.Load.Duration > 0, "--query-count: give a count or --time-depended-execution, not both"},
+		{s.searches && len(m.Objective) == 0, "--find-max-rate: it needs an objective, such as --slo 'p99<10ms'"},
+		{!s.searches && len(m.Objective) > 0, "--slo: it needs --find-max-rate; to hold a run to a limit, use --require"},
+		s.needs(named(s.limits(), true, "step-duration"), s.searches, "--find-max-rate"),
+		{s.searches && (m.Load.Duration > 0 || m.Count > 0 || m.Load.Rate.RampTo > 0),
+			"--find-max-rate: a search takes no count, duration or ramp; --step-duration sets the length of a step and --rate the first rate"},
+	})
+}
+
+func (s *settings) completeTarget() (err error) {
+	c := &s.Target.Config
+	var inDocker bool
+	if c.Vendor, inDocker = strings.CutSuffix(c.Vendor, "-docker"); inDocker {
+		c.Place = cmp.Or(c.Place, results.Docker)
+	}
+	if *c, err = c.Resolve(); err != nil {
+		return err
+	}
+	external, port := c.Place == results.External, ""
+	for key, value := range c.Settings {
+		if strings.ReplaceAll(strings.TrimLeft(key, "-"), "_", "-") == "bolt-port" {
+			port = value
+		}
+	}
+	if err := firstBroken([]rule{
+		{s.host != "" && c.Endpoint.URI != "", "--client-bolt-address: give it or --uri, not both"},
+		{!external && !slices.Contains([]string{"", "127.0.0.1", "localhost"}, s.host), "--client-bolt-address needs --installation-type external"},
+		s.needs(new(settings).connection(), external, "--installation-type external"),
+	}); err != nil {
+		return err
+	}
+	if external {
+		// mgbench names an external server by its host and port.
+		c.Endpoint.URI = cmp.Or(c.Endpoint.URI, "bolt://"+net.JoinHostPort(cmp.Or(s.host, "127.0.0.1"), cmp.Or(port, "7687")))
+		err = load.CheckEndpoint(c.Endpoint)
+		c.CPUs, s.Method.Load.CPUs = s.serverCPUs.CPUs, s.clientCPUs.CPUs
+	} else {
+		c.Endpoint = database.Endpoint{}
+		c.CPUs, s.Method.Load.CPUs = bench.PartCPUs(s.serverCPUs, s.clientCPUs)
+	}
+	if err == nil {
+		*c, err = c.Resolve()
+	}
+	return err
+}
+
+func (s *settings) completeLoad() error {
+	from, options := &s.Method.LoadOn, &s.Method.Load
+	if s.clientInDocker {
+		from.On = cmp.Or(from.On, remote.Docker)
+	}
+	from.On = cmp.Or(from.On, remote.Local)
+	if err := firstBroken([]rule{
+		{s.clientInDocker && from.On != remote.Docker, "--client-in-docker contradicts --load-on " + string(from.On)},
+		{from.Image != "" && !from.Remote(), "--load-image needs --load-on kubernetes or --client-in-docker"},
+		s.needs(s.kubernetes(), from.On == remote.Kubernetes, "--load-on kubernetes"),
+		{from.On == remote.Kubernetes && s.clientCPUs.CPUs != nil, "--client-cpus names processors of this machine: for pods, use --load-requests"},
+	}); err != nil {
+		return err
+	}
+	if err := from.Validate(s.Target.Config.Place, s.Target.Config.Endpoint.URI); err != nil {
+		return err
+	}
+	if options.Workers == 0 && (options.Rate.QPS > 0 || s.searches) {
+		options.Workers = from.RoundWorkers(scheduledWorkers)
+	}
+	options.Workers = cmp.Or(options.Workers, from.RoundWorkers(1))
+	return cmp.Or(options.Validate(), from.CheckWorkers(options.Workers))
+}
