@@ -65,7 +65,11 @@ func (g *ldbcGraph) load(t *testing.T, endpoint database.Endpoint, want database
 // executions returns the first entries of a query's pool.
 func (g *ldbcGraph) executions(t *testing.T, q *workloads.Query, count int64) (all []database.Statement) {
 	t.Helper()
-	pool := must(querygen.New(querygen.Isolated(1, must(q.Bind(t.Context(), g.client, g.data))(t), count)))(t)
+	bound := must(q.Bind(t.Context(), g.client, g.data))(t)
+	if err := q.CheckLookups(t.Context(), g.client, bound); err != nil {
+		t.Error(err)
+	}
+	pool := must(querygen.New(querygen.Isolated(1, bound, count)))(t)
 	for i := range count {
 		_, statements := pool.Statements(i)
 		all = append(all, statements...)

@@ -168,6 +168,7 @@ func cypherPattern(pattern string) *regexp.Regexp {
 
 var (
 	stringOrComment = regexp.MustCompile("`[^`]*`" + `|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|//.*|(?s:/\*.*?\*/)`)
+	stringOperator  = regexp.MustCompile(`(?i)\b(?:STARTS|ENDS)\s+WITH\b`)
 	clauseStart     = regexp.MustCompile(`(?i)(?:^|[\s;(){}])(MATCH|RETURN|WITH|UNWIND|CALL|UNION|CREATE|MERGE|SET|REMOVE|FOREACH|INSERT|DELETE)\b`)
 	element         = cypherPattern(`(\(|- \[) (NAME)? (?:: (NAME) (?:: NAME )*)?(?:\{([^{}]*)\})? [)\]]`)
 	mapEntry        = cypherPattern(`^ (NAME) : \$(NAME) $`)
@@ -184,6 +185,8 @@ func lookupsIn(text string) (lookups []lookup) {
 		}
 		return " "
 	})
+	// Its WITH begins no clause.
+	text = stringOperator.ReplaceAllString(text, "CONTAINS")
 	if cypher.Uses(text, "UNION") {
 		// Its branches may try one type each.
 		return nil

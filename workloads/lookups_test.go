@@ -17,6 +17,7 @@ func TestLookupsOfAQuery(t *testing.T) {
 		"MATCH (a:V {id: toString($x), k: $y + 1, m: $z.id}) WHERE a.n = $n + '' RETURN a":        "",
 		"MATCH (a:V) WHERE a.id = $x OR a.id = toString($x) RETURN a":                             "",
 		"MATCH (a:V) WHERE NOT a.id = $x AND NOT (a.b AND a.c = $c AND a.d) RETURN a.id = $x":     "",
+		"MATCH (a:V) WHERE a.id = $x AND a.s STARTS WITH $s OR a.id = toString($x) RETURN a":      "",
 		"CREATE (:V {id: $x}) WITH 1 AS one MATCH (a:V {id: $x}) RETURN a":                        "",
 		"// MATCH (a:V {id: $x})\nMATCH (a:V|W {id: $x}) RETURN 'MATCH (a:V {id: $x})'":           "",
 	} {

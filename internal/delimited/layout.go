@@ -54,6 +54,12 @@ func (l Layout) interpret(head []string) reading {
 	l.Header, l.Separator = before.header, before.reader.separator
 	if l.Importer {
 		l.HeaderLine = new(uint)
+		if slices.Equal(own.header.cells, before.header) {
+			l.HeaderLine = new(uint(own.header.start))
+		} else if slices.ContainsFunc(own.columns, func(c Column) bool { return c.Role == ID || c.Role == StartID }) {
+			own.doubt = doubtAt(own.header, "this is another header, but only the first of a table's files has one; list that first, and other tables on their own")
+			return own
+		}
 	}
 	part := l.choose(head)
 	part.inherited, part.padded = true, before.reader.padded

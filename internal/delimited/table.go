@@ -129,6 +129,8 @@ func Read(r io.Reader, name string, layout Layout) (*Table, error) {
 	if t.inherited {
 		t.header = layout.After.header
 	}
+	// Or each part would keep all those before it in memory.
+	layout.After = nil
 	t.reader = &cellReader{
 		name: name, layout: &layout, separator: found.separator, padded: found.padded,
 		line: found.skipped, start: found.header.start, next: textfile.Replay(head[found.skipped:], lines.Next),

@@ -56,7 +56,7 @@ func (e Edges) findEnds(s *sheet) (*endColumns, bool) {
 	switch {
 	case forwards:
 		return &endColumns{columns: columns}, true
-	case backwards || direction(first) == 1 && !e.namesEnd(first, 0) || direction(second) == 0 && !e.namesEnd(second, 1):
+	case backwards || e.contradicts(first, 0) || e.contradicts(second, 1):
 		// The header has them the other way round, wholly or in part.
 		return &endColumns{columns: [2]int{columns[1], columns[0]}}, backwards && e.From.Column == "" && e.To.Column == ""
 	}
@@ -110,6 +110,13 @@ func (e Edges) namesEnd(c delimited.Column, end int) bool {
 		return name == labels[end]
 	}
 	return direction(c) == end
+}
+
+// contradicts reports whether the name of a column alone says that it is the other end.
+// Between two labels, a word such as origin or source more likely says what the node is.
+func (e Edges) contradicts(c delimited.Column, end int) bool {
+	return direction(c) == 1-end && !e.namesEnd(c, end) &&
+		(e.From.Label == e.To.Label || slices.Contains([]string{"from", "to"}, delimited.Words(c.Name)[0]))
 }
 
 // rivalsOf returns the other columns that could be an end. One that is declared or called like a property

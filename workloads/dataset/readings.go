@@ -3,7 +3,6 @@ package dataset
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -55,16 +54,19 @@ func (r *tableReader) noteReading(s *sheet) {
 
 // describeNodes takes the labels of all nodes and the columns with further ones, of which -1 is none.
 func (s *sheet) describeNodes(labels []string, columns ...int) string {
-	sources := slices.Clone(labels)
+	var sources []string
+	if len(labels) > 0 {
+		sources = append(sources, strings.Join(labels, ", "))
+	}
 	for _, column := range columns {
 		if column >= 0 {
-			sources = append(sources, "those in "+s.describeColumn(column))
+			sources = append(sources, "in "+s.describeColumn(column))
 		}
 	}
 	if len(sources) == 0 {
 		return "nodes without a label"
 	}
-	return "nodes with the labels " + strings.Join(sources, ", ")
+	return "nodes with the labels " + strings.Join(sources, " and ")
 }
 
 // describeEdges takes a sheet whose first two fields are the ends.

@@ -89,6 +89,7 @@ func TestEndsAreNeverGuessed(t *testing.T) {
 		{"x,y,z\n1,2,2020\n", "", `A 1 -E-> B 2 z="2020"`},
 		{"a,b,z\n1,2,3\n", "", `A 1 -E-> B 2 z="3"`},
 		{"A.id,B.id,workFrom\n1,2,3\n", "columns: {workFrom: int},", "A 1 -E-> B 2 workFrom=3"},
+		{"flight,origin\n1,2\n", "", "A 1 -E-> B 2"},
 		{"x,y,start,end\n1,2,2001,2002\n", "", `A 1 -E-> B 2 start="2001" end="2002"`},
 		{"id,friend,since\n1,2,3\n", "", `A 1 -E-> B 2 since="3"`},
 		{"x,y,z,w\n1,2,3,4\n", "keep: [z],", `A 1 -E-> B 2 z="3"`},
@@ -127,6 +128,12 @@ func TestPartsAndCells(t *testing.T) {
 			wantOutcome(t, specOf(t, "data: {nodes: {"+c[0]+" labels: T, files: [a.csv, b.csv]}}", files{"a.csv": c[1], "b.csv": c[2]}), c[3])
 		})
 	}
+}
+
+func TestOnlyTheFirstFileForTheImporterHasAHeader(t *testing.T) {
+	const text = "data: {format: neo4j-admin, nodes: {files: '*.csv'}}"
+	wantOutcome(t, specOf(t, text, files{"a.csv": "k:ID\nx\n", "b.csv": "k:ID\ny\n"}), `: k="x" | : k="y"`)
+	wantOutcome(t, specOf(t, text, files{"a.csv": "x,y\n", "a_header.csv": "k:ID,v\n"}), "refused: a_header.csv:1: this is another header")
 }
 
 // Saved results know a graph by its fingerprint, so keys that are not set must stay out of it.
