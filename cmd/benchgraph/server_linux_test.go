@@ -64,6 +64,8 @@ func newTrial(t *testing.T, cache string, server []string) trial {
 }
 
 func (t trial) command(args ...string) *exec.Cmd {
+	// An interrupted run's result is not replaced.
+	_ = os.Remove(filepath.Join(t.dir, "result.json"))
 	cmd := exec.Command("benchgraph", slices.Concat(
 		[]string{"run", "--customer-workloads=marks.yaml", "--output=result.json", "--cache-dir", t.cache}, t.server, args)...)
 	cmd.Dir = t.dir
