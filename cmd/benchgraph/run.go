@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os/signal"
+	"syscall"
 
 	"github.com/urfave/cli/v2"
 
@@ -73,6 +75,8 @@ func (f *runFlags) run(r *request) error {
 	if err := r.measure(func(ctx context.Context, options bench.Options) error { return bench.CheckData(ctx, cases, options) }); err != nil {
 		return err
 	}
+	// A list may end quietly at a `| head`.
+	signal.Reset(syscall.SIGPIPE)
 	return errors.Join(report.Plan(r.App.Writer, bench.WithAuthorization(cases)), writeManifests(r.App.Writer, cases))
 }
 

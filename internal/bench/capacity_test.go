@@ -44,7 +44,11 @@ func TestASearchMakesNoWriteTwice(t *testing.T) {
 	for _, foreign := range []bool{false, true} {
 		f := newFake(results.External)
 		f.foreign = foreign
-		must(t, Outcome(searched(t, f, "main/buy", "mean<1s")))
+		run := searched(t, f, "main/buy", "mean<1s")
+		must(t, Outcome(run))
+		if caveats := codes(run.Measurements[0].Caveats); slices.Contains(caveats, "not-restored") != foreign {
+			t.Errorf("the caveats are %v", caveats)
+		}
 		last := f.loads[len(f.loads)-1]
 		if distinct := slices.Compact(slices.Sorted(slices.Values(f.written))); len(distinct) != len(f.written) || (last.written > 0) != foreign || len(f.checked) == 0 {
 			t.Errorf("%d of %d writes are distinct, and the last step met %+v", len(distinct), len(f.written), last)

@@ -59,9 +59,6 @@ func (st *stage) ready(ctx context.Context, m *measurement) (results.Repetition,
 	if !st.live.used {
 		r.StartupSeconds = st.live.server.startup().Seconds()
 	}
-	if st.live.written {
-		m.warn("not-restored", "The graph still held the writes of earlier measurements.")
-	}
 	sized := st.size(m)
 	if m.Method.WarmUp == Cold {
 		return r, nil
@@ -86,6 +83,9 @@ func (st *stage) window(ctx context.Context, m *measurement, options load.Option
 	}
 	task := st.session.options.Progress.Begin("measuring "+m.Key.Name(), total, unit)
 	defer task.End()
+	if st.live.written {
+		m.warn("not-restored", "The graph still held the writes of earlier measurements.")
+	}
 	w := watch{server: st.live.server}
 	defer w.stop()
 	var done int64

@@ -128,6 +128,10 @@ func (a *asker) askAll(ctx context.Context) ([]*answers.Query, error) {
 			task.Add(1)
 		}
 	}
+	// An external server is left with the graph as it was imported, for a later --no-import.
+	if a.live != nil && !a.live.runner.Traits().Restartable && a.live.stale(OnWrite) {
+		return queries, orInterrupted(ctx, a.live.acquire(ctx, OnWrite))
+	}
 	return queries, nil
 }
 
