@@ -101,7 +101,7 @@ func TestDistributedManual(t *testing.T) {
 	runIn(t, dir, "benchgraph", "report", "merged.json", "--output", "merged.html")
 	slip := exec.CommandContext(t.Context(), "benchgraph", "report", "--merge", "--save", "shard-1.json", "shard-1.json", "shard-2.json", "shard-3.json")
 	slip.Dir = dir
-	if output, _ := slip.CombinedOutput(); !strings.Contains(string(output), "would replace") {
+	if output, _ := slip.CombinedOutput(); !strings.Contains(string(output), "will not write over") {
 		t.Errorf("saving over a shard gave %s", output)
 	}
 }
