@@ -7,12 +7,12 @@ import (
 	"gonum.org/v1/gonum/mathext"
 )
 
-// A level must hold for at least shortestEver runs. On a machine that often spikes it must hold
-// longer, up to longestEver.
-const shortestEver, longestEver = 3, 15
+// A level must hold for at least minLevelRuns runs. On a machine that often spikes it must hold
+// longer, up to maxLevelRuns.
+const minLevelRuns, maxLevelRuns = 3, 15
 
-// A course is the logarithms of a series, in which steps are sought.
-type course struct {
+// A logSeries is the logarithms of a series, in which steps are sought.
+type logSeries struct {
 	// logs may have its spikes flattened, and raw never.
 	logs, raw []float64
 	// offset was added to the values before taking logarithms. It is zero unless a value is.
@@ -27,8 +27,8 @@ type course struct {
 	sums, squares []float64
 }
 
-func newCourse(points []Point) course {
-	c := course{logs: make([]float64, len(points))}
+func newLogSeries(points []Point) logSeries {
+	c := logSeries{logs: make([]float64, len(points))}
 	if slices.ContainsFunc(points, func(p Point) bool { return p.Value == 0 }) {
 		c.offset = 1e-300
 		for _, p := range points {
@@ -39,7 +39,7 @@ func newCourse(points []Point) course {
 		c.logs[i] = math.Log(p.Value + c.offset)
 	}
 	c.raw = c.logs
-	if len(points) < 2*shortestEver {
+	if len(points) < 2*minLevelRuns {
 		return c
 	}
 	jumps := make([]float64, len(points)-1)
@@ -58,7 +58,7 @@ func newCourse(points []Point) course {
 
 // spikes calls found for each point that lies far from the median of the window around it.
 // A level that holds for more than half of the window is no spike.
-func (c *course) spikes(window int, deviations float64, found func(i int, centre float64)) {
+func (c *logSeries) spikes(window int, deviations float64, found func(i int, centre float64)) {
 	if len(c.logs) <= window {
 		return
 	}
@@ -83,14 +83,14 @@ func (c *course) spikes(window int, deviations float64, found func(i int, centre
 
 // shortestLevel returns how long a level must hold before it cannot be a cluster of spikes,
 // given how often the series of one metric spike.
-func shortestLevel(courses []*course, alpha float64) int {
+func shortestLevel(all []*logSeries, alpha float64) int {
 	var points, up, down float64
-	for _, c := range courses {
-		if len(c.logs) < 2*shortestEver {
+	for _, c := range all {
+		if len(c.logs) < 2*minLevelRuns {
 			continue
 		}
 		points += float64(len(c.logs))
-		c.spikes(2*shortestEver-1, 4.5, func(i int, centre float64) {
+		c.spikes(2*minLevelRuns-1, 4.5, func(i int, centre float64) {
 			if c.logs[i] > centre {
 				up++
 			} else {
@@ -98,19 +98,19 @@ func shortestLevel(courses []*course, alpha float64) int {
 			}
 		})
 	}
-	length := shortestEver
+	length := minLevelRuns
 	// This is the binomial chance that spikes are the majority of a window of 2*length-1 points.
-	for up+down > 0 && length < longestEver && mathext.RegIncBeta(float64(length), float64(length), max(up, down)/points) > alpha {
+	for up+down > 0 && length < maxLevelRuns && mathext.RegIncBeta(float64(length), float64(length), max(up, down)/points) > alpha {
 		length++
 	}
 	return length
 }
 
 // usualJump returns how far the series of one metric move from run to run, second modes and all.
-func usualJump(courses []*course) float64 {
+func usualJump(all []*logSeries) float64 {
 	var jumps []float64
-	for _, c := range courses {
-		if len(c.logs) >= 2*shortestEver {
+	for _, c := range all {
+		if len(c.logs) >= 2*minLevelRuns {
 			jumps = append(jumps, c.jump)
 		}
 	}
@@ -121,7 +121,7 @@ func usualJump(courses []*course) float64 {
 }
 
 // flattenSpikes pulls rare spikes in. Frequent ones are left: they are a second mode, and part of the noise.
-func (c *course) flattenSpikes() {
+func (c *logSeries) flattenSpikes() {
 	const rare = 0.15
 	flattened, count := slices.Clone(c.logs), 0
 	c.spikes(2*c.shortest-1, 3.5, func(i int, centre float64) {
@@ -142,7 +142,7 @@ type step struct {
 }
 
 // steps proposes cuts generously, then drops the weakest until each one left is significant and large enough.
-func (c *course) steps(alpha, threshold float64) []step {
+func (c *logSeries) steps(alpha, threshold float64) []step {
 	if len(c.logs) < 2*c.shortest {
 		return nil
 	}
@@ -171,7 +171,7 @@ func (c *course) steps(alpha, threshold float64) []step {
 // doubt is the p-value of a step, or above 1 if it is too small to count. This far out in the tail a t-test
 // is misled by skewed noise, so a step that does not tower over the noise must also pass a test on ranks.
 // The other series count too: in a short one, a second mode can by chance fall together at one end.
-func (c *course) doubt(s step, alpha, threshold float64) float64 {
+func (c *logSeries) doubt(s step, alpha, threshold float64) float64 {
 	// rankSlack gives back part of what is lost by rankP being a bound, and by neighbouring cuts being nearly the same test.
 	const deviations, jumps, rankSlack = 6, 3, 5
 	p := s.test.p()
@@ -186,7 +186,7 @@ func (c *course) doubt(s step, alpha, threshold float64) float64 {
 }
 
 // accumulate counts from the first value, which keeps the rounding of the squares small.
-func (c *course) accumulate() {
+func (c *logSeries) accumulate() {
 	c.sums, c.squares = make([]float64, len(c.logs)+1), make([]float64, len(c.logs)+1)
 	for i, v := range c.logs {
 		c.sums[i+1], c.squares[i+1] = c.sums[i]+v-c.logs[0], c.squares[i]+square(v-c.logs[0])
@@ -195,7 +195,7 @@ func (c *course) accumulate() {
 
 // propose appends, in order, the cuts within from..to. This is seeded binary segmentation: it tries
 // overlapping windows of every scale, so that a regression which was soon reverted shows in a long series.
-func (c *course) propose(cuts []int, from, to int) []int {
+func (c *logSeries) propose(cuts []int, from, to int) []int {
 	const deviations = 3.5
 	best, bestGain := -1, square(deviations*c.noise)
 	for width := to - from; width >= 2*c.shortest; width /= 2 {
@@ -213,7 +213,7 @@ func (c *course) propose(cuts []int, from, to int) []int {
 }
 
 // bestCut returns the cut that lowers the stretch's sum of squares most, and by how much.
-func (c *course) bestCut(from, to int) (best int, gain float64) {
+func (c *logSeries) bestCut(from, to int) (best int, gain float64) {
 	n, total := float64(to-from), c.sums[to]-c.sums[from]
 	best = from + c.shortest
 	for at := best; at <= to-c.shortest; at++ {
@@ -226,13 +226,13 @@ func (c *course) bestCut(from, to int) (best int, gain float64) {
 }
 
 // stretch returns the mean of the points from..to-1 and their sum of squares around it.
-func (c *course) stretch(from, to int) (mean, squares float64) {
+func (c *logSeries) stretch(from, to int) (mean, squares float64) {
 	n, sum := float64(to-from), c.sums[to]-c.sums[from]
 	return c.logs[0] + sum/n, max(c.squares[to]-c.squares[from]-sum*sum/n, 0)
 }
 
 // test estimates the step at each inner bound, with the larger of the noise next to it and that of the whole series.
-func (c *course) test(bounds []int) []step {
+func (c *logSeries) test(bounds []int) []step {
 	var residual float64
 	for i := range len(bounds) - 1 {
 		_, squares := c.stretch(bounds[i], bounds[i+1])

@@ -12,7 +12,7 @@ import (
 // Compare holds the runs of a head against those of a base. It needs their Metrics, not their repetitions.
 // Its error, a fault of the input, says why the sides cannot be compared; a failed gate is Comparison.Err.
 func Compare(base, head []*results.Run, options Options) (*Comparison, error) {
-	c, _, err := compareRuns(base, head, options, onceOnly())
+	c, _, err := compareRuns(base, head, options, singleLook())
 	if err != nil {
 		return nil, err
 	}
@@ -36,7 +36,7 @@ func compareRuns(base, head []*results.Run, options Options, how design) (*Compa
 	if err != nil {
 		return nil, nil, err
 	}
-	pairs = slices.DeleteFunc(pairs, pair.isIdleImport)
+	pairs = slices.DeleteFunc(pairs, pair.hasNoImport)
 	if err := checkOverlap(pairs, byTarget); err != nil {
 		return nil, nil, err
 	}
@@ -67,8 +67,8 @@ func withHighestRate(gate []results.Metric, pairs []pair) []results.Metric {
 	return slices.Insert(slices.Clone(gate), at+1, results.MaxRate)
 }
 
-// isIdleImport is true for a dataset that one side lacks, or that neither imported.
-func (p pair) isIdleImport() bool {
+// hasNoImport is true for a dataset that one side lacks, or that neither imported.
+func (p pair) hasNoImport() bool {
 	return cmp.Or(p.base, p.head).isImport() && (p.base == nil || p.head == nil || !p.base.measured() && !p.head.measured())
 }
 

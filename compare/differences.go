@@ -143,15 +143,14 @@ func newSide(runs []*results.Run) Side {
 }
 
 func shortCommit(run *results.Run) string {
-	commit := run.Git.Commit[:min(len(run.Git.Commit), 10)]
 	if run.Git.Dirty {
-		commit += "+dirty"
+		return run.Git.Short() + "+dirty"
 	}
-	return commit
+	return run.Git.Short()
 }
 
-// mixture names the first thing that sets the side's own runs apart, or is empty.
-func (s Side) mixture() string {
+// ownDifference names the first thing that sets the side's own runs apart, or is empty.
+func (s Side) ownDifference() string {
 	first := map[string]results.Target{}
 	for _, run := range s.Runs {
 		if !sameHardware(run.Host, s.Runs[0].Host) {

@@ -48,7 +48,7 @@ func Duel(ctx context.Context, measure MeasureFunc, options Options) (*Compariso
 	for {
 		roundStarted, ran := time.Now(), d.open
 		if err := d.round(ctx); err != nil {
-			return d.abandon(err)
+			return d.finishAfterError(err)
 		}
 		// The first round, and one with a failure, show what is no matter of statistics.
 		if look := slices.Contains(looks, d.rounds); look || d.rounds == 1 || d.lastRoundFailed() {
@@ -146,7 +146,7 @@ func (r Row) isDecided() bool {
 	})
 }
 
-func (d *duel) abandon(err error) (*Comparison, error) {
+func (d *duel) finishAfterError(err error) (*Comparison, error) {
 	if d.latest == nil {
 		return nil, err
 	}

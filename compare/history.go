@@ -91,32 +91,32 @@ func DefaultHistoryOptions() HistoryOptions {
 // ReadHistory orders the runs in result files and directories, keeps unlike machines
 // apart and finds the change points of every series.
 func ReadHistory(paths []string, options HistoryOptions) (*History, error) {
-	digester, err := newDigester(options)
+	reducer, err := newReducer(options)
 	if err != nil {
 		return nil, err
 	}
-	digests, err := results.ReadAllMeans(paths, digester.digest)
+	reduced, err := results.ReadAllMeans(paths, reducer.reduce)
 	if err != nil {
 		return nil, err
 	}
-	return historyOf(digests, digester.options)
+	return historyOf(reduced, reducer.options)
 }
 
 // NewHistory is ReadHistory for runs that are in memory.
 func NewHistory(runs []*results.Run, options HistoryOptions) (*History, error) {
-	digester, err := newDigester(options)
+	reducer, err := newReducer(options)
 	if err != nil {
 		return nil, err
 	}
-	digests := make([]*digest, len(runs))
+	reduced := make([]*reducedRun, len(runs))
 	for i, run := range runs {
-		digests[i] = digester.digest(run)
+		reduced[i] = reducer.reduce(run)
 	}
-	return historyOf(digests, digester.options)
+	return historyOf(reduced, reducer.options)
 }
 
-func historyOf(digests []*digest, options HistoryOptions) (*History, error) {
-	groups := byMachine(inOrder(digests))
+func historyOf(reduced []*reducedRun, options HistoryOptions) (*History, error) {
+	groups := byMachine(inOrder(reduced))
 	h := &History{Options: options, Machines: make([]Machine, len(groups))}
 	var tracks []*track
 	for i, group := range groups {
@@ -127,7 +127,7 @@ func historyOf(digests []*digest, options HistoryOptions) (*History, error) {
 	}
 	shortest := findChanges(tracks, options.Threshold)
 	h.Caveats = append(historyCaveats(h), spikeCaveats(shortest)...)
-	for _, d := range slices.Backward(digests) {
+	for _, d := range slices.Backward(reduced) {
 		results.AddCaveats(&h.Caveats, d.caveats...)
 	}
 	return h, nil
@@ -135,29 +135,29 @@ func historyOf(digests []*digest, options HistoryOptions) (*History, error) {
 
 // inOrder sorts by commit and then by start. Commit times order commits even in a shallow clone, where
 // every depth is 1; depth parts those of one second. Runs without either keep the order of their files.
-func inOrder(digests []*digest) []*digest {
+func inOrder(reduced []*reducedRun) []*reducedRun {
 	when := func(r *results.Run) time.Time {
 		if r.Git.Time.IsZero() {
 			return r.Started
 		}
 		return r.Git.Time
 	}
-	slices.SortStableFunc(digests, func(x, y *digest) int {
+	slices.SortStableFunc(reduced, func(x, y *reducedRun) int {
 		a, b := x.run, y.run
 		return cmp.Or(when(a).Compare(when(b)), cmp.Compare(a.Git.Depth, b.Git.Depth), a.Started.Compare(b.Started))
 	})
-	return digests
+	return reduced
 }
 
-func byMachine(digests []*digest) (groups [][]*digest) {
-	for _, d := range digests {
-		i := slices.IndexFunc(groups, func(group []*digest) bool { return sameHardware(group[0].run.Host, d.run.Host) })
+func byMachine(reduced []*reducedRun) (groups [][]*reducedRun) {
+	for _, d := range reduced {
+		i := slices.IndexFunc(groups, func(group []*reducedRun) bool { return sameHardware(group[0].run.Host, d.run.Host) })
 		if i < 0 {
 			i, groups = len(groups), append(groups, nil)
 		}
 		groups[i] = append(groups[i], d)
 	}
-	slices.SortStableFunc(groups, func(a, b []*digest) int { return cmp.Compare(len(b), len(a)) })
+	slices.SortStableFunc(groups, func(a, b []*reducedRun) int { return cmp.Compare(len(b), len(a)) })
 	return groups
 }
 
@@ -176,12 +176,12 @@ func machineLabel(h results.Host) string {
 // findChanges searches all tracks with one allowance of false alarms for the whole history.
 // It returns for how many runs a level of each metric had to hold.
 func findChanges(tracks []*track, threshold float64) map[results.Metric]int {
-	courses := make([]course, len(tracks))
-	byMetric := map[results.Metric][]*course{}
+	logs := make([]logSeries, len(tracks))
+	byMetric := map[results.Metric][]*logSeries{}
 	var points int
 	for i, t := range tracks {
-		courses[i] = newCourse(t.Points)
-		byMetric[t.Metric] = append(byMetric[t.Metric], &courses[i])
+		logs[i] = newLogSeries(t.Points)
+		byMetric[t.Metric] = append(byMetric[t.Metric], &logs[i])
 		points += len(t.Points)
 	}
 	alpha := falseAlarms / float64(points)
@@ -191,12 +191,12 @@ func findChanges(tracks []*track, threshold float64) map[results.Metric]int {
 	}
 	between := map[[2]*results.Run][]Difference{}
 	for i, t := range tracks {
-		courses[i].shortest, courses[i].usualJump = shortest[t.Metric], jumps[t.Metric]
-		for _, s := range courses[i].steps(alpha, threshold) {
+		logs[i].shortest, logs[i].usualJump = shortest[t.Metric], jumps[t.Metric]
+		for _, s := range logs[i].steps(alpha, threshold) {
 			if t.explainedByWork(s, threshold) {
 				continue
 			}
-			change := t.changePoint(s, courses[i].offset)
+			change := t.changePoint(s, logs[i].offset)
 			runs := [2]*results.Run{change.From, change.To}
 			if _, ok := between[runs]; !ok {
 				between[runs] = differences(runs[:1], runs[1:])
@@ -204,7 +204,7 @@ func findChanges(tracks []*track, threshold float64) map[results.Metric]int {
 			change.Differences = between[runs]
 			t.Changes = append(t.Changes, change)
 		}
-		courses[i] = course{} // frees what the search built
+		logs[i] = logSeries{} // frees what the search built
 	}
 	return shortest
 }
@@ -212,7 +212,7 @@ func findChanges(tracks []*track, threshold float64) map[results.Metric]int {
 // explainedByWork is true for a step at which the count of a write changed, or that goes the way of a step in the number of queries.
 func (t *track) explainedByWork(s step, threshold float64) bool {
 	// Noise can place a step a few points from its cause.
-	if slices.ContainsFunc(t.recounted, func(at int) bool { return s.at-shortestEver < at && at < s.at+shortestEver }) {
+	if slices.ContainsFunc(t.recounted, func(at int) bool { return s.at-minLevelRuns < at && at < s.at+minLevelRuns }) {
 		return true
 	}
 	if len(t.work) != len(t.Points) {
@@ -233,7 +233,7 @@ func (t *track) changePoint(s step, offset float64) ChangePoint {
 		}
 		return 0
 	}
-	after, half := s.before+s.test.difference, s.test.halfWidth(1-onceOnly().confidence)
+	after, half := s.before+s.test.difference, s.test.halfWidth(1-singleLook().confidence)
 	change.Before, change.After = level(s.before), level(after)
 	if change.Before > 0 {
 		change.Change, change.Low, change.High = change.After/change.Before-1, level(after-half)/change.Before-1, level(after+half)/change.Before-1
@@ -244,9 +244,9 @@ func (t *track) changePoint(s step, offset float64) ChangePoint {
 func historyCaveats(h *History) (caveats []results.Caveat) {
 	var undated, failed int
 	for _, m := range h.Machines {
-		if len(m.Runs) < 2*shortestEver {
+		if len(m.Runs) < 2*minLevelRuns {
 			caveats = append(caveats, results.NewCaveat(ShortHistory, "A change point needs at least %d runs before it and %[1]d after, and there are %d in all on %s.",
-				shortestEver, len(m.Runs), m.Label))
+				minLevelRuns, len(m.Runs), m.Label))
 		}
 		if m.lastRecount.name != "" {
 			caveats = append(caveats, results.NewCaveat(UnlikeCounts, "A step in writes is not judged where their count changed, as that of %s did in %s.",
@@ -271,7 +271,7 @@ func historyCaveats(h *History) (caveats []results.Caveat) {
 func spikeCaveats(shortest map[results.Metric]int) []results.Caveat {
 	var spiky []string
 	for _, metric := range results.Metrics() {
-		if shortest[metric] > shortestEver {
+		if shortest[metric] > minLevelRuns {
 			spiky = append(spiky, fmt.Sprintf("%d runs in %s", shortest[metric], metric.Label()))
 		}
 	}
@@ -290,7 +290,7 @@ func (c ChangePoint) Range() string {
 	case from.Commit == to.Commit:
 		return fmt.Sprintf("%s to %s, both at %s", runName(c.From), runName(c.To), shortCommit(c.To))
 	}
-	return strings.TrimSuffix(shortCommit(c.From), "+dirty") + ".." + strings.TrimSuffix(shortCommit(c.To), "+dirty")
+	return from.Short() + ".." + to.Short()
 }
 
 func runName(run *results.Run) string {

@@ -18,7 +18,7 @@ type design struct {
 	interleaved bool
 }
 
-func onceOnly() design { return design{confidence: 0.95, looks: 1} }
+func singleLook() design { return design{confidence: 0.95, looks: 1} }
 
 // chances is how many tests of one figure could raise an alarm.
 func (d design) chances() float64 {

@@ -9,8 +9,8 @@ import (
 	"github.com/benchgraph/benchgraph/results"
 )
 
-// A digest is what a history keeps of a run, which is a tenth of it.
-type digest struct {
+// A reducedRun is what a history keeps of a run, which is a tenth of it.
+type reducedRun struct {
 	run      *results.Run
 	readings []reading
 	failures int
@@ -34,23 +34,23 @@ type reading struct {
 	writes length
 }
 
-// A digester may digest several runs at once.
-type digester struct {
+// A reducer may reduce several runs at once.
+type reducer struct {
 	options  HistoryOptions
 	mu       sync.Mutex
 	subjects map[[5]string]*subject
 }
 
-func newDigester(options HistoryOptions) (*digester, error) {
+func newReducer(options HistoryOptions) (*reducer, error) {
 	if len(options.Metrics) == 0 {
 		options.Metrics = []results.Metric{
 			results.QPS, results.MaxRate, results.P50, results.P99, results.PeakRAM, results.CPU, results.Startup, results.ImportTime,
 		}
 	}
-	return &digester{options: options, subjects: map[[5]string]*subject{}}, checkThreshold(options.Threshold)
+	return &reducer{options: options, subjects: map[[5]string]*subject{}}, checkThreshold(options.Threshold)
 }
 
-func (g *digester) subject(key results.Key, data, pool, objective string) *subject {
+func (g *reducer) subject(key results.Key, data, pool, objective string) *subject {
 	id := [5]string{key.Target, key.ID(), data, pool, objective}
 	g.mu.Lock()
 	defer g.mu.Unlock()
@@ -60,8 +60,8 @@ func (g *digester) subject(key results.Key, data, pool, objective string) *subje
 	return g.subjects[id]
 }
 
-func (g *digester) digest(run *results.Run) *digest {
-	d := &digest{run: withoutFigures(run)}
+func (g *reducer) reduce(run *results.Run) *reducedRun {
+	d := &reducedRun{run: withoutFigures(run)}
 	for _, m := range run.Measurements {
 		if failure := failureOf(m); failure != "" {
 			d.failures, d.failure = d.failures+1, cmp.Or(d.failure, m.Name()+": "+failure)
@@ -82,7 +82,7 @@ func (g *digester) digest(run *results.Run) *digest {
 	return d
 }
 
-func (d *digest) read(s *subject, m *results.Measurement, metrics []results.Metric) {
+func (d *reducedRun) read(s *subject, m *results.Measurement, metrics []results.Metric) {
 	for i, metric := range metrics {
 		if spread, ok := m.Metrics[metric]; ok && isUsable(spread.Mean) {
 			r := reading{subject: s, metric: int32(i), growsWithWork: growsWithWork(m, metric), mean: spread.Mean, deviation: spread.Deviation, work: workOf(m)}
@@ -122,12 +122,12 @@ type track struct {
 	recounted []int
 }
 
-// collect makes the machine that of the digests, which it empties, and returns the tracks of its Series.
-func (m *Machine) collect(digests []*digest, metrics []results.Metric) []*track {
-	m.Host, m.Label = digests[0].run.Host, machineLabel(digests[0].run.Host)
+// collect makes the machine that of the runs, which it empties, and returns the tracks of its Series.
+func (m *Machine) collect(reduced []*reducedRun, metrics []results.Metric) []*track {
+	m.Host, m.Label = reduced[0].run.Host, machineLabel(reduced[0].run.Host)
 	var subjects []*subject
 	tracks := map[*subject][]track{}
-	for run, d := range digests {
+	for run, d := range reduced {
 		m.Runs, m.failures, m.lastFailure = append(m.Runs, d.run), m.failures+d.failures, d.failure
 		for _, r := range d.readings {
 			if tracks[r.subject] == nil {

@@ -179,6 +179,12 @@ func pullInOutliers(logs []float64) int {
 	sorted := inAscendingOrder(logs)
 	centre := sorted[len(sorted)/2]
 	rest, kept := sorted, sorted
+	// Running sums of the distances from the centre keep this linear.
+	var sum, squares float64
+	for _, v := range sorted {
+		sum += v - centre
+		squares += square(v - centre)
+	}
 	for range most { // on to the end, since one outlier hides behind another
 		farthest := rest[0]
 		if last := rest[len(rest)-1]; last-centre > centre-farthest {
@@ -186,7 +192,10 @@ func pullInOutliers(logs []float64) int {
 		} else {
 			rest = rest[1:]
 		}
-		if _, variance := meanAndVariance(rest); math.Abs(farthest-centre) > max(deviations*math.Sqrt(variance), leastDistance) {
+		sum -= farthest - centre
+		squares -= square(farthest - centre)
+		n := float64(len(rest))
+		if variance := max(squares-sum*sum/n, 0) / (n - 1); math.Abs(farthest-centre) > max(deviations*math.Sqrt(variance), leastDistance) {
 			kept = rest
 		}
 	}

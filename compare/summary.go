@@ -103,7 +103,7 @@ func sideCaveats(sides ...Side) (caveats []results.Caveat) {
 		}
 	}
 	for _, side := range sides {
-		if what := side.mixture(); what != "" {
+		if what := side.ownDifference(); what != "" {
 			caveats = append(caveats, results.NewCaveat(MixedSide, "The runs of %s differ in %s, and are pooled as if they did not.", side.Label, what))
 		}
 	}

@@ -56,7 +56,7 @@ func Vendors(sides [][]*results.Run, options Options) (*VendorView, error) {
 	}
 	view := &VendorView{
 		Vendors: vendorSides(vendors), Differences: differences(vendors...),
-		Confidence: onceOnly().confidence, Overall: make([][]Overall, len(vendors)),
+		Confidence: singleLook().confidence, Overall: make([][]Overall, len(vendors)),
 	}
 	table := vendorTable{view: view, index: map[string]int{}}
 	reference := gather(vendors[0], options.Exclude)
@@ -79,8 +79,8 @@ func Vendors(sides [][]*results.Run, options Options) (*VendorView, error) {
 	return view, nil
 }
 
-// residentHeap warns of a RAM figure that says what a JVM was given, and not what it needs.
-func residentHeap(vendors []Side) []results.Caveat {
+// heapCaveats warns of a RAM figure that says what a JVM was given, and not what it needs.
+func heapCaveats(vendors []Side) []results.Caveat {
 	for _, side := range vendors {
 		for _, run := range side.Runs {
 			for _, t := range run.Targets {
@@ -183,5 +183,5 @@ func (t *vendorTable) finish() {
 	if slices.ContainsFunc(t.judged, func(r Row) bool { d := r.Delta(results.QPS); return d != nil && d.Verdict == Unproven }) {
 		view.Caveats = append(view.Caveats, singleSampleCaveat())
 	}
-	view.Caveats = slices.Concat(view.Caveats, residentHeap(view.Vendors), sideCaveats(view.Vendors...))
+	view.Caveats = slices.Concat(view.Caveats, heapCaveats(view.Vendors), sideCaveats(view.Vendors...))
 }

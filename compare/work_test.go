@@ -85,3 +85,11 @@ func TestTheRangeOfASearchIsShown(t *testing.T) {
 	must(t, err)
 	wantCaveat(t, h.Caveats, compare.Unsettled, "3,916 to 7,763")
 }
+
+// Looking for outliers anew after each one would take minutes.
+func TestAVeryLargeSample(t *testing.T) {
+	large := side(query("q", samples{results.QPS: append(around(1000, 500_000), 1e9)}))
+	if d := compared(t, large, large).Rows[0].Delta(results.QPS); !strings.Contains(d.Note, "1 outlier of the head") {
+		t.Error(d.Note)
+	}
+}

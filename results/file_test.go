@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"strings"
 	"testing"
 	"time"
@@ -135,9 +136,9 @@ func TestBadFiles(t *testing.T) {
 		{`{"name":"package"}`, "not a result file"},
 		{"[1, 2]", "not a result file"},
 		{`{"a":` + strings.Repeat("[", 100_000), "not a result file"},
-		{ours + `"run":{"caveats":[` + strings.Repeat("{},", 200_000) + "{}]}}", "more than the limit of 200000 measurements, settings"},
-		{ours + `"repetitions":[` + strings.Repeat(`[],null,`, 800_000), "more than the limit of 1500000 objects"},
-		{ours + `"novel":[` + strings.Repeat("0,", 8_100_000), "more than the limit of 8000000 values"},
+		{ours + `"run":{"caveats":[` + strings.Repeat("{},", 40_000) + "{}]}}", "more than the limit of 40000 measurements, settings"},
+		{ours + `"repetitions":[` + strings.Repeat(`[],null,`, 460_000), "more than the limit of 900000 objects"},
+		{ours + `"novel":[` + strings.Repeat("0,", 4_100_000), "more than the limit of 4000000 values"},
 		{ours + `"journal":true}` + "\n" + `{"run":{},"changes":[{"index":1,"measurement":{}}]}`, "bad.json:2: this line of the journal does not follow"},
 		{ours + `"journal":true}` + "\n{\"run\":{}}\n{]\n{}", "bad.json:3: bad JSON"},
 		{ours + `"samples":[` + strings.Repeat(" ", 17<<20), "one value or space is longer than the limit"},
@@ -151,6 +152,18 @@ func TestBadFiles(t *testing.T) {
 	}
 	_, err := results.Read("testdata/absent.json")
 	wantInputError(t, err, "absent.json")
+}
+
+func TestAMemoryLimitRaisesTheLimits(t *testing.T) {
+	run := runOf()
+	run.Caveats = make([]results.Caveat, 50_000)
+	path := saved(t, run)
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(1 << 30))
+	_, err := results.Read(path)
+	wantInputError(t, err, "GOMEMLIMIT")
+	debug.SetMemoryLimit(2 << 30)
+	_, err = results.Read(path)
+	must(t, err)
 }
 
 func TestWriterFollowsAGrowingRun(t *testing.T) {
@@ -197,7 +210,7 @@ func TestReadAll(t *testing.T) {
 	must(t, results.Write(filepath.Join(dir, "1.json"), first))
 	must(t, results.Write(filepath.Join(dir, "artifact", "2.JSON"), second))
 	must(t, results.WriteMgbench(filepath.Join(dir, "export.json"), first, "memgraph", ""))
-	fileWith(t, dir, "older-export.json", strings.NewReplacer(`,"benchgraph_run":"run-1"`, "", `"count":1000`, `"count":999`, "memgraph", "neo4j").Replace(contentOf(t, filepath.Join(dir, "export.json"))))
+	fileWith(t, dir, "older-export.json", strings.NewReplacer(`,"benchgraph_run":"run-1"`, "", "linux-", "linux (debian 12)-", "memgraph", "neo4j").Replace(contentOf(t, filepath.Join(dir, "export.json"))))
 	fileWith(t, dir, "mgbench.json", contentOf(t, realMgbench))
 	fileWith(t, dir, "mgbench-copy.json", contentOf(t, realMgbench)+"\n")
 	for name, content := range map[string]string{

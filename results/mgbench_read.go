@@ -65,7 +65,7 @@ func newMgbenchRun(config mgbenchConfig) *Run {
 		info.StorageMode = cmp.Or(config.StorageMode, Transactional)
 	}
 	// mgbench spells the system "Linux" or "macOS", and benchgraph as Go does.
-	if system, _, _ := strings.Cut(config.Platform, "-"); config.Run == "" && (system == "linux" || system == "darwin") {
+	if config.Run == "" && (strings.HasPrefix(config.Platform, "linux") || strings.HasPrefix(config.Platform, "darwin")) {
 		config.Run = unnamedRun
 	}
 	return &Run{

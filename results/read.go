@@ -40,6 +40,9 @@ func read(path string, wanted depth) (*Run, error) {
 	}
 	defer text.Close()
 	run, err := decode(text, wanted)
+	if _, tooLarge := errors.AsType[textfile.LimitError](err); tooLarge && text.ours {
+		err = fmt.Errorf("%w; GOMEMLIMIT=8GiB allows a file eight times as large", err)
+	}
 	if err != nil {
 		return nil, fault.Input("%s%s: %w", path, lineOf(path, err), err)
 	}
@@ -154,15 +157,12 @@ func (doc *document) finish() (*Run, error) {
 	case slices.Contains(doc.run.Measurements, nil):
 		return nil, fmt.Errorf("measurement %d is null", slices.Index(doc.run.Measurements, nil)+1)
 	}
-	if err := checkItems(doc.run); err != nil {
-		return nil, err
-	}
 	for i := range doc.run.Targets {
 		// Older files have the heap only among the settings, and only of Neo4j.
 		t := &doc.run.Targets[i]
 		t.Heap = cmp.Or(t.Heap, t.Settings["server.memory.heap.max_size"])
 	}
-	return doc.run, doc.attach(doc.run.Measurements)
+	return doc.run, cmp.Or(doc.attach(doc.run.Measurements), checkItems(doc.run))
 }
 
 // attach gives each measurement its part of the later members.

@@ -6,6 +6,7 @@
 package results
 
 import (
+	"strings"
 	"time"
 )
 
@@ -69,6 +70,14 @@ type Git struct {
 	// Depth is the number of commits that lead to this one.
 	Depth int  `json:"depth,omitempty"`
 	Dirty bool `json:"dirty,omitempty"`
+}
+
+// Short is the commit as reports show it. A name that is no hash stays whole.
+func (g Git) Short() string {
+	if len(g.Commit) > 12 && strings.Trim(g.Commit, "0123456789abcdef") == "" {
+		return g.Commit[:10]
+	}
+	return g.Commit
 }
 
 // Host is the machine that benchgraph ran on.

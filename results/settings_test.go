@@ -59,7 +59,7 @@ func TestReadersLinkNoDriverAndNoContainers(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if found := regexp.MustCompile(`(?m)^.*(/neo4j$|redis|docker|moby|k8s\.io|/runners|/internal/load$).*$`).FindAll(linked, -1); found != nil {
+	if found := regexp.MustCompile(`(?m)^.*(neo4j|redis|docker|moby|k8s\.io|/runners|/internal/load$).*$`).FindAll(linked, -1); found != nil {
 		t.Errorf("results and compare link %s", found)
 	}
 }

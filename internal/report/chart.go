@@ -27,20 +27,10 @@ func (c chart) plain() chart {
 	return c
 }
 
-// A unit tells the page how to write a figure.
-type unit string
-
-const (
-	asCount   unit = "count"
-	asSeconds unit = "seconds"
-	asBytes   unit = "bytes"
-	asShare   unit = "share"
-)
-
 type axis struct {
-	Label string `json:"label,omitempty"`
-	Unit  unit   `json:"unit,omitempty"`
-	Log   bool   `json:"log,omitempty"`
+	Label string       `json:"label,omitempty"`
+	Unit  results.Unit `json:"unit,omitempty"`
+	Log   bool         `json:"log,omitempty"`
 	// Names, if any, stand for the positions 0, 1, 2 and so on.
 	Names []string `json:"names,omitempty"`
 	// Timeline is like Names, but counts from 1 into the lists that the whole page shares.
@@ -51,8 +41,8 @@ type axis struct {
 	Floating bool `json:"floating,omitempty"`
 }
 
-// spansOctaves says that ascending positions are better spread on a logarithmic axis, as doubling ones are.
-func spansOctaves(positions []float64) bool {
+// suitsLogAxis says that ascending positions are better spread on a logarithmic axis, as doubling ones are.
+func suitsLogAxis(positions []float64) bool {
 	return len(positions) > 2 && positions[0] > 0 && positions[len(positions)-1] >= 8*positions[0]
 }
 

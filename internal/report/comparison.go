@@ -267,14 +267,6 @@ func (l comparisonLayout) measurementRow(r compare.Row, metrics []results.Metric
 	return line
 }
 
-// deltaOf returns a row's figure, which is empty if the row has none.
-func deltaOf(r compare.Row, metric results.Metric) compare.Delta {
-	if d := r.Delta(metric); d != nil {
-		return *d
-	}
-	return compare.Delta{Metric: metric}
-}
-
 func rowVerdictCell(r compare.Row) cell {
 	c := words(string(r.State))
 	if r.State == compare.Compared {
@@ -374,4 +366,11 @@ func deltaCharts(r compare.Row, metric results.Metric) []chart {
 		d := deltaOf(r, m)
 		return [...]compare.Sample{d.Base, d.Head}[side]
 	})
+}
+
+// deltaOf returns the figure of a row or a vendor's cell, which is empty if there is none.
+func deltaOf(of interface {
+	Delta(results.Metric) *compare.Delta
+}, metric results.Metric) compare.Delta {
+	return *cmp.Or(of.Delta(metric), &compare.Delta{Metric: metric})
 }

@@ -95,7 +95,7 @@ func CSV(w io.Writer, runs []*results.Run) error {
 func keyFields(k results.Key) []field {
 	return []field{
 		textField("target", k.Target), textField("dataset", k.Dataset), textField("variant", k.Variant), textField("group", k.Group),
-		textField("query", k.Query), textField("mode", string(k.Mode)), textField("mix", mixWords(k.Mix)),
+		textField("query", k.Query), textField("mode", string(k.Mode)), textField("mix", numberWords(k.Mix)),
 		numberField("workers", float64(k.Workers), k.Workers > 0), textField("rate", rateWords(k.Rate)), textField("warm-up", k.WarmUp),
 		textField("storage mode", string(k.StorageMode)), {"authorized", strconv.FormatBool(k.Authorized)}, textField("variables", settingWords(k.Variables)),
 	}

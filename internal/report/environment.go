@@ -85,7 +85,7 @@ func runFacts(run *results.Run) []fact {
 }
 
 func gitWords(g results.Git) string {
-	return joinKnown(separator, shortCommit(g.Commit), g.Branch, when(g.Dirty, "with uncommitted changes"))
+	return joinKnown(separator, g.Short(), g.Branch, when(g.Dirty, "with uncommitted changes"))
 }
 
 func settingWords(settings map[string]string) string {

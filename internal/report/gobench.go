@@ -66,7 +66,7 @@ func benchmarkName(k results.Key, withTarget bool) string {
 			parts = append(parts, namePart(key)+"="+namePart(value))
 		}
 	}
-	set(string(k.Mode), strings.ReplaceAll(mixWords(k.Mix), " ", "_"))
+	set(string(k.Mode), strings.ReplaceAll(numberWords(k.Mix), " ", "_"))
 	set("rate", strings.NewReplacer("/s", "", " ", "_").Replace(rateWords(k.Rate)))
 	set("storage", when(k.StorageModeOrDefault() != results.Transactional, strings.ToLower(string(k.StorageMode))))
 	set("authorized", when(k.Authorized, "true"))

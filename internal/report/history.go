@@ -57,7 +57,7 @@ func historyVerdict(h *compare.History) verdict {
 
 // runName starts with a word that can stand alone on an axis.
 func runName(run *results.Run) string {
-	return joinKnown(" ", plain(cmp.Or(shortCommit(run.Git.Commit), day(run), run.ID)), when(!run.Started.IsZero(), "("+moment(run.Started)+")"))
+	return joinKnown(" ", plain(cmp.Or(run.Git.Short(), day(run), run.ID)), when(!run.Started.IsZero(), "("+moment(run.Started)+")"))
 }
 
 func day(run *results.Run) string {
@@ -76,18 +76,18 @@ type machineLayout struct {
 	compare.Machine
 	names    namer
 	timeline int
-	// eras tell apart the series of one key that a new pool or new data has split.
-	eras map[string]string
+	// firstRuns tell apart the series of one key that a new pool or new data has split.
+	firstRuns map[string]string
 }
 
 func newMachineLayout(machine compare.Machine, timeline int) machineLayout {
-	l := machineLayout{Machine: machine, timeline: timeline, eras: map[string]string{}}
+	l := machineLayout{Machine: machine, timeline: timeline, firstRuns: map[string]string{}}
 	firsts := mapped(l.measurements(), func(series []compare.Series) compare.Series { return series[0] })
 	l.names = newNamer(mapped(firsts, func(s compare.Series) results.Key { return s.Key }), machine.Runs...)
 	for _, sameKey := range groupBy(firsts, func(s compare.Series) string { return l.names.full(s.Key) }) {
 		for _, s := range sameKey {
 			if len(sameKey) > 1 && len(s.Points) > 0 {
-				l.eras[s.Name], _, _ = strings.Cut(runName(l.Runs[s.Points[0].Run]), " ")
+				l.firstRuns[s.Name], _, _ = strings.Cut(runName(l.Runs[s.Points[0].Run]), " ")
 			}
 		}
 	}
@@ -99,8 +99,8 @@ func (l machineLayout) measurements() [][]compare.Series {
 	return groupBy(l.Series, func(s compare.Series) string { return s.Name })
 }
 
-func (l machineLayout) era(s compare.Series) string {
-	return when(l.eras[s.Name] != "", separator+"since "+l.eras[s.Name])
+func (l machineLayout) since(s compare.Series) string {
+	return when(l.firstRuns[s.Name] != "", separator+"since "+l.firstRuns[s.Name])
 }
 
 // changeTable gathers the change points by their commit range, the latest first.
@@ -123,7 +123,7 @@ func (l machineLayout) changeTable() table {
 		for _, c := range s.Changes {
 			t := verdictTone(c.Verdict)
 			line := row{band: changeBand(c), cells: []cell{
-				words(l.names.full(s.Key) + l.era(s)), words(s.Metric.Label()), metricCell(s.Metric, c.Before), metricCell(s.Metric, c.After),
+				words(l.names.full(s.Key) + l.since(s)), words(s.Metric.Label()), metricCell(s.Metric, c.Before), metricCell(s.Metric, c.After),
 				figure(signedPercent(c.Change), c.Change).in(t), intervalCell(c.Low, c.High), words(directionWord(s.Metric, c.Verdict)).in(t),
 			}}
 			if c.Before == 0 { // a rise from nothing has no percentage
@@ -168,7 +168,7 @@ func (l machineLayout) trendTable() table {
 			cells = append(cells, c)
 		}
 		line := l.names.row(first.Key, cells...)
-		line.cells[0].text += l.era(first)
+		line.cells[0].text += l.since(first)
 		line.charts = func() []chart {
 			return drawable(mapped(all, func(s compare.Series) chart { return l.trendChart(s, s.Metric == first.Metric && len(all)%2 == 1) })...)
 		}
@@ -219,7 +219,7 @@ func (l machineLayout) trendChart(s compare.Series, wide bool) chart {
 		if last := float64(s.Points[len(s.Points)-1].Run); i == len(s.Changes)-1 && last > at {
 			level.add(last, change.After)
 		}
-		c.Marks = append(c.Marks, mark{X: at, Label: joinKnown(" from ", ifAny(change.Before, signedPercent(change.Change)), shortCommit(change.To.Git.Commit)), Tone: verdictTone(change.Verdict)})
+		c.Marks = append(c.Marks, mark{X: at, Label: joinKnown(" from ", ifAny(change.Before, signedPercent(change.Change)), change.To.Git.Short()), Tone: verdictTone(change.Verdict)})
 	}
 	c.Series = []series{runs, level}
 	return c

@@ -48,7 +48,7 @@ func storageFacet(k results.Key) string {
 func authorizedFacet(k results.Key) string { return when(k.Authorized, "authorized") }
 
 func mixFacet(k results.Key) string {
-	return when(k.Mode == results.Mixed, "mixed "+mixWords(k.Mix))
+	return when(k.Mode == results.Mixed, "mixed "+numberWords(k.Mix))
 }
 
 func variableFacet(name string) facet {
@@ -58,7 +58,7 @@ func variableFacet(name string) facet {
 	}
 }
 
-func mixWords(mix []int) string { return strings.Trim(fmt.Sprint(mix), "[]") }
+func numberWords(mix []int) string { return strings.Trim(fmt.Sprint(mix), "[]") }
 
 func rateWords(r results.Rate) string {
 	if r == (results.Rate{}) {
@@ -83,21 +83,21 @@ func newNamer(keys []results.Key, runs ...*results.Run) namer {
 	if len(keys) == 0 {
 		return n
 	}
-	goesWithoutSaying := storageFacet(results.Key{StorageMode: results.Transactional})
-	sortOut := func(varying *[]facet, facets ...facet) {
+	defaultMode := storageFacet(results.Key{StorageMode: results.Transactional})
+	classify := func(varying *[]facet, facets ...facet) {
 		for _, f := range facets {
 			first := f(keys[0])
 			if slices.ContainsFunc(keys, func(k results.Key) bool { return f(k) != first }) {
 				*varying = append(*varying, f)
-			} else if first != "" && first != goesWithoutSaying {
+			} else if first != "" && first != defaultMode {
 				n.shared = append(n.shared, first)
 			}
 		}
 	}
-	sortOut(&n.bands, dataFacet, targetFacet, storageFacet, mixFacet)
-	sortOut(&n.qualifiers, workersFacet, rateFacet(runs), warmUpFacet, authorizedFacet)
+	classify(&n.bands, dataFacet, targetFacet, storageFacet, mixFacet)
+	classify(&n.qualifiers, workersFacet, rateFacet(runs), warmUpFacet, authorizedFacet)
 	for _, name := range variableNames(keys) {
-		sortOut(&n.qualifiers, variableFacet(name))
+		classify(&n.qualifiers, variableFacet(name))
 	}
 	return n
 }
@@ -130,7 +130,7 @@ func (n namer) name(k results.Key) string {
 	}
 	query := k.Query
 	if k.Mode == results.Realistic {
-		query = joinKnown(" ", "realistic", mixWords(k.Mix))
+		query = joinKnown(" ", "realistic", numberWords(k.Mix))
 	}
 	return describe(k, query, n.qualifiers)
 }

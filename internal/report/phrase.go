@@ -77,13 +77,6 @@ func signedPercent(fraction float64) string {
 
 func moment(t time.Time) string { return when(!t.IsZero(), t.UTC().Format("2006-01-02 15:04 UTC")) }
 
-func shortCommit(commit string) string {
-	if runes := []rune(commit); len(runes) > 12 && strings.Trim(commit, "0123456789abcdef") == "" {
-		return string(runes[:10])
-	}
-	return commit
-}
-
 // shellCommand quotes a command so that a POSIX shell runs it with these very arguments.
 func shellCommand(args []string) string {
 	bare := regexp.MustCompile(`^[\w@%+=:,./-]+$`)

@@ -165,15 +165,15 @@ func (r runLayout) problemNotes() []note {
 		case results.Skipped:
 			skipped = append(skipped, remark{tone: warning, label: "skipped", kind: m.Reason, text: m.Reason, subject: r.subject(m)})
 		}
-		for _, text := range troubles(m) {
+		for _, text := range repetitionErrors(m) {
 			failed = append(failed, remark{tone: bad, label: "error", text: text, subject: r.subject(m)})
 		}
 	}
 	return gather(append(failed, skipped...))
 }
 
-// troubles lists the errors of a measurement's repetitions that its Reason does not give already.
-func troubles(m *results.Measurement) []string {
+// repetitionErrors lists the errors of a measurement's repetitions that its Reason does not give already.
+func repetitionErrors(m *results.Measurement) []string {
 	var texts, codes []string
 	counts, samples := map[string]int64{}, map[string]string{}
 	for _, repetition := range m.Repetitions {

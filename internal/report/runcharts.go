@@ -17,10 +17,10 @@ func measurementCharts(m *results.Measurement) []chart {
 	title := func(what string) string {
 		return what + " over time" + when(len(repetitions) > chartedRepetitions, fmt.Sprintf(", first %d repetitions", chartedRepetitions))
 	}
-	seconds := axis{Label: "seconds", Unit: asCount}
-	throughput := chart{Title: title("Throughput"), X: seconds, Y: axis{Label: "QPS", Unit: asCount}}
-	ram := chart{Title: title("Server RAM"), X: seconds, Y: axis{Unit: asBytes}}
-	latency := chart{Title: "Latency over time" + when(len(repetitions) > 1, ", repetition 1"), X: seconds, Y: axis{Unit: asSeconds, Log: true}}
+	seconds := axis{Label: "seconds"}
+	throughput := chart{Title: title("Throughput"), X: seconds, Y: axis{Label: "QPS"}}
+	ram := chart{Title: title("Server RAM"), X: seconds, Y: axis{Unit: results.Bytes}}
+	latency := chart{Title: "Latency over time" + when(len(repetitions) > 1, ", repetition 1"), X: seconds, Y: axis{Unit: results.Seconds, Log: true}}
 	for i, r := range repetitions[:min(len(repetitions), chartedRepetitions)] {
 		name := fmt.Sprintf("repetition %d", i+1) + when(r.Error != "", " (left out)")
 		throughput.Series = append(throughput.Series, overTime(name, r.Load, func(in results.Interval) float64 { return float64(in.Successes) / in.Seconds }))
@@ -40,7 +40,7 @@ func percentileSteps() []results.Metric {
 
 func percentileChart(lines ...series) chart {
 	names := mapped(percentileSteps(), func(m results.Metric) string { return string(m) })
-	return chart{Title: "Latency by percentile", X: axis{Names: names}, Y: axis{Unit: asSeconds, Log: true}, Series: lines}
+	return chart{Title: "Latency by percentile", X: axis{Names: names}, Y: axis{Unit: results.Seconds, Log: true}, Series: lines}
 }
 
 // percentileSeries has error bars from the lowest to the highest repetition, which suit a logarithmic axis.
@@ -123,9 +123,9 @@ func capacityCharts(c *results.Capacity) []chart {
 	if c.MaxRate > 0 {
 		marks = []mark{{X: c.MaxRate, Label: "highest rate " + bareFigure(results.QPS, c.MaxRate), Tone: good}}
 	}
-	rate := axis{Label: "rate asked, QPS", Unit: asCount, Log: spansOctaves(asked.X)}
+	rate := axis{Label: "rate asked, QPS", Log: suitsLogAxis(asked.X)}
 	return drawable(
-		chart{Title: "Latency by rate", X: rate, Y: axis{Unit: asSeconds, Log: true}, Marks: marks, Series: []series{curve("p50", results.P50), curve("p99", results.P99)}},
-		chart{Title: "Throughput by rate", X: rate, Y: axis{Label: "QPS", Unit: asCount, Log: rate.Log}, Marks: marks, Series: []series{curve("reached", results.QPS), asked}},
+		chart{Title: "Latency by rate", X: rate, Y: axis{Unit: results.Seconds, Log: true}, Marks: marks, Series: []series{curve("p50", results.P50), curve("p99", results.P99)}},
+		chart{Title: "Throughput by rate", X: rate, Y: axis{Label: "QPS", Log: rate.Log}, Marks: marks, Series: []series{curve("reached", results.QPS), asked}},
 	)
 }

@@ -18,13 +18,13 @@ func (r runLayout) shardTable() table {
 		if m.Settings.Replicas < 2 || len(repetitions) == 0 {
 			continue
 		}
-		var skew, doubt float64
+		var skew, clockError float64
 		for _, repetition := range repetitions {
-			skew, doubt = max(skew, repetition.Load.StartSkew), max(doubt, repetition.Load.StartSkewError)
+			skew, clockError = max(skew, repetition.Load.StartSkew), max(clockError, repetition.Load.StartSkewError)
 		}
 		clocks := unknown
-		if doubt > 0 {
-			clocks = metricCell(results.Max, doubt)
+		if clockError > 0 {
+			clocks = metricCell(results.Max, clockError)
 		}
 		t.rows = append(t.rows, r.names.row(m.Key,
 			countCell(int64(m.Settings.Replicas), true, neutral), metricCell(results.Max, skew), clocks))

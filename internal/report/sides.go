@@ -65,15 +65,7 @@ func sideCharts(metric results.Metric, names []string, sample func(side int, m r
 }
 
 func metricAxis(metric results.Metric) axis {
-	switch metric.Unit() {
-	case results.PerSecond:
-		return axis{Label: "QPS", Unit: asCount}
-	case results.Bytes:
-		return axis{Unit: asBytes}
-	case results.Fraction:
-		return axis{Unit: asShare}
-	}
-	return axis{Unit: asSeconds}
+	return axis{Label: when(metric.Unit() == results.PerSecond, "QPS"), Unit: metric.Unit()}
 }
 
 // capitalised starts a heading with a metric's label. A percentile keeps its small p.
@@ -84,15 +76,15 @@ func capitalised(label string) string {
 	return strings.ToUpper(label[:1]) + label[1:]
 }
 
-// join puts documents on one page, each under its name. The verdict is the gravest of theirs.
+// join puts documents on one page, each under its name. The verdict is the worst of theirs.
 func join(names []string, documents []*Document) *Document {
 	if len(documents) == 1 {
 		return documents[0]
 	}
-	gravity := func(d *Document) int { return slices.Index([]tone{good, neutral, warning, bad}, d.verdict.tone) }
-	gravest := slices.MaxFunc(documents, func(a, b *Document) int { return gravity(a) - gravity(b) })
-	joined := &Document{title: gravest.title, verdict: gravest.verdict}
-	joined.verdict.detail = "This is " + names[slices.Index(documents, gravest)] + ", the gravest of " + phrase.Counted(len(documents), "verdict") + "."
+	severity := func(d *Document) int { return slices.Index([]tone{good, neutral, warning, bad}, d.verdict.tone) }
+	worst := slices.MaxFunc(documents, func(a, b *Document) int { return severity(a) - severity(b) })
+	joined := &Document{title: worst.title, verdict: worst.verdict}
+	joined.verdict.detail = "This is " + names[slices.Index(documents, worst)] + ", the worst of " + phrase.Counted(len(documents), "verdict") + "."
 	overview := section{title: "Verdicts"}
 	for i, d := range documents {
 		overview.notes = append(overview.notes, note{tone: d.verdict.tone, text: joinKnown(" ", names[i]+": "+d.verdict.headline+".", d.verdict.detail)})

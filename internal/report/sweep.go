@@ -142,14 +142,14 @@ func sweepSection(measurements []*results.Measurement, runs ...*results.Run) sec
 }
 
 func (s sweep) charts() []chart {
-	x := axis{Label: s.name, Unit: asCount, Exact: true}
+	x := axis{Label: s.name, Exact: true}
 	if !s.numeric {
 		x = axis{Label: s.name, Names: s.values}
 	}
-	x.Log = s.numeric && spansOctaves(s.positions)
+	x.Log = s.numeric && suitsLogAxis(s.positions)
 	return drawable(
-		chart{Title: "Throughput by " + s.name, X: x, Y: axis{Label: "QPS", Unit: asCount}, Series: s.curves(results.QPS)},
-		chart{Title: "p99 latency by " + s.name, X: x, Y: axis{Unit: asSeconds}, Series: s.curves(results.P99)},
+		chart{Title: "Throughput by " + s.name, X: x, Y: axis{Label: "QPS"}, Series: s.curves(results.QPS)},
+		chart{Title: "p99 latency by " + s.name, X: x, Y: axis{Unit: results.Seconds}, Series: s.curves(results.P99)},
 	)
 }
 

@@ -196,7 +196,7 @@ type grid struct {
 // fit drops spare columns, and then wraps text, until the table fits the terminal.
 func fit(t table) grid {
 	g := measure(t)
-	for g.width()-max(0, g.widths[0]-namesWorthRoom) > textWidth {
+	for g.width()-max(0, g.widths[0]-widestName) > textWidth {
 		sparest := slices.MaxFunc(g.columns, func(a, b column) int { return a.spare - b.spare })
 		if sparest.spare == 0 {
 			break
@@ -235,8 +235,8 @@ func measure(t table) grid {
 	return g
 }
 
-// namesWorthRoom is how wide a name may grow at the cost of spare columns. Longer ones wrap if they must.
-const namesWorthRoom = 44
+// widestName is how wide a name may grow at the cost of spare columns. Longer ones wrap if they must.
+const widestName = 44
 
 func (g grid) widen(r row, indent int) {
 	for i, c := range r.cells {

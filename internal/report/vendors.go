@@ -132,24 +132,24 @@ func (l vendorLayout) overallTable() table {
 
 func (l vendorLayout) metricTable(metric results.Metric) table {
 	t := table{columns: []column{{title: "measurement", words: true}, {title: "", depth: onPage}, {title: l.vendors[0]}}}
-	crowded := min(1, len(l.vendors)-2) // with two vendors there is always room
+	spare := min(1, len(l.vendors)-2) // with two vendors there is always room
 	for _, vendor := range l.vendors[1:] {
-		t.columns = append(t.columns, column{title: vendor}, column{title: "ratio", spare: crowded},
-			column{title: intervalTitle(l.Confidence), spare: 3}, column{title: "verdict", words: true, spare: 2 * crowded})
+		t.columns = append(t.columns, column{title: vendor}, column{title: "ratio", spare: spare},
+			column{title: intervalTitle(l.Confidence), spare: 3}, column{title: "verdict", words: true, spare: 2 * spare})
 	}
 	for _, r := range l.Rows {
-		if !slices.ContainsFunc(r.Cells, func(c compare.VendorCell) bool { return len(cellDelta(c, metric).Head.Values) > 0 }) {
+		if !slices.ContainsFunc(r.Cells, func(c compare.VendorCell) bool { return len(deltaOf(c, metric).Head.Values) > 0 }) {
 			continue
 		}
-		bars := barsGlyph(mapped(r.Cells, func(c compare.VendorCell) float64 { return cellDelta(c, metric).Head.Centre }))
-		cells := []cell{{glyph: bars}, sampleCell(metric, cellDelta(r.Cells[0], metric).Head)}
+		bars := barsGlyph(mapped(r.Cells, func(c compare.VendorCell) float64 { return deltaOf(c, metric).Head.Centre }))
+		cells := []cell{{glyph: bars}, sampleCell(metric, deltaOf(r.Cells[0], metric).Head)}
 		for _, c := range r.Cells[1:] {
-			cells = append(cells, vendorCells(cellDelta(c, metric))...)
+			cells = append(cells, vendorCells(deltaOf(c, metric))...)
 		}
 		line := l.names.row(r.Key, cells...)
 		if metric == results.QPS {
 			line.charts = func() []chart {
-				return sideCharts(metric, l.vendors, func(side int, m results.Metric) compare.Sample { return cellDelta(r.Cells[side], m).Head })
+				return sideCharts(metric, l.vendors, func(side int, m results.Metric) compare.Sample { return deltaOf(r.Cells[side], m).Head })
 			}
 		}
 		t.rows = append(t.rows, line)
@@ -178,13 +178,6 @@ func (l vendorLayout) measurements() []*results.Measurement {
 		}
 	}
 	return all
-}
-
-func cellDelta(c compare.VendorCell, metric results.Metric) compare.Delta {
-	if d := c.Delta(metric); d != nil {
-		return *d
-	}
-	return compare.Delta{Metric: metric}
 }
 
 func vendorCells(d compare.Delta) []cell {

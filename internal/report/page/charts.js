@@ -24,8 +24,8 @@ const drawChart = (() => {
 
   const formats = {
     count: (value, most) => digits(value, Math.max(most, Math.ceil(Math.log10(Math.abs(value) + 1)))),
-    share: (value, most) => `${digits(value * 100, most)}%`,
-    seconds: (value, most) => scaled(value, [[1e-9, " ns"], [1e-6, " µs"], [1e-3, " ms"], [1, " s"]], most),
+    fraction: (value, most) => `${digits(value * 100, most)}%`,
+    s: (value, most) => scaled(value, [[1e-9, " ns"], [1e-6, " µs"], [1e-3, " ms"], [1, " s"]], most),
     bytes: (value, most) => scaled(value, [[1, " B"], [2 ** 10, " KiB"], [2 ** 20, " MiB"], [2 ** 30, " GiB"]], most),
   };
 
@@ -33,7 +33,7 @@ const drawChart = (() => {
 
   function formatOf(axis, most) {
     const names = namesOf(axis);
-    return (value) => (value == null ? "" : names ? (names[value] ?? "") : formats[axis.unit](value, most));
+    return (value) => (value == null ? "" : names ? (names[value] ?? "") : (formats[axis.unit] ?? formats.count)(value, most));
   }
 
   function extent(values, log) {
