@@ -156,7 +156,7 @@ func (c *logSeries) steps(alpha, threshold float64) []step {
 		steps := c.test(bounds)
 		weakest, highest := -1, alpha
 		for i, s := range steps {
-			if p := c.doubt(s, alpha, threshold); p > highest {
+			if p := c.stepP(s, alpha, threshold); p > highest {
 				weakest, highest = i, p
 			}
 		}
@@ -168,10 +168,10 @@ func (c *logSeries) steps(alpha, threshold float64) []step {
 	return nil
 }
 
-// doubt is the p-value of a step, or above 1 if it is too small to count. This far out in the tail a t-test
+// stepP is the p-value of a step, or above 1 if it is too small to count. This far out in the tail a t-test
 // is misled by skewed noise, so a step that does not tower over the noise must also pass a test on ranks.
 // The other series count too: in a short one, a second mode can by chance fall together at one end.
-func (c *logSeries) doubt(s step, alpha, threshold float64) float64 {
+func (c *logSeries) stepP(s step, alpha, threshold float64) float64 {
 	// rankSlack gives back part of what is lost by rankP being a bound, and by neighbouring cuts being nearly the same test.
 	const deviations, jumps, rankSlack = 6, 3, 5
 	p := s.test.p()

@@ -138,7 +138,7 @@ func TestBadFiles(t *testing.T) {
 		{`{"a":` + strings.Repeat("[", 100_000), "not a result file"},
 		{ours + `"run":{"caveats":[` + strings.Repeat("{},", 40_000) + "{}]}}", "more than the limit of 40000 measurements, settings"},
 		{ours + `"repetitions":[` + strings.Repeat(`[],null,`, 460_000), "more than the limit of 900000 objects"},
-		{ours + `"novel":[` + strings.Repeat("0,", 4_100_000), "more than the limit of 4000000 values"},
+		{ours + `"novel":[` + strings.Repeat("0,", 3_100_000), "more than the limit of 3000000 values"},
 		{ours + `"journal":true}` + "\n" + `{"run":{},"changes":[{"index":1,"measurement":{}}]}`, "bad.json:2: this line of the journal does not follow"},
 		{ours + `"journal":true}` + "\n{\"run\":{}}\n{]\n{}", "bad.json:3: bad JSON"},
 		{ours + `"samples":[` + strings.Repeat(" ", 17<<20), "one value or space is longer than the limit"},

@@ -18,9 +18,11 @@ import (
 const (
 	maxHeadBytes  = 64 << 20
 	maxTokenBytes = 8 << 20
-	// The next five are for each GiB of memory. An object, a list or a null takes up to 500 bytes however short its text is.
-	maxFileBytes, maxValues    = 128 << 20, 4_000_000
-	maxHeadObjects, maxObjects = 500_000, 900_000
+	// The limits from here to maxItems are for each GiB of memory. An object, a list or a null
+	// takes up to 500 bytes however short its text is, and those before the repetitions take the most.
+	maxFileBytes                = 128 << 20
+	maxEarlyValues, maxValues   = 3_000_000, 4_000_000
+	maxEarlyObjects, maxObjects = 500_000, 900_000
 	// maxItems bounds what a report gives a line or more.
 	maxItems = 40_000
 	// mgbench's form takes far more memory for a value, and mgbench has a few hundred queries.
@@ -46,7 +48,7 @@ type boundedText struct {
 }
 
 func openBounded(path string) (t *boundedText, err error) {
-	t = &boundedText{gibibytes: gibibytes(), maxObjects: maxHeadObjects * gibibytes(), meter: textfile.Meter{Limits: textfile.Limits{Bytes: maxHeadBytes, Values: maxMgbenchValues}}}
+	t = &boundedText{gibibytes: gibibytes(), maxObjects: maxEarlyObjects * gibibytes(), meter: textfile.Meter{Limits: textfile.Limits{Bytes: maxHeadBytes, Values: maxMgbenchValues}}}
 	t.ReadCloser, err = t.meter.Open(path)
 	// These two checks cost time and protect nothing here.
 	t.decoder = jsontext.NewDecoder(t, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
@@ -55,11 +57,12 @@ func openBounded(path string) (t *boundedText, err error) {
 
 // allow sets the limits for a member of benchgraph's own form.
 func (t *boundedText) allow(member string) {
-	t.ours, t.meter.Values = true, maxValues*t.gibibytes
+	t.ours, t.meter.Values = true, max(t.meter.Values, maxEarlyValues*t.gibibytes)
 	if member == "samples" || member == "repetitions" {
 		t.meter.Bytes = maxFileBytes * t.gibibytes
 	}
 	if member == "repetitions" {
+		t.meter.Values = maxValues * t.gibibytes
 		t.maxObjects = maxObjects * t.gibibytes
 	}
 }
