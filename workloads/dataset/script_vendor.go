@@ -32,6 +32,9 @@ func inDialect(ctx context.Context, client *database.Client, text string) (strin
 	switch version, err := serverVersion(ctx, client); {
 	case err != nil:
 		return "", err
+	case !cypher.AtLeast(version, "2.19") && end == len(text):
+		// Nor can a statement end with a subquery there.
+		return text[:start] + " RETURN count(*)", nil
 	case !cypher.AtLeast(version, "2.19"):
 		return text[:start] + text[end:], nil
 	case !sized:
