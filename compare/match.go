@@ -120,10 +120,23 @@ func (p pair) checkFingerprints() error {
 		}
 		return fault.Input("cannot compare different pools: %s ran pool %s%s and pool %s%s; %s", a.Name(), a.Pool, a.where(), b.Pool, b.where(), cause)
 	}
+	// One pool has another text on each vendor.
+	if _, _, mixed := firstUnlike(all, origin.vendor); !mixed {
+		if a, b, ok := firstUnlike(all, func(m origin) string { return m.Text }); ok {
+			return fault.Input("cannot compare different pools: %s ran the text %s%s and the text %s%s", a.Name(), a.Text, a.where(), b.Text, b.where())
+		}
+	}
 	if a, b, ok := firstUnlike(all, origin.search); ok {
 		return fault.Input("cannot compare different searches: %s ran %s%s and %s%s", a.Name(), a.search(), a.where(), b.search(), b.where())
 	}
 	return nil
+}
+
+func (m origin) vendor() string {
+	if target := m.run.TargetOf(m.Key); target != nil {
+		return target.Vendor
+	}
+	return ""
 }
 
 // firstUnlike passes over measurements without a fingerprint, such as mgbench's.

@@ -56,16 +56,13 @@ func (r Row) LacksEvidence() bool {
 // Passed says that nothing stops the gate. It does not say that everything was decided; Verdict does.
 func (c *Comparison) Passed() bool { return c.Err() == nil }
 
-// ExitNoVerdict is the exit code of a gate that lacks the evidence to pass or fail.
-const ExitNoVerdict = 4
-
 // Err returns the error of a gate that failed, which has exit code 1, or that lacks evidence, or nil.
 func (c *Comparison) Err() error {
 	if slices.ContainsFunc(c.Rows, Row.Fails) {
 		return fault.Gate("the gate failed: %s", c.tally())
 	}
 	if i := slices.IndexFunc(c.Rows, Row.LacksEvidence); i >= 0 {
-		return fault.WithCode(ExitNoVerdict, fmt.Errorf("no verdict on %s: writes are judged only at one count; measure again with --counts-from", c.Rows[i].Name))
+		return fault.WithCode(fault.ExitNoVerdict, fmt.Errorf("no verdict on %s: writes are judged only at one count; measure again with --counts-from", c.Rows[i].Name))
 	}
 	return nil
 }

@@ -24,16 +24,16 @@ func TestWritesAreJudgedOnlyAtOneCount(t *testing.T) {
 	}{
 		"one count":        {writes(1500, 0, 1000), writes(1500, 0, 660), compare.Slower, fault.ExitGate},
 		"one time":         {writes(1500, 5, 1000), writes(1000, 5, 660), compare.Slower, fault.ExitGate},
-		"looks slower":     {writes(1500, 0, 1000), writes(3000, 0, 660), compare.NotJudged, compare.ExitNoVerdict},
-		"looks the same":   {writes(3000, 0, 1000), writes(1500, 0, 1000), compare.NotJudged, compare.ExitNoVerdict},
-		"two times":        {writes(0, 5, 1000), writes(0, 10, 1000), compare.NotJudged, compare.ExitNoVerdict},
-		"alike on average": {slices.Concat(writes(1000, 0, 1000), writes(3000, 0, 1000)), writes(2000, 0, 1000), compare.NotJudged, compare.ExitNoVerdict},
+		"looks slower":     {writes(1500, 0, 1000), writes(3000, 0, 660), compare.NotJudged, fault.ExitNoVerdict},
+		"looks the same":   {writes(3000, 0, 1000), writes(1500, 0, 1000), compare.NotJudged, fault.ExitNoVerdict},
+		"two times":        {writes(0, 5, 1000), writes(0, 10, 1000), compare.NotJudged, fault.ExitNoVerdict},
+		"alike on average": {slices.Concat(writes(1000, 0, 1000), writes(3000, 0, 1000)), writes(2000, 0, 1000), compare.NotJudged, fault.ExitNoVerdict},
 	} {
 		got := compared(t, c.base, c.head)
 		if verdict := got.Rows[0].Delta(results.QPS).Verdict; verdict != c.verdict || fault.ExitCode(got.Err()) != c.code || got.Passed() {
 			t.Errorf("%s: %s and %v", name, verdict, got.Err())
 		}
-		if c.code == compare.ExitNoVerdict && !strings.HasPrefix(got.Headline(), "No verdict") {
+		if c.code == fault.ExitNoVerdict && !strings.HasPrefix(got.Headline(), "No verdict") {
 			t.Errorf("%s: %s", name, got.Headline())
 		}
 	}
@@ -55,7 +55,7 @@ func TestAHistoryDoesNotJudgeWritesAcrossCounts(t *testing.T) {
 	}
 	wantError(t, historyOf(1500).RecentErr(10), fault.ExitGate, "1 regression")
 	recounted := historyOf(3000)
-	wantError(t, recounted.RecentErr(10), compare.ExitNoVerdict, "its count changed")
+	wantError(t, recounted.RecentErr(10), fault.ExitNoVerdict, "its count changed")
 	wantCaveat(t, recounted.Caveats, compare.UnlikeCounts, "basic/q")
 	must(t, recounted.RecentErr(5))
 	if !strings.HasPrefix(recounted.Headline(), "No change point") {

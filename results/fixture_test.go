@@ -12,6 +12,7 @@ import (
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/latency"
 	"github.com/benchgraph/benchgraph/results"
+	"github.com/benchgraph/benchgraph/runners/memgraph"
 )
 
 func TestMain(m *testing.M) {
@@ -73,7 +74,7 @@ func runOf(measurements ...*results.Measurement) *results.Run {
 		Git:     results.Git{Commit: "0123456789abcdef", Branch: "main", Time: started.Add(-time.Hour), Depth: 7},
 		Host:    results.Host{Name: "bench-1", OS: "linux", Kernel: "6.8.0", Arch: "amd64", CPU: "Some CPU", Cores: 8, RAM: 32 << 30},
 		Targets: []results.Target{{Name: "memgraph", Info: results.Info{
-			Vendor: database.Memgraph, Place: results.Native, Version: "3.12.0", Source: "memgraph",
+			Vendor: memgraph.Name, Place: results.Native, Version: "3.12.0", Source: "memgraph",
 			StorageMode: results.Transactional, Settings: map[string]string{"bolt-num-workers": "4"},
 		}}},
 		Datasets: []results.Dataset{{

@@ -63,6 +63,8 @@ type Tally struct {
 	Rows    int64 `json:"rows"`
 	// Changed counts the successes that changed the graph, by the server's counters. It is nil where they are unknown.
 	Changed *int64 `json:"changed,omitempty"`
+	// Growth is what they created less what they deleted.
+	Growth Counts `json:"growth,omitzero"`
 	// MinRows and MaxRows bound the rows of one success.
 	MinRows int64           `json:"min_rows"`
 	MaxRows int64           `json:"max_rows"`

@@ -59,6 +59,8 @@ type Measurement struct {
 	Data  string `json:"data,omitempty"`
 	Pool  string `json:"pool,omitempty"`
 	Count int64  `json:"count,omitempty"`
+	// Text is a digest of the statements as this vendor ran them, which Pool does not cover for every vendor.
+	Text string `json:"text,omitempty"`
 	// Writes says that the pool changes the graph, so that RAM grows with Count.
 	Writes   bool     `json:"writes,omitempty"`
 	Settings Settings `json:"settings"`

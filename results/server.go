@@ -95,3 +95,8 @@ type Counts struct {
 }
 
 func (c Counts) String() string { return fmt.Sprintf("%d nodes and %d edges", c.Nodes, c.Edges) }
+
+// Plus adds two sizes.
+func (c Counts) Plus(other Counts) Counts {
+	return Counts{Nodes: c.Nodes + other.Nodes, Edges: c.Edges + other.Edges}
+}

@@ -2,8 +2,6 @@ package runners
 
 import (
 	"cmp"
-	"maps"
-	"os/exec"
 	"runtime"
 	"slices"
 	"strings"
@@ -12,24 +10,25 @@ import (
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/progress"
+	"github.com/benchgraph/benchgraph/internal/release"
 	"github.com/benchgraph/benchgraph/internal/suggest"
 	"github.com/benchgraph/benchgraph/results"
 )
 
-// A Config says which server to run, and where. The zero value is a native
-// Memgraph from PATH or, without one, a Neo4j that is installed into the cache.
+// A Config says which server to run, and where. What it leaves open, Vendors.Resolve fills in.
 type Config struct {
 	// Vendor may be empty: Binary, Image, Version or Settings then tell it.
-	Vendor database.Dialect
+	Vendor string
 	// Place may be empty: an Endpoint means External and an Image means Docker.
 	Place                  results.Place
 	Binary, Version, Image string
-	// Endpoint is where an external server listens.
+	// Endpoint is where an external server listens. Without a URI, that is the vendor's port on Host or on this machine.
 	Endpoint database.Endpoint
-	// Settings are Memgraph's flags or Neo4j's settings, and "bolt-port" for either.
+	Host     string
+	// Settings are the vendor's own, and "bolt-port" for any.
 	Settings    map[string]string
 	StorageMode results.StorageMode
-	// DatabaseWorkers is the number of Memgraph's Bolt workers. Zero means one for each processor.
+	// DatabaseWorkers is the number of threads that run queries. Zero means one for each processor.
 	DatabaseWorkers int
 	// ImportWorkers is how many connections the datasets import on. It only keys the cached import figures.
 	ImportWorkers int
@@ -44,39 +43,13 @@ type Config struct {
 	NoImport, Wipe bool
 	// StartTimeout bounds a start. Zero means three minutes, and more for a large graph.
 	StartTimeout time.Duration
-	// CacheDir is DefaultCacheDir when empty.
+	// CacheDir is the standard one when empty.
 	CacheDir string
 	Progress progress.Reporter
 }
 
-// Resolve fills in the place and the vendor, and finds the mistakes that show without starting anything.
-// The vendor of an external server stays empty unless it was given.
-func (c Config) Resolve() (Config, error) {
-	c.Place = c.impliedPlace()
-	c.Settings = maps.Clone(c.Settings)
-	if c.Progress == nil {
-		c.Progress = progress.Discard{}
-	}
-	for _, check := range []func() error{c.checkNames, c.checkNumbers, c.checkPlace} {
-		if err := check(); err != nil {
-			return c, err
-		}
-	}
-	if c.Place == results.External {
-		return c, nil
-	}
-	if c.Place == results.Native {
-		anchorPaths(c.Settings)
-	}
-	c.Vendor = cmp.Or(c.Vendor, c.impliedVendor())
-	switch c.Vendor {
-	case database.Memgraph:
-		return resolveMemgraph(c)
-	case database.Neo4j:
-		return resolveNeo4j(c)
-	}
-	return c, fault.Input("cannot tell which vendor the image %s holds: add --vendor-name memgraph or --vendor-name neo4j", c.Image)
-}
+// Source is the binary or image that the user named.
+func (c Config) Source() string { return cmp.Or(c.Binary, c.Image) }
 
 func (c Config) impliedPlace() results.Place {
 	switch {
@@ -90,45 +63,6 @@ func (c Config) impliedPlace() results.Place {
 	return results.Native
 }
 
-// impliedVendor falls back to Neo4j only when nothing at all points to Memgraph.
-func (c Config) impliedVendor() database.Dialect {
-	neo4jIf := func(is bool) database.Dialect {
-		if is {
-			return database.Neo4j
-		}
-		return database.Memgraph
-	}
-	keys := slices.Collect(maps.Keys(c.serverSettings()))
-	switch {
-	case c.Binary != "":
-		_, found := findNeo4jJars(c.Binary)
-		return neo4jIf(found)
-	case c.Image != "":
-		return vendorOfImage(c.Image)
-	case c.Version != "":
-		return neo4jIf(atLeast(c.Version, "4.0"))
-	case len(keys) > 0:
-		return neo4jIf(slices.ContainsFunc(keys, func(key string) bool { return strings.Contains(key, ".") }))
-	case c.Place == results.Docker, c.DatabaseWorkers > 0, c.StorageMode == results.Analytical, c.StorageMode == results.OnDisk:
-		return database.Memgraph
-	}
-	_, err := exec.LookPath("memgraph")
-	return neo4jIf(err != nil)
-}
-
-// vendorOfImage goes by the vendor that the reference names last, as in neo4j-mirror/memgraph.
-func vendorOfImage(image string) database.Dialect {
-	image = strings.ToLower(image)
-	memgraph, neo4j := strings.LastIndex(image, "memgraph"), strings.LastIndex(image, "neo4j")
-	switch {
-	case memgraph > neo4j:
-		return database.Memgraph
-	case neo4j > memgraph:
-		return database.Neo4j
-	}
-	return ""
-}
-
 func (c Config) checkNames() error {
 	if err := oneOf("installation type", c.Place, results.Native, results.Docker, results.External); err != nil {
 		return err
@@ -136,11 +70,8 @@ func (c Config) checkNames() error {
 	if err := oneOf("storage mode", c.StorageMode, results.Transactional, results.Analytical, results.OnDisk); err != nil {
 		return err
 	}
-	if err := oneOf("vendor", c.Vendor, database.Memgraph, database.Neo4j); err != nil {
-		return fault.Input("%w\nAny other server that speaks Bolt runs with --installation-type external --uri URI", err)
-	}
-	if c.Version != "" && !releasePattern.MatchString(c.Version) {
-		return fault.Input("--vendor-version %q: want a full release number, such as %s", c.Version, Neo4jVersion)
+	if c.Version != "" && !release.IsFull(c.Version) {
+		return fault.Input("--vendor-version %q: want a full release number, such as 3.12.0", c.Version)
 	}
 	for i, name := range c.Databases {
 		if name == "" || slices.Contains(c.Databases[:i], name) {
@@ -191,7 +122,7 @@ func (c Config) checkPlace() error {
 		{c.Endpoint.URI != "" && !external, "--uri needs --installation-type external"},
 		{(c.NoImport || c.Wipe) && !external, "--no-import and --wipe need --installation-type external"},
 		{c.NoImport && c.Wipe, "give --no-import or --wipe, not both"},
-		{external && (c.Version != "" || c.DatabaseWorkers > 0 || len(c.CPUs) > 0 || len(c.serverSettings()) > 0),
+		{external && (c.Version != "" || c.DatabaseWorkers > 0 || len(c.CPUs) > 0 || len(c.ServerSettings()) > 0),
 			"an external server keeps its own version, settings, workers and processors: " +
 				"leave out --vendor-version, --vendor-specific (but for bolt-port), --database-workers and --server-cpus"},
 	} {

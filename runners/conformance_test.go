@@ -1,28 +1,40 @@
 package runners_test
 
 import (
-	"net"
+	"net/url"
 	"runtime"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	containers "github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/filters"
 	"github.com/docker/docker/api/types/network"
+	"github.com/docker/go-connections/nat"
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/benchgraph/benchgraph/internal/cache"
+	"github.com/benchgraph/benchgraph/internal/cypher"
 	"github.com/benchgraph/benchgraph/internal/database"
+	"github.com/benchgraph/benchgraph/internal/docker"
 	"github.com/benchgraph/benchgraph/internal/fault"
+	"github.com/benchgraph/benchgraph/internal/protocols/bolt"
+	"github.com/benchgraph/benchgraph/internal/testsupport/standin"
 	"github.com/benchgraph/benchgraph/internal/testsupport/testbed"
 	"github.com/benchgraph/benchgraph/results"
 	"github.com/benchgraph/benchgraph/runners"
+	"github.com/benchgraph/benchgraph/runners/anybolt"
+	"github.com/benchgraph/benchgraph/runners/falkordb"
+	"github.com/benchgraph/benchgraph/runners/memgraph"
+	"github.com/benchgraph/benchgraph/runners/neo4j"
+	"github.com/benchgraph/benchgraph/runners/vendors"
 )
 
 // TestConformance holds every vendor in every place to the same behaviour.
 func TestConformance(t *testing.T) {
 	type config = runners.Config
-	memgraph := func(mode results.StorageMode) func(*testing.T) config {
+	onMemgraph := func(mode results.StorageMode) func(*testing.T) config {
 		return func(t *testing.T) config {
 			return config{Binary: testbed.MemgraphBinary(t), StorageMode: mode, CacheDir: t.TempDir()}
 		}
@@ -39,12 +51,16 @@ func TestConformance(t *testing.T) {
 			return config{Image: testbed.Neo4jImage(t), Settings: testbed.Neo4jSettings(), CacheDir: t.TempDir()}
 		}},
 		{"neo4j/external", runners.RouteCypher, func(t *testing.T) config { return config{Endpoint: testbed.Neo4j(t)} }},
-		{"memgraph/native", runners.RouteCypher, memgraph(results.Transactional)},
-		{"memgraph/native/analytical", runners.RouteAnalytical, memgraph(results.Analytical)},
+		{"memgraph/native", runners.RouteCypher, onMemgraph(results.Transactional)},
+		{"memgraph/native/analytical", runners.RouteAnalytical, onMemgraph(results.Analytical)},
 		{"memgraph/docker", runners.RouteAnalytical, func(t *testing.T) config {
 			return config{Image: testbed.MemgraphImage(t), MemoryLimit: 2 << 30, CPULimit: 1, CacheDir: t.TempDir()}
 		}},
 		{"memgraph/external", runners.RouteCypher, func(t *testing.T) config { return config{Endpoint: testbed.Memgraph(t)} }},
+		{"falkordb/native", runners.RouteCypher, func(t *testing.T) config { return config{Binary: testbed.FalkorDBModule(t), CacheDir: t.TempDir()} }},
+		{"falkordb/docker", runners.RouteCypher, func(t *testing.T) config { return config{Image: testbed.FalkorDBImage(t), CacheDir: t.TempDir()} }},
+		{"falkordb/external", runners.RouteCypher, func(t *testing.T) config { return config{Endpoint: testbed.FalkorDB(t)} }},
+		{"arcadedb/external", runners.RouteCypher, func(t *testing.T) config { return config{Endpoint: testbed.ArcadeDB(t)} }},
 		{"stand-in/native", runners.RouteAnalytical, standIn},
 		{"stand-in/native/analytical", runners.RouteCypher, func(t *testing.T) config {
 			return config{Binary: standInBinary(t), StorageMode: results.Analytical, CacheDir: t.TempDir()}
@@ -103,10 +119,10 @@ func conformOwned(t *testing.T, config runners.Config, data *ring, route string)
 func checkGraph(t *testing.T, server *runners.Server, data *ring) {
 	t.Helper()
 	wantCounts(t, server, data.counts())
-	if sound, err := database.Value[int64](t.Context(), server.Client(), soundLinks); sound != data.size {
+	if sound, err := database.Value[int64](t.Context(), server.Conn(), soundLinks); sound != data.size {
 		t.Errorf("%d of %d edges are as they were imported (%v)", sound, data.size, err)
 	}
-	if schema, err := server.Client().Schema(t.Context()); !strings.Contains(strings.Join(schema, ""), "DROP CONSTRAINT") {
+	if schema, err := server.Conn().Schema(t.Context()); !strings.Contains(strings.Join(schema, ""), "DROP CONSTRAINT") {
 		t.Errorf("the constraint is missing from %q (%v)", schema, err)
 	}
 }
@@ -115,10 +131,11 @@ func checkGraph(t *testing.T, server *runners.Server, data *ring) {
 func checkPrivacy(t *testing.T, runner *runners.Runner, server *runners.Server) {
 	t.Helper()
 	if engine := runner.Engine(); engine != nil {
-		name, _, _ := net.SplitHostPort(strings.TrimPrefix(server.NetworkURI, "bolt://"))
-		found, err := engine.ContainerInspect(t.Context(), name)
+		address, err := url.Parse(server.NetworkURI)
 		check(t, err)
-		if ports := found.HostConfig.PortBindings; len(ports) != 1 || ports["7687/tcp"][0].HostIP != "127.0.0.1" {
+		found, err := engine.ContainerInspect(t.Context(), address.Hostname())
+		check(t, err)
+		if ports := found.HostConfig.PortBindings; len(ports) != 1 || ports[nat.Port(address.Port()+"/tcp")][0].HostIP != "127.0.0.1" {
 			t.Errorf("published ports: %v", ports)
 		}
 		if info := runner.Info(); found.NetworkSettings.Networks[server.Network] == nil ||
@@ -128,8 +145,8 @@ func checkPrivacy(t *testing.T, runner *runners.Runner, server *runners.Server) 
 	} else if exposed := listenersBeyondLoopback(t, server.PID()); len(exposed) > 0 {
 		t.Errorf("the server listens on %v", exposed)
 	}
-	if runner.Info().Vendor == database.Memgraph {
-		info, err := server.Client().Run(t.Context(), "SHOW STORAGE INFO", nil)
+	if runner.Info().Vendor == memgraph.Name {
+		info, err := server.Conn().Run(t.Context(), "SHOW STORAGE INFO", nil)
 		check(t, err)
 		if slices.ContainsFunc(info.Rows, func(row []any) bool { return row[1] == "READ_UNCOMMITTED" }) {
 			t.Error("a configuration file has changed the isolation level")
@@ -139,19 +156,25 @@ func checkPrivacy(t *testing.T, runner *runners.Runner, server *runners.Server) 
 
 const createNode = "CREATE (:Written)"
 
-// checkTraits leaves a committed write behind.
+// checkTraits leaves committed writes behind, and tells the server's runner of them.
 func checkTraits(t *testing.T, runner *runners.Runner, server *runners.Server) {
 	t.Helper()
-	before, err := server.Counts(t.Context())
+	want, err := server.Counts(t.Context())
 	check(t, err)
-	_, err = server.Client().Transact(t.Context(), []database.Statement{{Text: createNode}}, false)
-	check(t, err)
-	check(t, server.Tidy(t.Context()))
-	run(t, server.Client(), createNode)
-	if before.Nodes++; !runner.Traits().Rollback {
-		before.Nodes++
+	// Of an unknown server, benchgraph only assumes that a rollback may fail.
+	if traits := runner.Traits(); traits.Transactions && runner.Info().Vendor != anybolt.Name {
+		_, err = server.Conn().Transact(t.Context(), []database.Statement{{Text: createNode}}, false)
+		check(t, err)
+		if !traits.Rollback {
+			want.Nodes++
+		}
 	}
-	wantCounts(t, server, before)
+	check(t, server.Tidy(t.Context()))
+	result, err := server.Conn().Run(t.Context(), createNode, nil)
+	check(t, err)
+	server.Grew(result.Growth)
+	want.Nodes++
+	wantCounts(t, server, want)
 }
 
 const busyQuery = "UNWIND range(1, 300000) AS i RETURN sum(i)"
@@ -162,7 +185,7 @@ func checkUsage(t *testing.T, runner *runners.Runner, server *runners.Server) {
 	if runner.Engine() != nil {
 		meters = append(meters, server.MeterThroughEngine(true))
 	}
-	run(t, server.Client(), busyQuery)
+	run(t, server.Conn(), busyQuery)
 	ram, known := server.RAM()
 	for _, meter := range meters {
 		usage, err := meter.Stop()
@@ -182,7 +205,7 @@ func checkUsage(t *testing.T, runner *runners.Runner, server *runners.Server) {
 
 func checkCleanUp(t *testing.T, runner *runners.Runner, config runners.Config) {
 	t.Helper()
-	var observer *runners.Engine
+	var observer *docker.Engine
 	engine := runner.Engine()
 	if engine != nil {
 		observer = testbed.Docker(t) // opened later, it would sweep up what Close had missed
@@ -194,14 +217,14 @@ func checkCleanUp(t *testing.T, runner *runners.Runner, config runners.Config) {
 		}
 	}
 	wantNone(t, config.CacheDir, "work")
-	entries, err := runners.ListCache(config.CacheDir)
-	if check(t, err); len(entries) != 1 {
+	entries := rootOf(t, config.CacheDir).List()
+	if len(entries) != 1 {
 		t.Fatalf("the cache holds %+v", entries)
 	}
 	check(t, entries[0].Remove())
 }
 
-func inDocker(t *testing.T, engine *runners.Engine, name string) (count int) {
+func inDocker(t *testing.T, engine *docker.Engine, name string) (count int) {
 	t.Helper()
 	named := filters.NewArgs(filters.Arg("name", name))
 	found, err := engine.ContainerList(t.Context(), containers.ListOptions{All: true, Filters: named})
@@ -213,20 +236,20 @@ func inDocker(t *testing.T, engine *runners.Engine, name string) (count int) {
 
 func conformExternal(t *testing.T, config runners.Config, data *ring) {
 	user := testbed.Connect(t, config.Endpoint)
-	run(t, user, map[database.Dialect]string{
-		database.Memgraph: "CREATE INDEX ON :Theirs(key)", database.Neo4j: "CREATE INDEX FOR (n:Theirs) ON n.key",
-	}[user.Dialect])
+	check(t, user.Create(t.Context(), cypher.Schema{Label: "Theirs", Properties: []string{"key"}}))
 	theirs, err := user.Schema(t.Context())
 	check(t, err)
 
+	said := &notes{}
+	config.Progress = said
 	runner := newRunner(t, config)
 	info := runner.Info()
-	if info.Vendor != user.Dialect || info.Edition == "" || runner.Traits().Restartable || info.Caveats[0].Code != runners.NotRestarted || runner.WhyNoAuthorization() == "" {
+	if info.Vendor != user.Dialect().Name() || info.Version == "" || runner.Traits().Restartable || info.Caveats[0].Code != runners.NotRestarted || runner.WhyNoAuthorization() == "" {
 		t.Errorf("%+v", info)
 	}
 	snapshot := prepare(t, runner, data)
-	if !snapshot.Imported || snapshot.Import.Counts != data.counts() || snapshot.Import.Usage != nil {
-		t.Errorf("%+v", snapshot)
+	if !snapshot.Imported || snapshot.Import.Counts != data.counts() || snapshot.Import.Usage != nil || !said.has(" at "+config.Endpoint.URI) {
+		t.Errorf("%+v, and said: %s", snapshot, said.text)
 	}
 	server := start(t, runner, snapshot)
 	checkGraph(t, server, data)
@@ -236,12 +259,19 @@ func conformExternal(t *testing.T, config runners.Config, data *ring) {
 		t.Errorf("usage %v (%v), RAM known: %v", usage, err, known)
 	}
 
-	next := &ring{size: 20, during: func(c *database.Client) {
-		if schema, _ := c.Schema(t.Context()); len(schema) != 2 || !slices.Contains(schema, theirs[0]) {
+	next := &ring{size: 20, during: func(c database.Conn) {
+		if schema, _ := c.Schema(t.Context()); len(schema) < 2 || !slices.Contains(schema, theirs[0]) {
 			t.Errorf("want the user's index and the one from Prepare, got %q", schema)
 		}
 	}}
 	checkGraph(t, start(t, runner, prepare(t, runner, next)), next)
+
+	// What an application wrote meanwhile is not the run's to delete.
+	run(t, user, "CREATE (:Theirs {key: 1})")
+	_, err = runner.Prepare(t.Context(), data)
+	wantError(t, err, fault.ExitRun, "21 nodes", "deletes nothing")
+	wantCounts(t, server, next.counts().Plus(database.Counts{Nodes: 1}))
+	run(t, user, "MATCH (n:Theirs) DELETE n")
 	check(t, runner.Close())
 	checkOthersData(t, config, next, data)
 }
@@ -270,14 +300,19 @@ func checkOthersData(t *testing.T, config runners.Config, held, wanted *ring) {
 	wiping := newRunner(t, config)
 	checkGraph(t, start(t, wiping, prepare(t, wiping, wanted)), wanted)
 
-	config.Databases = []string{"one", "two"}
-	if wiping.Info().Edition == "community" {
-		_, err := newRunner(t, config).Prepare(t.Context(), wanted)
-		wantError(t, err, fault.ExitInput, "licensed for several databases")
+	// A server that has no such database, or ignores its name, must not lose the one that it has.
+	other := config
+	other.Endpoint.Database = "scratch"
+	if _, err := newRunner(t, other).Prepare(t.Context(), &ring{size: 5}); wiping.Info().Vendor != falkordb.Name && wiping.Info().Edition != runners.Enterprise {
+		wantError(t, err, fault.ExitInput, "scratch")
 	}
-	config.Vendor = map[database.Dialect]database.Dialect{database.Neo4j: database.Memgraph, database.Memgraph: database.Neo4j}[wiping.Info().Vendor]
-	_, err := runners.New(t.Context(), config)
-	wantError(t, err, fault.ExitInput, "not "+string(config.Vendor))
+	checkGraph(t, start(t, adopting, snapshot), wanted)
+
+	if config.Vendor = neo4j.Name; wiping.Info().Vendor == neo4j.Name {
+		config.Vendor = memgraph.Name
+	}
+	_, err := vendors.All().Open(t.Context(), config)
+	wantError(t, err, fault.ExitInput, config.Vendor)
 }
 
 // TestNeo4jBulkImport has the route that TestConformance takes only in Docker, in a folder with an awkward name.
@@ -293,18 +328,18 @@ func TestNeo4jBulkImport(t *testing.T) {
 	server := start(t, runner, snapshot)
 	checkGraph(t, server, data)
 	const lookups = "SHOW INDEXES YIELD type, state WHERE type = 'LOOKUP' AND state = 'ONLINE' RETURN count(*)"
-	if n, err := database.Value[int64](t.Context(), server.Client(), lookups); n != 2 {
+	if n, err := database.Value[int64](t.Context(), server.Conn(), lookups); n != 2 {
 		t.Errorf("%d of the two indexes that any other database has (%v)", n, err)
 	}
 	// The settings that keep a snapshot small must not reach a measured server.
 	const rotation = "SHOW SETTINGS YIELD name, value WHERE name = 'db.tx_log.rotation.size' RETURN value"
-	if size, err := database.Value[string](t.Context(), server.Client(), rotation); size != "256.00MiB" {
+	if size, err := database.Value[string](t.Context(), server.Conn(), rotation); size != "256.00MiB" {
 		t.Errorf("logs rotate at %s (%v)", size, err)
 	}
-	if logs := runners.DiskUsage(server.Home() + "/data/transactions/neo4j"); runtime.GOOS == "linux" && logs < 256<<20 {
+	if logs := cache.DiskUsage(server.Home + "/data/transactions/neo4j"); runtime.GOOS == "linux" && logs < 256<<20 {
 		t.Errorf("the log has %d bytes, so commits have to extend it", logs)
 	}
-	run(t, server.Client(), createNode)
+	run(t, server.Conn(), createNode)
 }
 
 // TestMemgraphOnDisk stands apart because that mode loses edges and overwrites nodes, which fails TestConformance.
@@ -318,9 +353,35 @@ func TestMemgraphOnDisk(t *testing.T) {
 	for range 2 {
 		server := start(t, runner, snapshot)
 		wantCounts(t, server, data.counts())
-		run(t, server.Client(), "MATCH (n) DETACH DELETE n")
+		run(t, server.Conn(), "MATCH (n) DETACH DELETE n")
 		wantCounts(t, server, database.Counts{})
 		check(t, server.Tidy(t.Context()))
 		check(t, server.Stop())
 	}
+}
+
+func TestMemgraphUnderNeo4jsName(t *testing.T) {
+	config := runners.Config{Binary: testbed.MemgraphBinary(t), CacheDir: t.TempDir(), StorageMode: results.Analytical}
+	config.Settings = settings{"bolt-server-name-for-init": "Neo4j/5.2.0"}
+	server, err := newRunner(t, config).StartEmpty(t.Context())
+	check(t, err)
+	if found := newRunner(t, runners.Config{Endpoint: server.Endpoint}); found.Info().Vendor != memgraph.Name || found.Traits().Rollback {
+		t.Errorf("taken for %+v", found.Info())
+	}
+}
+
+func TestAnUnknownServerHasItsOwnName(t *testing.T) {
+	server := standin.Start(t, standin.Config{Agent: "Neo4j/5.26.0 compatible (OtherDB 1.2)"})
+	if info := newRunner(t, runners.Config{Endpoint: server.Endpoint}).Info(); info.Vendor != anybolt.Name || info.Version != "OtherDB 1.2" {
+		t.Errorf("%+v", info)
+	}
+}
+
+// A server that sends FAILURE and no IGNORED leaves the driver waiting.
+func TestTheFirstQuestionHasADeadline(t *testing.T) {
+	failure, err := bolt.AppendMessage(nil, bolt.Failure, map[string]any{"code": "Other.ClientError.A.B", "message": "no"})
+	check(t, err)
+	server := standin.Start(t, standin.Config{Answer: func(standin.Query) standin.Reply { return standin.Reply{Raw: failure} }})
+	_, err = vendors.All().Open(t.Context(), runners.Config{Endpoint: server.Endpoint, StartTimeout: time.Second})
+	wantError(t, err, fault.ExitRun, "no answer within 1s")
 }

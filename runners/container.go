@@ -14,14 +14,19 @@ import (
 
 	containers "github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/pkg/stdcopy"
+	"github.com/docker/go-connections/nat"
+
+	"github.com/benchgraph/benchgraph/internal/docker"
 )
 
 // A container is a process in Docker.
 type container struct {
 	tail
-	engine            *Engine
+	engine            *docker.Engine
 	id, name, network string
-	address           string
+	// port is the server's within the container, and reachedAt its host and port for this machine.
+	port      nat.Port
+	reachedAt string
 	// pid is that of its first process, as the engine's machine counts.
 	pid int
 
@@ -35,9 +40,9 @@ type container struct {
 func (c *container) ended() <-chan struct{} { return c.done }
 func (c *container) outcome() error         { return c.result }
 
-func (c *container) networkURI() string {
-	return "bolt://" + net.JoinHostPort(c.name, containerBoltPort.Port())
-}
+func (c *container) address() string { return c.reachedAt }
+
+func (c *container) networkAddress() string { return net.JoinHostPort(c.name, c.port.Port()) }
 
 func (c *container) start(ctx context.Context, direct bool) error {
 	// Attached, the output arrives whatever the engine's log driver is.
@@ -70,9 +75,9 @@ func (c *container) locate(ctx context.Context, direct bool) error {
 	}
 	c.pid = found.State.Pid
 	if own := found.NetworkSettings.Networks[c.network]; direct && own != nil && own.IPAddress != "" {
-		c.address = net.JoinHostPort(own.IPAddress, containerBoltPort.Port())
-	} else if published := found.NetworkSettings.Ports[containerBoltPort]; len(published) > 0 {
-		c.address = net.JoinHostPort(loopback, published[0].HostPort)
+		c.reachedAt = net.JoinHostPort(own.IPAddress, c.port.Port())
+	} else if published := found.NetworkSettings.Ports[c.port]; len(published) > 0 {
+		c.reachedAt = net.JoinHostPort(Loopback, published[0].HostPort)
 	}
 	return nil
 }
@@ -96,18 +101,13 @@ func (c *container) awaitExit(ctx context.Context) error {
 	}
 }
 
-// listening needs no proof of ownership: the engine gave the address to this container alone.
-func (c *container) listening(ctx context.Context) (string, bool, error) {
-	return c.address, c.address != "" && accepts(ctx, c.address), nil
-}
-
 func (c *container) interrupt(ctx context.Context) error {
 	return c.engine.ContainerKill(ctx, c.id, "SIGTERM")
 }
 
 func (c *container) kill() error {
 	c.killOnce.Do(func() {
-		ctx, cancel := context.WithTimeout(context.Background(), engineTimeout)
+		ctx, cancel := context.WithTimeout(context.Background(), docker.Timeout)
 		defer cancel()
 		if err := c.engine.Remove(ctx, c.id); err != nil {
 			c.killErr = fmt.Errorf("remove container %s (the next run will try again): %w", c.name, err)
@@ -119,9 +119,10 @@ func (c *container) kill() error {
 }
 
 // gauge reads the server's own process where this machine shows it, so that its figures mean what native ones do.
+// It needs no proof of who listens: the engine gave the address to this container alone.
 func (c *container) gauge(ctx context.Context) gauge {
 	if cgroups, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cgroup", c.pid)); bytes.Contains(cgroups, []byte(c.id)) {
-		if pid := findListener(ctx, c.pid, containerBoltPort.Int()); pid != 0 {
+		if pid := findListener(ctx, c.pid, c.port.Int()); pid != 0 {
 			return newProcessGauge(pid)
 		}
 	}
@@ -135,7 +136,7 @@ type engineGauge struct {
 }
 
 func (g engineGauge) read() (reading, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), engineTimeout)
+	ctx, cancel := context.WithTimeout(context.Background(), docker.Timeout)
 	defer cancel()
 	response, err := g.container.engine.ContainerStatsOneShot(ctx, g.container.id)
 	if err != nil {

@@ -12,16 +12,17 @@ import (
 
 	containers "github.com/docker/docker/api/types/container"
 
-	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/testsupport/testbed"
 	"github.com/benchgraph/benchgraph/results"
 	"github.com/benchgraph/benchgraph/runners"
+	"github.com/benchgraph/benchgraph/runners/memgraph"
+	"github.com/benchgraph/benchgraph/runners/vendors"
 )
 
 func standInImage(t *testing.T) runners.Config {
 	t.Helper()
-	image, err := testbed.BuildImage(t.Context(), testbed.Docker(t), database.Memgraph, executable(t))
+	image, err := testbed.BuildImage(t.Context(), testbed.Docker(t), memgraph.Name, executable(t))
 	check(t, err)
 	return runners.Config{Image: image, CacheDir: t.TempDir()}
 }
@@ -69,7 +70,7 @@ func relayEngine(t *testing.T) (cut func()) {
 func TestEngineGone(t *testing.T) {
 	config, observer, host := standInImage(t), testbed.Docker(t), os.Getenv("DOCKER_HOST")
 	cut := relayEngine(t)
-	runner, err := runners.New(t.Context(), config)
+	runner, err := vendors.All().Open(t.Context(), config)
 	check(t, err)
 	defer runner.Close()
 	name, snapshot := runner.Engine().Name(""), prepare(t, runner, &ring{size: 10})
@@ -81,7 +82,7 @@ func TestEngineGone(t *testing.T) {
 	_, err = runner.Start(t.Context(), snapshot)
 	wantError(t, err, fault.ExitRun, "Cannot connect to the Docker daemon")
 	wantError(t, runner.Close(), fault.ExitRun, "the next run will try again")
-	_, err = runners.New(t.Context(), config)
+	_, err = vendors.All().Open(t.Context(), config)
 	wantError(t, err, fault.ExitRun, "no Docker engine answers")
 	wantNone(t, config.CacheDir, "work")
 
@@ -106,7 +107,7 @@ func TestFailedPull(t *testing.T) {
 	registry := httptest.NewServer(http.NotFoundHandler())
 	defer registry.Close()
 	config := runners.Config{Image: registry.Listener.Addr().String() + "/memgraph:0", CacheDir: t.TempDir()}
-	_, err := runners.New(t.Context(), config)
+	_, err := vendors.All().Open(t.Context(), config)
 	wantError(t, err, fault.ExitRun, "pull "+config.Image)
 	wantNone(t, config.CacheDir, "work")
 }
@@ -115,6 +116,6 @@ func TestRemoteEngineIsRefused(t *testing.T) {
 	engine := httptest.NewServer(http.NotFoundHandler())
 	defer engine.Close()
 	t.Setenv("DOCKER_HOST", "tcp://"+engine.Listener.Addr().String())
-	_, err := runners.New(t.Context(), runners.Config{Place: results.Docker, CacheDir: t.TempDir()})
+	_, err := vendors.All().Open(t.Context(), runners.Config{Place: results.Docker, CacheDir: t.TempDir()})
 	wantError(t, err, fault.ExitInput, "unix://", "--installation-type external")
 }

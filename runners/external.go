@@ -5,91 +5,90 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"time"
-
-	"github.com/neo4j/neo4j-go-driver/v5/neo4j"
 
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/results"
 )
 
-const (
-	defaultBoltPort = 7687
-	connectTimeout  = 30 * time.Second
-)
+const connectTimeout = 30 * time.Second
 
-// external remembers what this run did to a server that somebody else started.
+// external is the account of what this run put into a server that somebody else started.
+// Without --wipe, benchgraph deletes a graph only if the server holds exactly that.
 type external struct {
-	// found is each database's schema from before the first import. Once it is
-	// set, the databases were empty, so all that is in them is this run's.
-	found map[string]database.Schema
+	imported bool
+	// counts adds up the imports and the server's counters of this run's writes, over all databases.
+	counts database.Counts
+	// schemas has what the import added to each database.
+	schemas []database.Schema
 }
 
-func (r *Runner) openExternal(ctx context.Context) error {
+// Grew accounts for this run's committed writes, by the server's counters.
+func (s *Server) Grew(growth database.Counts) {
+	if e := s.runner.external; e != nil {
+		e.counts = e.counts.Plus(growth)
+	}
+}
+
+// openExternal asks the server which product it is, unless the user has said so.
+func (r *Runner) openExternal(ctx context.Context, all Vendors) error {
 	r.external = &external{}
-	endpoint := &r.config.Endpoint
-	port, _ := r.config.fixedPort()
-	endpoint.URI = cmp.Or(endpoint.URI, "bolt://"+loopbackAddress(cmp.Or(port, defaultBoltPort)))
-	if address, err := url.Parse(endpoint.URI); err == nil && address.User != nil {
-		return fault.Input("the server's address holds a user or password, which would be stored in results: give them separately")
+	r.info = results.Info{Place: results.External, Source: r.site.Endpoint.URI, Caveats: []results.Caveat{results.NewCaveat(NotRestarted,
+		"The external server was not restarted between measurements, and its RAM and CPU use are unknown.")}}
+	candidates := all.speaking(r.site.Endpoint.URI)
+	if r.vendor != nil {
+		candidates = Vendors{r.vendor}
 	}
-	s, err := r.connectExternal(ctx)
-	if err != nil {
-		return err
-	}
-	defer s.letGo()
-	client := s.client.On(endpoint.Database)
-	if r.config.Vendor != "" && r.config.Vendor != client.Dialect {
-		return fault.Input("the server at %s is %q, not %s", endpoint.URI, client.Agent, r.config.Vendor)
-	}
-	r.info = results.Info{Vendor: client.Dialect, Place: results.External, Source: endpoint.URI, Caveats: []results.Caveat{results.NewCaveat(NotRestarted,
-		"The external server was not restarted or restored between measurements, and its RAM and CPU use are unknown.")}}
-	// Another vendor's server, or a user without the privilege, has only the handshake to tell.
-	found, _ := describe(ctx, client)
-	found.Version = cmp.Or(found.Version, client.Agent)
-	r.learn(found)
-	return r.learnStorageMode(ctx, client)
-}
-
-func (r *Runner) learnStorageMode(ctx context.Context, client *database.Client) (err error) {
-	if client.Dialect == database.Memgraph {
-		if r.info.StorageMode, err = storageMode(ctx, client); err != nil {
-			return fmt.Errorf("find the server's storage mode, on which a safe warm-up depends: %w", err)
+	ctx = database.WithTimeout(ctx, cmp.Or(r.site.StartTimeout, connectTimeout))
+	for _, r.vendor = range candidates {
+		if err := r.describeExternal(ctx); !errors.Is(err, ErrOtherProduct) {
+			return err
 		}
 	}
-	if want := r.config.StorageMode; want != "" && want != cmp.Or(r.info.StorageMode, results.Transactional) {
+	return fault.Input("the server at %s is not %s: it does not answer as %s does", r.info.Source, r.vendor.Name(), r.vendor.Title())
+}
+
+func (r *Runner) describeExternal(ctx context.Context) error {
+	conn, err := r.vendor.Connect(ctx, r.site.Endpoint)
+	if err != nil {
+		return withLoginHint(err, r.site.Endpoint)
+	}
+	defer conn.Close()
+	facts, err := r.vendor.Describe(ctx, conn)
+	if err != nil {
+		return fmt.Errorf("ask the server at %s what it is: %w", r.info.Source, err)
+	}
+	r.info.Vendor = r.vendor.Name()
+	r.learn(facts)
+	if r.info.StorageMode, err = conn.StorageMode(ctx); err != nil {
+		return fmt.Errorf("find the server's storage mode, on which a safe warm-up depends: %w", err)
+	}
+	if want := r.site.StorageMode; want != "" && want != cmp.Or(r.info.StorageMode, results.Transactional) {
 		return fault.Input("the external server is not in %s mode, and benchgraph does not change it", want)
 	}
 	return nil
 }
 
-func (r *Runner) connectExternal(ctx context.Context) (*Server, error) {
-	ctx, cancel := context.WithTimeout(ctx, cmp.Or(r.config.StartTimeout, connectTimeout))
-	defer cancel()
-	client, err := database.Connect(ctx, r.config.Endpoint)
-	if refusal, ok := errors.AsType[*neo4j.Neo4jError](err); ok && refusal.Category() == "Security" {
-		return nil, fault.Input("%w%s", err, loginHint(r.config.Endpoint))
-	} else if err != nil {
-		return nil, err
+func withLoginHint(err error, e database.Endpoint) error {
+	switch {
+	case database.CauseOf(err) != database.Forbidden:
+		return err
+	case e.User == "":
+		return fault.Input("%w\nNo user was given: add --user", err)
+	case e.Password == "":
+		return fault.Input("%w\nNo password was given: set $BENCHGRAPH_PASSWORD, or add --password-file", err)
 	}
-	s := r.newServer("")
-	if s.client = client; len(s.Databases) > 0 {
-		s.client = client.On(s.Databases[0])
-	}
-	s.Endpoint = s.client.Endpoint
-	return s, nil
+	return fault.Input("%w", err)
 }
 
-func loginHint(e database.Endpoint) string {
-	switch {
-	case e.User == "":
-		return "\nNo user was given: add --user"
-	case e.Password == "":
-		return "\nNo password was given: set $BENCHGRAPH_PASSWORD, or add --password-file"
+func (r *Runner) connectExternal(ctx context.Context) (*Server, error) {
+	s := r.newServer("")
+	if err := s.connect(database.WithTimeout(ctx, cmp.Or(r.site.StartTimeout, connectTimeout)), r.site.Endpoint); err != nil {
+		s.letGo()
+		return nil, withLoginHint(err, r.site.Endpoint)
 	}
-	return ""
+	return s, nil
 }
 
 func (r *Runner) prepareExternal(ctx context.Context, data Dataset) (*Snapshot, error) {
@@ -98,28 +97,53 @@ func (r *Runner) prepareExternal(ctx context.Context, data Dataset) (*Snapshot, 
 		return nil, err
 	}
 	defer s.letGo()
-	if err := s.ensureDatabases(ctx, !r.config.NoImport); err != nil {
+	where, err := s.useDatabases(ctx, !r.site.NoImport)
+	if err != nil {
 		return nil, err
 	}
-	if r.config.NoImport {
-		return adopt(ctx, s.client, data)
+	if r.site.NoImport {
+		return adopt(ctx, s.Conn(), data)
 	}
-	if err := r.emptyExternal(ctx, s); err != nil {
+	where += " at " + r.info.Source
+	if err := r.emptyExternal(ctx, s, where); err != nil {
 		return nil, err
 	}
-	job := &importer{runner: r, server: s, data: data}
-	if err = job.byCypher(ctx); err == nil {
-		err = job.verify(ctx)
-	}
+	r.site.Progress.Note("importing %s into %s", data.Name(), where)
+	figures, err := r.importExternal(ctx, s, data)
 	if err != nil {
 		return nil, fmt.Errorf("import %s: %w", data.Name(), s.explain(ctx, err))
 	}
-	return &Snapshot{Import: job.figures, Imported: true}, nil
+	return &Snapshot{Import: figures, Imported: true}, nil
+}
+
+// importExternal opens the account. It stays empty after a failure, when it is unknown what the server holds.
+func (r *Runner) importExternal(ctx context.Context, s *Server, data Dataset) (results.Import, error) {
+	*r.external = external{imported: true}
+	importer := &Importer{Server: s, Data: data}
+	before, err := s.schemas(ctx)
+	if err == nil {
+		err = importer.ByCypher(ctx)
+	}
+	if err == nil {
+		err = importer.verify(ctx)
+	}
+	if err != nil {
+		return results.Import{}, err
+	}
+	after, err := s.schemas(ctx)
+	if err != nil {
+		return results.Import{}, err
+	}
+	for i := range s.conns {
+		r.external.schemas = append(r.external.schemas, after[i].Without(before[i]))
+		s.Grew(importer.figures.Counts)
+	}
+	return importer.figures, nil
 }
 
 // adopt takes the data that is there for the dataset.
-func adopt(ctx context.Context, client *database.Client, data Dataset) (*Snapshot, error) {
-	counts, err := client.Counts(ctx)
+func adopt(ctx context.Context, conn database.Conn, data Dataset) (*Snapshot, error) {
+	counts, err := conn.Counts(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -131,31 +155,31 @@ func adopt(ctx context.Context, client *database.Client, data Dataset) (*Snapsho
 }
 
 // emptyExternal makes room for an import. Without Wipe it removes only what this run put there.
-func (r *Runner) emptyExternal(ctx context.Context, s *Server) error {
-	if r.external.found == nil && !r.config.Wipe {
-		return r.claimExternal(ctx, s)
+func (r *Runner) emptyExternal(ctx context.Context, s *Server, where string) error {
+	counts, err := s.Counts(ctx)
+	if err != nil {
+		return err
 	}
-	return s.onEach(ctx, func(ctx context.Context, client *database.Client) error {
-		return client.Wipe(ctx, r.external.found[client.Endpoint.Database])
-	})
-}
-
-func (r *Runner) claimExternal(ctx context.Context, s *Server) error {
-	found := map[string]database.Schema{}
-	for _, client := range s.clients() {
-		counts, err := client.Counts(ctx)
-		if err != nil {
+	schemas := r.external.schemas
+	switch e := r.external; {
+	case r.site.Wipe:
+		r.site.Progress.Note("wiping %s, which holds %s", where, counts)
+		if schemas, err = s.schemas(ctx); err != nil {
 			return err
 		}
-		if counts != (database.Counts{}) {
-			return fault.Input("the database at %s holds %s, and benchgraph imports only into an empty one: "+
-				"add --no-import to use that data, or --wipe to delete it", r.info.Source, counts)
-		}
-		// Another vendor's server may have no way to list its schema. Its first import needs none.
-		if found[client.Endpoint.Database], err = client.Schema(ctx); err != nil && r.facts.Edition != "" {
+	case !e.imported && counts != database.Counts{}:
+		return fault.Input("%s holds %s, and benchgraph imports only into an empty one: "+
+			"add --no-import to use that data, or --wipe to delete it", where, counts)
+	case counts != database.Counts{} && counts != e.counts:
+		return fmt.Errorf("%s holds %s, and benchgraph cannot show that this run wrote all of that, so it deletes nothing: "+
+			"stop whatever else writes there, or add --wipe to delete it all", where, counts)
+	case e.imported:
+		r.site.Progress.Note("deleting what this run put into %s", where)
+	}
+	for i, schema := range schemas {
+		if err := database.Wipe(ctx, s.conns[i], schema); err != nil {
 			return err
 		}
 	}
-	r.external.found = found
 	return nil
 }

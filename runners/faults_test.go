@@ -56,8 +56,8 @@ func portOf(t *testing.T, endpoint database.Endpoint) int {
 func TestServerKilledInImport(t *testing.T) {
 	onBoth(t, func(t *testing.T, config runners.Config) {
 		runner := newRunner(t, config)
-		data := &ring{size: 10, during: func(c *database.Client) {
-			pid := runners.FindListener(t.Context(), os.Getpid(), portOf(t, c.Endpoint))
+		data := &ring{size: 10, during: func(c database.Conn) {
+			pid := runners.FindListener(t.Context(), os.Getpid(), portOf(t, c.Endpoint()))
 			if pid == 0 {
 				t.Fatal("no child of this process is the server")
 			}
@@ -93,7 +93,7 @@ func TestInterruptedImport(t *testing.T) {
 	onBoth(t, func(t *testing.T, config runners.Config) {
 		ctx, interrupt := context.WithCancel(t.Context())
 		defer interrupt()
-		if _, err := newRunner(t, config).Prepare(ctx, &ring{size: 10, during: func(*database.Client) { interrupt() }}); err == nil {
+		if _, err := newRunner(t, config).Prepare(ctx, &ring{size: 10, during: func(database.Conn) { interrupt() }}); err == nil {
 			t.Error("the import went on")
 		}
 		wantNone(t, config.CacheDir, "snapshots")
@@ -102,7 +102,7 @@ func TestInterruptedImport(t *testing.T) {
 
 func TestWrongCountsAreNotCached(t *testing.T) {
 	onBoth(t, func(t *testing.T, config runners.Config) {
-		_, err := newRunner(t, config).Prepare(t.Context(), &ring{size: 10, during: func(c *database.Client) { run(t, c, createNode) }})
+		_, err := newRunner(t, config).Prepare(t.Context(), &ring{size: 10, during: func(c database.Conn) { run(t, c, createNode) }})
 		wantError(t, err, fault.ExitRun, "11 nodes and 10 edges, want 10 nodes")
 		wantNone(t, config.CacheDir, "snapshots")
 	})
@@ -149,7 +149,7 @@ func TestServerThatIsNeverReady(t *testing.T) {
 	onBoth(t, func(t *testing.T, config runners.Config) {
 		config.Binary, config.StartTimeout = wrap(t, config.Binary, "echo still recovering; sleep 600"), time.Second
 		_, err := newRunner(t, config).Prepare(t.Context(), &ring{size: 10})
-		wantError(t, err, fault.ExitRun, "not ready within 1s", "port never opened", "still recovering")
+		wantError(t, err, fault.ExitRun, "not ready within 1s", "connection refused", "still recovering")
 	})
 	t.Run("with its port open", func(t *testing.T) {
 		config := standIn(t)
@@ -161,7 +161,7 @@ func TestServerThatIsNeverReady(t *testing.T) {
 
 func TestServerThatEndsAtOnce(t *testing.T) {
 	onBoth(t, func(t *testing.T, config runners.Config) {
-		const onlyInLogFile = `echo "[critical] the data directory has another owner" >logs/memgraph_2026-01-01.log; exit 12`
+		const onlyInLogFile = `echo "[critical] the data directory has another owner" >../logs/memgraph_2026-01-01.log; exit 12`
 		config.Binary = wrap(t, config.Binary, onlyInLogFile)
 		_, err := newRunner(t, config).Prepare(t.Context(), &ring{size: 10})
 		wantError(t, err, fault.ExitRun, "ended before it was ready: exit status 12", "another owner")
@@ -232,7 +232,7 @@ func TestFullDisk(t *testing.T) {
 		config.CacheDir = filepath.Join(disk, t.Name())
 		ballast := filepath.Join(disk, "ballast")
 		runner := newRunner(t, config)
-		data := &ring{size: 1000, during: func(*database.Client) {
+		data := &ring{size: 1000, during: func(database.Conn) {
 			if err := os.WriteFile(ballast, make([]byte, 33<<20), 0o644); !errors.Is(err, syscall.ENOSPC) {
 				t.Errorf("the disk is not full: %v", err)
 			}
@@ -253,7 +253,7 @@ func TestKilledRunLeavesNoServer(t *testing.T) {
 		config.Binary = wrap(t, config.Binary, ":")
 		victim := startVictim(t, config)
 		check(t, newRunner(t, config).Close())
-		if len(glob(t, config.CacheDir, "work", "*", "server-*")) != 1 {
+		if len(glob(t, string(rootOf(t, config.CacheDir)), "work", "*", "server-*")) != 1 {
 			t.Error("the folder of a living run was removed")
 		}
 		victim.kill()
@@ -265,5 +265,32 @@ func TestKilledRunLeavesNoServer(t *testing.T) {
 			return err != nil
 		})
 		newRunner(t, config) // removes the leftovers
+	})
+}
+
+func TestASilentServerIsReplacedOnce(t *testing.T) {
+	config, marker := standIn(t), filepath.Join(t.TempDir(), "started")
+	config.Binary = wrap(t, config.Binary, `[ -e '`+marker+`' ] || { touch '`+marker+`'; set -- "$@" --`+faultFlag+`=hang; }`)
+	runner, data := newRunner(t, config), &ring{size: 10}
+	wantCounts(t, start(t, runner, prepare(t, runner, data)), data.counts())
+	if caveats := runner.Info().Caveats; len(caveats) != 1 || caveats[0].Code != runners.ServerReplaced {
+		t.Errorf("the caveats are %v", caveats)
+	}
+}
+
+func TestAFrozenServerHoldsNothingUp(t *testing.T) {
+	onBoth(t, func(t *testing.T, config runners.Config) {
+		server, err := newRunner(t, config).StartEmpty(t.Context())
+		check(t, err)
+		check(t, syscall.Kill(server.PID(), syscall.SIGSTOP))
+		// The signal takes a moment to reach every thread.
+		eventually(t, "FREE MEMORY runs out of time", func() bool {
+			return errors.Is(server.Tidy(database.WithTimeout(t.Context(), 100*time.Millisecond)), database.ErrTimeout)
+		})
+		ctx, interrupt := context.WithCancel(database.WithTimeout(t.Context(), 0))
+		time.AfterFunc(100*time.Millisecond, interrupt)
+		if err := server.Tidy(ctx); !errors.Is(err, context.Canceled) {
+			t.Errorf("an interrupt gave %v", err)
+		}
 	})
 }

@@ -15,10 +15,13 @@ import (
 
 	psnet "github.com/shirou/gopsutil/v4/net"
 
+	"github.com/benchgraph/benchgraph/internal/cache"
+	"github.com/benchgraph/benchgraph/internal/cypher"
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/progress"
 	"github.com/benchgraph/benchgraph/runners"
+	"github.com/benchgraph/benchgraph/runners/vendors"
 )
 
 // ring is a dataset of items that each point to the next.
@@ -27,13 +30,18 @@ type ring struct {
 	// large invites the vendor's fast route.
 	large bool
 	// during runs at the start of Import.
-	during  func(*database.Client)
-	imports int
+	during      func(database.Conn)
+	imports     int
+	uncacheable bool
+	files       map[string]string
 }
 
 func (r *ring) Name() string        { return fmt.Sprint("ring/", r.size) }
 func (r *ring) Fingerprint() string { return fmt.Sprint(r.size, r.large) }
 func (r *ring) Large() bool         { return r.large }
+
+func (r *ring) Cacheable() bool                { return !r.uncacheable }
+func (r *ring) ImportFiles() map[string]string { return r.files }
 
 func (r *ring) counts() database.Counts { return database.Counts{Nodes: r.size, Edges: r.size} }
 
@@ -44,7 +52,7 @@ func (r *ring) Verify(got database.Counts) error {
 	return nil
 }
 
-func runAll(ctx context.Context, c *database.Client, params map[string]any, statements ...string) error {
+func runAll(ctx context.Context, c database.Conn, params map[string]any, statements ...string) error {
 	for _, text := range statements {
 		if _, err := c.Run(ctx, text, params); err != nil {
 			return err
@@ -53,11 +61,12 @@ func runAll(ctx context.Context, c *database.Client, params map[string]any, stat
 	return nil
 }
 
-func (r *ring) Prepare(ctx context.Context, c *database.Client) error {
-	if c.Dialect == database.Memgraph {
-		return runAll(ctx, c, nil, "CREATE INDEX ON :Item(id)")
+func (r *ring) Prepare(ctx context.Context, c database.Conn) error {
+	index := cypher.Schema{Label: "Item", Properties: []string{"id"}}
+	if c.Dialect().Traits("").UniqueIsIndex {
+		index.Kind = cypher.Unique
 	}
-	return runAll(ctx, c, nil, "CREATE CONSTRAINT IF NOT EXISTS FOR (n:Item) REQUIRE n.id IS UNIQUE", "CALL db.awaitIndexes(60)")
+	return cmp.Or(c.Create(ctx, index), c.AwaitSchema(ctx))
 }
 
 const (
@@ -67,7 +76,7 @@ const (
 	soundLinks = "MATCH (a:Item)-[e:NEXT]->(b:Item) WHERE e.step = a.id AND (b.id = a.id + 1 OR b.id = 0) AND a.name = 'a,\"b\"\\n' + toString(a.id) RETURN count(*)"
 )
 
-func (r *ring) Import(ctx context.Context, c *database.Client) error {
+func (r *ring) Import(ctx context.Context, c database.Conn) error {
 	r.imports++
 	if r.during != nil {
 		r.during(c)
@@ -75,11 +84,9 @@ func (r *ring) Import(ctx context.Context, c *database.Client) error {
 	return runAll(ctx, c, map[string]any{"size": r.size}, createItems, linkItems)
 }
 
-func (r *ring) Finish(ctx context.Context, c *database.Client) error {
-	if c.Dialect == database.Memgraph {
-		return runAll(ctx, c, nil, "CREATE CONSTRAINT ON (n:Item) ASSERT n.id IS UNIQUE")
-	}
-	return r.Prepare(ctx, c)
+func (r *ring) Finish(ctx context.Context, c database.Conn) error {
+	constraint := cypher.Schema{Kind: cypher.Unique, Label: "Item", Properties: []string{"id"}, Unindexed: true}
+	return cmp.Or(c.Create(ctx, constraint), c.AwaitSchema(ctx))
 }
 
 func (r *ring) Tables(_ context.Context, dir string) (*database.Tables, error) {
@@ -134,7 +141,7 @@ func wantError(t *testing.T, err error, code int, texts ...string) {
 
 func newRunner(t *testing.T, config runners.Config) *runners.Runner {
 	t.Helper()
-	runner, err := runners.New(t.Context(), config)
+	runner, err := vendors.All().Open(t.Context(), config)
 	check(t, err)
 	t.Cleanup(func() { check(t, runner.Close()) })
 	return runner
@@ -154,7 +161,7 @@ func start(t *testing.T, runner *runners.Runner, snapshot *runners.Snapshot) *ru
 	return server
 }
 
-func run(t *testing.T, c *database.Client, statements ...string) {
+func run(t *testing.T, c database.Conn, statements ...string) {
 	t.Helper()
 	check(t, runAll(t.Context(), c, nil, statements...))
 }
@@ -175,9 +182,9 @@ func glob(t *testing.T, parts ...string) []string {
 }
 
 // wantNone demands that a folder of the cache is empty.
-func wantNone(t *testing.T, cache, folder string) {
+func wantNone(t *testing.T, dir, folder string) {
 	t.Helper()
-	if left := glob(t, cache, folder, "*"); len(left) > 0 {
+	if left := glob(t, string(rootOf(t, dir)), folder, "*"); len(left) > 0 {
 		t.Errorf("left in the cache: %v", left)
 	}
 }
@@ -201,4 +208,11 @@ func listenersBeyondLoopback(t *testing.T, pid int) (addresses []psnet.Addr) {
 		}
 	}
 	return addresses
+}
+
+func rootOf(t *testing.T, dir string) cache.Root {
+	t.Helper()
+	root, err := cache.Open(dir)
+	check(t, err)
+	return root
 }

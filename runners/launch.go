@@ -15,99 +15,146 @@ const (
 	defaultStartTimeout = 3 * time.Minute
 	// slowRecovery, in bytes a second, is far below what any server manages.
 	slowRecovery = 2 << 20
+	// A server that listens, is not ready and uses less than idleCPU within silentPeriod is stuck. A slow one is busy.
+	silentPeriod = 2 * time.Second
+	idleCPU      = 20 * time.Millisecond
 )
 
-func (r *Runner) withStartTimeout(ctx context.Context, dataBytes int64) (context.Context, context.CancelFunc) {
-	timeout := cmp.Or(r.config.StartTimeout, defaultStartTimeout+time.Duration(dataBytes/slowRecovery)*time.Second)
-	return context.WithTimeoutCause(ctx, timeout, fmt.Errorf("it was not ready within %s", timeout))
+var errSilent = errors.New("it listened, but neither answered nor worked")
+
+func (r *Runner) startTimeout(dataBytes int64) time.Duration {
+	return cmp.Or(r.site.StartTimeout, defaultStartTimeout+time.Duration(dataBytes/slowRecovery)*time.Second)
 }
 
-// launch starts a server on a home, which it then owns, and waits until it is ready.
-func (r *Runner) launch(ctx context.Context, l launch) (*Server, error) {
-	ctx, cancel := r.withStartTimeout(ctx, l.restored.Import.DiskBytes)
-	defer cancel()
-	s := r.newServer(l.home)
-	err := s.start(ctx, l)
-	// Another program can take a free port before the server does.
-	if fixed, _ := r.config.fixedPort(); fixed == 0 && s.process != nil && errors.Is(err, errPortTaken) {
-		if err = s.process.kill(); err == nil {
-			err = s.start(ctx, l)
-		}
+func (r *Runner) launchEmpty(ctx context.Context, importing bool) (*Server, error) {
+	return r.launch(ctx, Launch{Importing: importing}, func(string) error { return nil })
+}
+
+// launch returns a ready server in a new home that fill has filled. It replaces, once,
+// a server that is stuck, or whose free port another program took first.
+func (r *Runner) launch(ctx context.Context, l Launch, fill func(home string) error) (*Server, error) {
+	s, err := r.launchOnce(ctx, l, fill, true)
+	fixed, _ := r.site.fixedPort()
+	if errors.Is(err, errSilent) {
+		r.warn(results.NewCaveat(ServerReplaced, "A server listened but did not answer as it started, and was replaced by a new one."))
+	} else if fixed != 0 || !errors.Is(err, errPortTaken) {
+		return s, err
 	}
+	return r.launchOnce(ctx, l, fill, false)
+}
+
+func (r *Runner) launchOnce(ctx context.Context, l Launch, fill func(home string) error, giveUpIfSilent bool) (_ *Server, err error) {
+	began := time.Now()
+	l.Home, err = r.site.newHome()
+	s := r.newServer(l.Home)
 	if err == nil {
-		err = r.vendor.check(ctx, s.client.On(""), l.importing)
+		err = fill(l.Home)
+	}
+	s.Restore = time.Since(began)
+	if err == nil {
+		err = s.start(ctx, l, giveUpIfSilent)
 	}
 	if err != nil {
-		err = fmt.Errorf("start %s: %w", r.info.Vendor, err)
-		if s.process != nil && !errors.Is(err, context.Canceled) {
-			err = r.vendor.blame(s.withLog(err))
-		}
-		return nil, errors.Join(withDiskState(err, r.config.CacheDir), s.Stop())
+		return nil, errors.Join(WithDiskState(err, r.site.Cache), s.Stop())
 	}
 	return s, nil
 }
 
-func (s *Server) start(ctx context.Context, l launch) (err error) {
+func (s *Server) start(ctx context.Context, l Launch, giveUpIfSilent bool) (err error) {
 	r := s.runner
-	if l.port, err = r.choosePort(); err != nil {
-		return err
+	timeout := r.startTimeout(l.Restored.Import.DiskBytes)
+	ctx, cancel := context.WithTimeoutCause(database.WithTimeout(ctx, 0), timeout, fmt.Errorf("it was not ready within %s", timeout))
+	defer cancel()
+	if l.Port, err = r.choosePort(); err != nil {
+		return fmt.Errorf("start %s: %w", r.info.Vendor, err)
 	}
-	c, err := r.vendor.command(l)
+	c, err := r.installation.Command(l)
 	if err != nil {
 		return err
 	}
-	c.home, c.serves, c.port = s.home, true, l.port
+	c.Home, c.serves, c.port = s.Home, true, l.Port
 	began := time.Now()
-	process, err := r.place.start(ctx, c)
-	if err != nil {
-		return err
+	if s.process, err = r.site.place.start(ctx, c); err != nil {
+		return fmt.Errorf("start %s: %w", r.info.Vendor, err)
 	}
-	s.process = process
-	if err := s.awaitReady(ctx); err != nil {
-		return err
-	}
+	ctx, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
+	go func() { giveUp(watchStart(ctx, s.process, l.Port, giveUpIfSilent)) }()
+	err = s.awaitReady(ctx, l.Port)
 	s.Startup = time.Since(began)
-	s.Endpoint, s.gauge = s.client.Endpoint, process.gauge(ctx)
-	if len(s.Databases) > 0 {
-		s.client = s.client.On(s.Databases[0])
-		s.Endpoint = s.client.Endpoint
+	if checker, ok := r.installation.(Checker); ok && err == nil {
+		err = checker.Check(ctx, s.Conn(), l)
 	}
-	if c, ok := process.(*container); ok {
-		s.Network, s.NetworkURI = c.network, c.networkURI()
+	if err == nil && len(s.Databases) > 0 {
+		err = s.connect(ctx, s.Endpoint)
+	}
+	if errors.Is(err, context.Canceled) {
+		return err
+	} else if err != nil {
+		return r.installation.Blame(s.WithLog(fmt.Errorf("start %s: %w", r.info.Vendor, err)))
+	}
+	if c, ok := s.process.(*container); ok {
+		s.Network, s.NetworkURI = c.network, r.vendor.Schemes()[0]+"://"+c.networkAddress()
 	}
 	return nil
 }
 
 func (r *Runner) choosePort() (int, error) {
-	switch port, _ := r.config.fixedPort(); {
+	switch port, _ := r.site.fixedPort(); {
 	case port != 0:
 		return port, checkPort(port)
-	case r.config.Place == results.Docker:
+	case r.site.Contained():
 		return 0, nil
 	}
 	return freePort()
 }
 
-// awaitReady polls until a real query is answered. The pause is a fiftieth of
-// the time so far, which bounds both the error of Startup and the cost of asking.
-func (s *Server) awaitReady(ctx context.Context) error {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	go func(p process) {
-		if awaitEnd(ctx, p) {
-			cancel(fmt.Errorf("it ended before it was ready: %w", endOf(p)))
+// watchStart returns why a starting server will never be ready, or nil once ctx has ended.
+func watchStart(ctx context.Context, p process, port int, giveUpIfSilent bool) error {
+	for before := time.Duration(-1); ; {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-p.ended():
+			return fmt.Errorf("it ended before it was ready: %w", endOf(p))
+		case <-time.After(silentPeriod):
 		}
-	}(s.process)
-	lastAnswer := errors.New("its port never opened")
+		g := p.gauge(ctx)
+		if g == nil && hasListener(ctx, port) && p.gauge(ctx) == nil {
+			return fmt.Errorf("port %d %w", port, errPortTaken)
+		} else if g == nil || !giveUpIfSilent {
+			continue
+		}
+		if now, err := g.read(); err == nil && before >= 0 && now.cpu-before < idleCPU {
+			return errSilent
+		} else if err == nil {
+			before = now.cpu
+		}
+	}
+}
+
+// awaitReady polls with whole handshakes, because a bare connection can deadlock a Memgraph 2.14 that is starting.
+// The pause is a fiftieth of the time so far, which bounds both the error of Startup and the cost of asking.
+func (s *Server) awaitReady(ctx context.Context, port int) error {
+	r := s.runner
+	s.Endpoint = database.Endpoint{URI: r.vendor.Schemes()[0] + "://" + s.process.address()}
+	lastAnswer := errors.New("it did not answer")
 	for began := time.Now(); ; {
-		address, listening, err := s.process.listening(ctx)
-		if err != nil && ctx.Err() == nil {
-			return err
-		}
-		if listening {
-			if lastAnswer = s.connect(ctx, address); lastAnswer == nil {
+		conn, err := r.vendor.Connect(ctx, s.Endpoint)
+		if err == nil {
+			// Memgraph lives on without its port, so an answer there proves nothing.
+			if s.gauge = s.process.gauge(ctx); s.gauge == nil && hasListener(ctx, port) {
+				conn.Close()
+				return fmt.Errorf("port %d %w", port, errPortTaken)
+			}
+			if _, err = conn.Run(ctx, r.installation.Probe(), nil); err == nil && s.gauge != nil {
+				s.conns = []database.Conn{conn}
 				return nil
 			}
+			conn.Close()
+		}
+		if ctx.Err() == nil && err != nil {
+			lastAnswer = err
 		}
 		select {
 		case <-ctx.Done():
@@ -115,17 +162,4 @@ func (s *Server) awaitReady(ctx context.Context) error {
 		case <-time.After(min(time.Millisecond+time.Since(began)/50, 50*time.Millisecond)):
 		}
 	}
-}
-
-func (s *Server) connect(ctx context.Context, address string) error {
-	client, err := database.Connect(ctx, database.Endpoint{URI: "bolt://" + address})
-	if err != nil {
-		return err
-	}
-	if _, err := client.Run(ctx, s.runner.vendor.probe(), nil); err != nil {
-		client.Close()
-		return err
-	}
-	s.client = client
-	return nil
 }

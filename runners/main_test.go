@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/benchgraph/benchgraph/runners"
+	"github.com/benchgraph/benchgraph/runners/vendors"
 )
 
 const victimVariable = "BENCHGRAPH_TEST_VICTIM"
@@ -46,7 +47,7 @@ func beVictim(configText string) error {
 	if err := json.Unmarshal([]byte(configText), &config); err != nil {
 		return err
 	}
-	runner, err := runners.New(context.Background(), config)
+	runner, err := vendors.All().Open(context.Background(), config)
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -14,11 +15,13 @@ import (
 
 	psprocess "github.com/shirou/gopsutil/v4/process"
 
+	"github.com/benchgraph/benchgraph/internal/cache"
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/testsupport/testbed"
 	"github.com/benchgraph/benchgraph/results"
 	"github.com/benchgraph/benchgraph/runners"
+	"github.com/benchgraph/benchgraph/runners/vendors"
 )
 
 func commandLine(t *testing.T, server *runners.Server) []string {
@@ -63,7 +66,7 @@ func TestSettingsReachTheServer(t *testing.T) {
 		for range 2 { // the log of the first server must not reach the second
 			server := start(t, runner, snapshot)
 			wantCounts(t, server, data.counts())
-			run(t, server.Client(), createNode)
+			run(t, server.Conn(), createNode)
 			args := commandLine(t, server)
 			for _, want := range []string{"--bolt-num-workers=3", "--storage-wal-enabled=true", "--bolt-server-name-for-init=Memgraph a=b"} {
 				if !slices.Contains(args, want) {
@@ -89,8 +92,8 @@ func TestSearchIndexBringsItsModules(t *testing.T) {
 	if args := strings.Join(commandLine(t, plain), " "); strings.Contains(args, "query_modules") {
 		t.Errorf("a plain graph got modules: %s", args)
 	}
-	indexed := &ring{size: 20, during: func(c *database.Client) { run(t, c, "CREATE TEXT INDEX names ON :Item") }}
-	if found, err := database.Value[int64](t.Context(), start(t, runner, prepare(t, runner, indexed)).Client(), search); found != indexed.size {
+	indexed := &ring{size: 20, during: func(c database.Conn) { run(t, c, "CREATE TEXT INDEX names ON :Item") }}
+	if found, err := database.Value[int64](t.Context(), start(t, runner, prepare(t, runner, indexed)).Conn(), search); found != indexed.size {
 		t.Errorf("found %d (%v)", found, err)
 	}
 }
@@ -105,13 +108,13 @@ func TestUnknownFlag(t *testing.T) {
 
 func TestOtherProgramIsRefused(t *testing.T) {
 	binary := writeFile(t, filepath.Join(t.TempDir(), "postgres"), "#!/bin/sh\necho 'postgres (PostgreSQL) 15.2'\n")
-	_, err := runners.New(t.Context(), runners.Config{Binary: binary, CacheDir: t.TempDir()})
+	_, err := vendors.All().Open(t.Context(), runners.Config{Binary: binary, CacheDir: t.TempDir()})
 	wantError(t, err, fault.ExitInput, "does not answer --version as Memgraph does", "PostgreSQL")
 }
 
 func TestAKilledProbeIsNotTheUsersMistake(t *testing.T) {
 	binary := writeFile(t, filepath.Join(t.TempDir(), "memgraph"), "#!/bin/sh\nkill -KILL $$\n")
-	_, err := runners.New(t.Context(), runners.Config{Binary: binary, CacheDir: t.TempDir()})
+	_, err := vendors.All().Open(t.Context(), runners.Config{Binary: binary, CacheDir: t.TempDir()})
 	wantError(t, err, fault.ExitRun, binary, "killed")
 }
 
@@ -141,7 +144,7 @@ func TestWithoutLicence(t *testing.T) {
 	t.Setenv("MEMGRAPH_ENTERPRISE_LICENSE", "")
 	onBoth(t, func(t *testing.T, config runners.Config) {
 		runner := newRunner(t, config)
-		_, err := start(t, runner, prepare(t, runner, &ring{size: 10})).Authorize(t.Context())
+		err := start(t, runner, prepare(t, runner, &ring{size: 10})).Authorize(t.Context())
 		wantError(t, err, fault.ExitRun, "enterprise licence", runner.WhyNoAuthorization())
 
 		config.Databases = []string{"memgraph"}
@@ -164,8 +167,8 @@ func TestWithLicence(t *testing.T) {
 		t.Errorf("%d imports of %s; %s", data.imports, snapshot.Import.Counts, runner.WhyNoAuthorization())
 	}
 	server := start(t, runner, snapshot)
-	user, err := server.Authorize(t.Context())
-	if check(t, err); user.User == "" || user.Password == "" || user.Database != "one" || user != server.Endpoint {
+	check(t, server.Authorize(t.Context()))
+	if user := server.Endpoint; user.User == "" || user.Password == "" || user.Database != "one" {
 		t.Errorf("%+v", user)
 	}
 	// The stand-in refuses a user without the grants, and others while there is a user.
@@ -222,22 +225,20 @@ func TestRunsAtOnceImportOnce(t *testing.T) {
 
 func TestClearingSparesWhatIsInUse(t *testing.T) {
 	config := standIn(t)
-	cache := config.CacheDir
-	for _, file := range []string{"counts/a.json", "datasets/downloads/0123/pokec.gz", "snapshots/holiday/photo.jpg", "neo4j/notes/todo.txt"} {
-		writeFile(t, filepath.Join(cache, file), "content")
+	root := rootOf(t, config.CacheDir)
+	for _, file := range []string{"counts/a.json", "datasets/downloads/0123/pokec.gz"} {
+		writeFile(t, root.Path(file), "content")
 	}
 	finished, running := newRunner(t, config), newRunner(t, config)
 	prepare(t, finished, &ring{size: 10})
 	check(t, finished.Close())
 	snapshot := prepare(t, running, &ring{size: 20})
-	release, err := runners.HoldCache(t.Context(), cache)
+	release, err := root.Hold(t.Context())
 	check(t, err)
 
 	clearCache := func() (removed []string) {
-		entries, err := runners.ListCache(cache)
-		check(t, err)
-		for _, entry := range entries {
-			if err := entry.Remove(); !errors.Is(err, runners.ErrInUse) && entry.Bytes > 0 {
+		for _, entry := range root.List() {
+			if err := entry.Remove(); !errors.Is(err, cache.ErrInUse) && entry.Bytes > 0 {
 				check(t, err)
 				removed = append(removed, string(entry.Kind)+" "+entry.Dataset)
 			}
@@ -252,23 +253,20 @@ func TestClearingSparesWhatIsInUse(t *testing.T) {
 	if got := clearCache(); !slices.Equal(got, []string{"snapshot ring/20", "download pokec.gz", "counts "}) {
 		t.Errorf("alone, removed %q", got)
 	}
-	if left := glob(t, cache, "*", "*", "*"); len(left) != 2 {
-		t.Errorf("want the user's two files, got %q", left)
-	}
 }
 
 func TestOldSnapshotsAreEvicted(t *testing.T) {
 	config := standIn(t)
 	first := prepare(t, newRunner(t, config), &ring{size: 10}).Dir()
 	var older []string
-	for i := range runners.KeptSnapshots - 1 {
+	for i := range cache.KeptSnapshots - 1 {
 		older = append(older, filepath.Join(filepath.Dir(first), fmt.Sprintf("%024x", i)))
 		check(t, os.CopyFS(older[i], os.DirFS(first)))
 		check(t, os.Chtimes(older[i], time.Time{}, time.Unix(int64(1+i), 0)))
 	}
 	config.ImportWorkers++
 	prepare(t, newRunner(t, config), &ring{size: 10})
-	if kept := glob(t, config.CacheDir, "snapshots", "*"); len(kept) != runners.KeptSnapshots || slices.Contains(kept, older[0]) {
+	if kept := glob(t, string(rootOf(t, config.CacheDir)), "snapshots", "*"); len(kept) != cache.KeptSnapshots || slices.Contains(kept, older[0]) {
 		t.Errorf("kept %q", kept)
 	}
 }
@@ -281,7 +279,7 @@ func TestPeakIsWithinTheWindow(t *testing.T) {
 	check(t, err)
 	peakOf := func(statement string) int64 {
 		meter := server.Meter(false)
-		run(t, server.Client(), statement)
+		run(t, server.Conn(), statement)
 		usage, err := meter.Stop()
 		check(t, err)
 		return usage.PeakRAM
@@ -312,6 +310,41 @@ func TestServerIsPinned(t *testing.T) {
 		t.Errorf("the server may use %s, and this process %s", got, allowed(os.Getpid()))
 	}
 	config.CPUs = append(config.CPUs, 1023)
-	_, err = runners.New(t.Context(), config)
+	_, err = vendors.All().Open(t.Context(), config)
 	wantError(t, err, fault.ExitInput, "does not offer all of the processors")
+}
+
+func TestTriggersAreRestored(t *testing.T) {
+	runner := newRunner(t, runners.Config{Binary: testbed.MemgraphBinary(t), CacheDir: t.TempDir()})
+	data := &ring{size: 10, during: func(c database.Conn) {
+		run(t, c, "CREATE TRIGGER log ON () CREATE BEFORE COMMIT EXECUTE UNWIND createdVertices AS v WITH v WHERE v:Written CREATE (:Log)")
+	}}
+	server := start(t, runner, prepare(t, runner, data))
+	run(t, server.Conn(), createNode)
+	wantCounts(t, server, database.Counts{Nodes: 12, Edges: 10})
+}
+
+func TestAnUncacheableDatasetIsImportedInEveryRun(t *testing.T) {
+	config, data := standIn(t), &ring{size: 10, uncacheable: true}
+	for range 2 {
+		runner := newRunner(t, config)
+		wantCounts(t, start(t, runner, prepare(t, runner, data)), data.counts())
+	}
+	if wantNone(t, config.CacheDir, "snapshots"); data.imports != 2 {
+		t.Errorf("%d imports", data.imports)
+	}
+}
+
+// The server parses a statement before it asks for the licence, which these builds lack.
+func TestTheGrantsParse(t *testing.T) {
+	config := runners.Config{Binary: testbed.MemgraphBinary(t), CacheDir: t.TempDir()}
+	runner := newRunner(t, config)
+	server, err := runner.StartEmpty(t.Context())
+	check(t, err)
+	_, grants, _ := runner.Installation().(runners.Authorizer).Authorization("somebody", "")
+	for _, grant := range grants {
+		if _, err := server.Conn().Run(t.Context(), grant, nil); err != nil && !regexp.MustCompile(`(?i)licen|enterprise|exist`).MatchString(err.Error()) {
+			t.Errorf("%s: %v", grant, err)
+		}
+	}
 }

@@ -1,12 +1,12 @@
 package runners
 
 import (
+	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"os/exec"
 	"slices"
-	"strings"
+	"sync/atomic"
 	"syscall"
 	"time"
 )
@@ -16,15 +16,15 @@ type nativePlace struct{ cpus []int }
 
 func (nativePlace) close() error { return nil }
 
-func (n nativePlace) start(_ context.Context, c command) (process, error) {
+func (n nativePlace) start(_ context.Context, c Command) (process, error) {
 	group, err := newGroup()
 	if err != nil {
 		return nil, err
 	}
 	p := &nativeProcess{group: group, port: c.port, done: make(chan struct{})}
-	p.cmd = exec.Command(c.args[0], c.args[1:]...)
-	p.cmd.Dir = c.home
-	p.cmd.Env = append(slices.DeleteFunc(os.Environ(), c.scrubs), c.env...)
+	p.cmd = exec.Command(c.Args[0], c.Args[1:]...)
+	p.cmd.Dir = cmp.Or(c.Dir, c.Home)
+	p.cmd.Env = append(slices.DeleteFunc(os.Environ(), c.scrubs), c.Env...)
 	p.cmd.Stdout, p.cmd.Stderr = &p.tail, &p.tail
 	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: group.pid()}
 	// A child of the process may keep its output open.
@@ -43,17 +43,13 @@ func (n nativePlace) start(_ context.Context, c command) (process, error) {
 	return p, nil
 }
 
-func (c command) scrubs(variable string) bool {
-	return slices.ContainsFunc(c.scrub, func(prefix string) bool { return strings.HasPrefix(variable, prefix) })
-}
-
 type nativeProcess struct {
 	tail
 	cmd   *exec.Cmd
 	group *Watchdog
 	port  int
 	// server is the process that listens: the command itself, or the child of a wrapper.
-	server int
+	server atomic.Int64
 	done   chan struct{}
 	result error
 }
@@ -61,28 +57,20 @@ type nativeProcess struct {
 func (p *nativeProcess) ended() <-chan struct{} { return p.done }
 func (p *nativeProcess) outcome() error         { return p.result }
 
-func (p *nativeProcess) gauge(context.Context) gauge { return newProcessGauge(p.server) }
-
-func (p *nativeProcess) listening(ctx context.Context) (string, bool, error) {
-	address := loopbackAddress(p.port)
-	if p.server != 0 {
-		return address, true, nil
+func (p *nativeProcess) gauge(ctx context.Context) gauge {
+	if p.server.Load() == 0 {
+		p.server.CompareAndSwap(0, int64(findListener(ctx, p.cmd.Process.Pid, p.port)))
 	}
-	if !accepts(ctx, address) {
-		return "", false, nil
+	if pid := p.server.Load(); pid != 0 {
+		return newProcessGauge(int(pid))
 	}
-	// Memgraph lives on without its port, so an answer there proves nothing.
-	if p.server = findListener(ctx, p.cmd.Process.Pid, p.port); p.server != 0 {
-		return address, true, nil
-	}
-	if accepts(ctx, address) {
-		return "", false, fmt.Errorf("port %d %w", p.port, errPortTaken)
-	}
-	return "", false, nil
+	return nil
 }
 
+func (p *nativeProcess) address() string { return loopbackAddress(p.port) }
+
 func (p *nativeProcess) interrupt(context.Context) error {
-	return syscall.Kill(p.server, syscall.SIGTERM)
+	return syscall.Kill(int(p.server.Load()), syscall.SIGTERM)
 }
 
 func (p *nativeProcess) kill() error {

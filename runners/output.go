@@ -11,10 +11,12 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/shirou/gopsutil/v4/disk"
+
+	"github.com/benchgraph/benchgraph/internal/cache"
 )
 
 const (
-	// keptOutput has room for Memgraph's list of its flags.
+	// keptOutput has room for a server's list of its flags.
 	keptOutput  = 512 << 10
 	quotedLines = 25
 	quotedWidth = 400
@@ -44,8 +46,8 @@ func (t *tail) output() string {
 	return string(t.text)
 }
 
-// withLog adds the last lines of a log to err, leaving out stack frames and repeats.
-func withLog(err error, log string) error {
+// WithLog adds the last lines of a log to err, leaving out stack frames and repeats.
+func WithLog(err error, log string) error {
 	var lines []string
 	seen := map[string]bool{"": true}
 	for line := range strings.Lines(log) {
@@ -82,10 +84,10 @@ func loggedErrors(dir string) string {
 
 var errFullDisk = errors.New("is full")
 
-// withDiskState names a full disk, which servers report in many ways or not at all.
-func withDiskState(err error, dir string) error {
-	if usage, statErr := disk.Usage(dir); err != nil && !errors.Is(err, errFullDisk) && statErr == nil && usage.Free < fullDisk {
-		return fmt.Errorf("%w\nThe disk that holds %s %w: make room, or set %s to a folder elsewhere", err, dir, errFullDisk, CacheDirVariable)
+// WithDiskState names a full disk, which servers report in many ways or not at all.
+func WithDiskState(err error, root cache.Root) error {
+	if usage, statErr := disk.Usage(string(root)); err != nil && !errors.Is(err, errFullDisk) && statErr == nil && usage.Free < fullDisk {
+		return fmt.Errorf("%w\nThe disk that holds %s %w: make room, or set %s to a folder elsewhere", err, root, errFullDisk, cache.Variable)
 	}
 	return err
 }

@@ -9,26 +9,27 @@ import (
 	"slices"
 	"strconv"
 	"syscall"
-	"time"
 
 	psnet "github.com/shirou/gopsutil/v4/net"
 	psprocess "github.com/shirou/gopsutil/v4/process"
 )
 
-func loopbackAddress(port int) string { return net.JoinHostPort(loopback, strconv.Itoa(port)) }
+func loopbackAddress(port int) string { return net.JoinHostPort(Loopback, strconv.Itoa(port)) }
 
-func accepts(ctx context.Context, address string) bool {
-	conn, err := (&net.Dialer{Timeout: time.Second}).DialContext(ctx, "tcp", address)
-	if err == nil {
-		conn.Close()
-	}
-	return err == nil
+func listensOn(sockets []psnet.ConnectionStat, port int) bool {
+	return slices.ContainsFunc(sockets, func(s psnet.ConnectionStat) bool { return s.Status == "LISTEN" && int(s.Laddr.Port) == port })
+}
+
+// hasListener says that any program listens on a port, without connecting to it.
+func hasListener(ctx context.Context, port int) bool {
+	sockets, _ := psnet.ConnectionsWithoutUidsWithContext(ctx, "tcp")
+	return listensOn(sockets, port)
 }
 
 // findListener returns pid or the descendant of it that listens on port, or zero.
 func findListener(ctx context.Context, pid, port int) int {
 	sockets, _ := psnet.ConnectionsPidWithoutUidsWithContext(ctx, "tcp", int32(pid))
-	if slices.ContainsFunc(sockets, func(s psnet.ConnectionStat) bool { return s.Status == "LISTEN" && int(s.Laddr.Port) == port }) {
+	if listensOn(sockets, port) {
 		return pid
 	}
 	children, _ := (&psprocess.Process{Pid: int32(pid)}).ChildrenWithContext(ctx)
@@ -64,6 +65,7 @@ func freePort() (port int, err error) {
 	return port, err
 }
 
-const loopback = "127.0.0.1"
+// Loopback is the only address on which servers listen.
+const Loopback = "127.0.0.1"
 
 var errPortTaken = errors.New("is taken by another program")

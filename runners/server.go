@@ -12,10 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/neo4j/neo4j-go-driver/v5/neo4j"
-
 	"github.com/benchgraph/benchgraph/internal/database"
-	"github.com/benchgraph/benchgraph/results"
 )
 
 const (
@@ -28,39 +25,105 @@ const (
 type Server struct {
 	// Endpoint names the first of Databases.
 	Endpoint database.Endpoint
-	// Databases each hold the graph. It is empty when only the default database does.
+	// Databases each hold the graph. It is empty when only the endpoint's database does.
 	Databases []string
 	// Startup is the time from the launch to the first answer, and Restore the time
 	// to put the data in place before that. Both are zero for an external server.
 	Startup, Restore time.Duration
 	// Network is the Docker network of a server in a container, and NetworkURI its address there.
 	Network, NetworkURI string
+	// Home is the server's private directory. Like process and gauge, it is unset for an external server.
+	Home string
 
 	runner *Runner
-	client *database.Client
-	// home, process and gauge are unset for an external server.
-	home    string
+	// conns has one for each database.
+	conns   []database.Conn
 	process process
 	gauge   gauge
 
+	// stopped says that benchgraph ended the server, so that its end explains no error.
 	stopped  atomic.Bool
 	stopOnce sync.Once
 	stopErr  error
 }
 
-// Client runs untimed statements on the first database.
-func (s *Server) Client() *database.Client { return s.client }
+func (r *Runner) newServer(home string) *Server {
+	s := &Server{runner: r, Home: home, Databases: r.site.Databases}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.running[s] = true
+	return s
+}
 
-// clients returns a client for each database that holds the graph.
-func (s *Server) clients() []*database.Client {
-	if len(s.Databases) == 0 {
-		return []*database.Client{s.client}
+// Conn runs untimed statements on the first database.
+func (s *Server) Conn() database.Conn { return s.conns[0] }
+
+// connect replaces the connections with new ones, by the endpoint's address and login.
+func (s *Server) connect(ctx context.Context, endpoint database.Endpoint) error {
+	names := s.Databases
+	if len(names) == 0 {
+		names = []string{endpoint.Database}
 	}
-	clients := make([]*database.Client, len(s.Databases))
-	for i, name := range s.Databases {
-		clients[i] = s.client.On(name)
+	var conns []database.Conn
+	for _, endpoint.Database = range names {
+		conn, err := s.runner.vendor.Connect(ctx, endpoint)
+		if err != nil {
+			closeAll(conns)
+			return err
+		}
+		conns = append(conns, conn)
 	}
-	return clients
+	closeAll(s.conns)
+	s.conns, s.Endpoint = conns, conns[0].Endpoint()
+	return nil
+}
+
+func closeAll(conns []database.Conn) {
+	for _, conn := range conns {
+		conn.Close()
+	}
+}
+
+// OnEach does actions to every database.
+func (s *Server) OnEach(ctx context.Context, actions ...Action) error {
+	for _, conn := range s.conns {
+		for _, action := range actions {
+			if err := action(ctx, conn); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// useDatabases makes sure that each database is the one that answers to its name, and returns them in words.
+func (s *Server) useDatabases(ctx context.Context, createIfMissing bool) (string, error) {
+	var names []string
+	err := s.OnEach(ctx, func(ctx context.Context, conn database.Conn) error {
+		name, err := conn.UseDatabase(ctx, createIfMissing)
+		names = append(names, cmp.Or(name, "(default)"))
+		return err
+	})
+	return "the database " + strings.Join(names, ", "), err
+}
+
+// Counts counts the graph as it is now, in all of the databases together.
+func (s *Server) Counts(ctx context.Context) (total database.Counts, err error) {
+	err = s.OnEach(ctx, func(ctx context.Context, conn database.Conn) error {
+		counts, err := conn.Counts(ctx)
+		total = total.Plus(counts)
+		return err
+	})
+	return total, err
+}
+
+func (s *Server) schemas(ctx context.Context) (schemas []database.Schema, err error) {
+	err = s.OnEach(ctx, func(ctx context.Context, conn database.Conn) error {
+		schema, err := conn.Schema(ctx)
+		schemas = append(schemas, schema)
+		return err
+	})
+	return schemas, err
 }
 
 // RAM returns the server's resident memory in bytes.
@@ -83,12 +146,12 @@ func (s *Server) CompilerCPU() (cpu time.Duration, known bool) {
 	return s.gauge.compilerCPU()
 }
 
-// Tidy makes a Memgraph of ours free the garbage of rolled-back transactions, which would count as its peak RAM.
+// Tidy makes a server of ours free the garbage of rolled-back transactions, if its vendor can.
 func (s *Server) Tidy(ctx context.Context) error {
-	if info := s.runner.info; s.process == nil || info.Vendor != database.Memgraph || info.StorageMode == results.OnDisk {
-		return nil
+	if tidier, ok := s.runner.installation.(Tidier); ok {
+		return s.explain(ctx, s.OnEach(ctx, tidier.Tidy))
 	}
-	return s.explain(ctx, s.onEach(ctx, statement("FREE MEMORY")))
+	return nil
 }
 
 // Err says why the server is gone, with its log, or returns nil while it lives.
@@ -96,9 +159,9 @@ func (s *Server) Tidy(ctx context.Context) error {
 func (s *Server) Err() error {
 	ctx, cancel := context.WithTimeout(context.Background(), deathNotice)
 	defer cancel()
-	_, err := s.client.Run(ctx, "RETURN 1", nil)
+	_, err := s.Conn().Run(ctx, "RETURN 1", nil)
 	if s.process == nil {
-		if neo4j.IsConnectivityError(err) && ctx.Err() == nil {
+		if err != nil && database.Refused(err) == nil && ctx.Err() == nil {
 			return fmt.Errorf("the server at %s no longer answers: %w", s.Endpoint.URI, err)
 		}
 		return nil
@@ -108,23 +171,11 @@ func (s *Server) Err() error {
 	}
 	select {
 	case <-s.process.ended():
-		return s.withLog(fmt.Errorf("%s died: %w", s.runner.info.Vendor, endOf(s.process)))
+		return s.WithLog(fmt.Errorf("%s died: %w", s.runner.info.Vendor, endOf(s.process)))
 	default:
 		return nil
 	}
 }
-
-// awaitEnd says whether p has ended by the time that ctx does.
-func awaitEnd(ctx context.Context, p process) bool {
-	select {
-	case <-p.ended():
-		return true
-	case <-ctx.Done():
-		return false
-	}
-}
-
-func endOf(p process) error { return cmp.Or(p.outcome(), errors.New("exit status 0")) }
 
 // explain replaces the broken connection that a dead server causes with the reason for its death.
 func (s *Server) explain(ctx context.Context, err error) error {
@@ -134,15 +185,18 @@ func (s *Server) explain(ctx context.Context, err error) error {
 	return cmp.Or(s.Err(), err)
 }
 
-// withLog quotes the server's output and the errors that reached only its log files.
-func (s *Server) withLog(err error) error {
-	return withLog(err, loggedErrors(filepath.Join(s.home, logsFolder))+s.process.output())
+// Output is the end of what the server printed.
+func (s *Server) Output() string { return s.process.output() }
+
+// WithLog quotes the server's output and the errors that reached only its log files.
+func (s *Server) WithLog(err error) error {
+	return WithLog(err, loggedErrors(filepath.Join(s.Home, LogsFolder))+s.Output())
 }
 
-// withLogIfCited quotes the log to which Memgraph's vaguest error points, since it is gone with the server.
+// withLogIfCited quotes the log to which a vague error points, since it is gone with the server.
 func (s *Server) withLogIfCited(err error) error {
 	if strings.Contains(err.Error(), "Check the server logs") {
-		return s.withLog(err)
+		return s.WithLog(err)
 	}
 	return err
 }
@@ -150,45 +204,42 @@ func (s *Server) withLogIfCited(err error) error {
 // Stop kills the server at once and throws its data away. An external server is only let go.
 func (s *Server) Stop() error {
 	s.stopOnce.Do(func() {
-		s.stopped.Store(true)
-		if s.process != nil {
-			s.stopErr = errors.Join(s.process.kill(), os.RemoveAll(s.home))
-		}
+		s.stopErr = errors.Join(s.Kill(), os.RemoveAll(s.Home))
 		s.letGo()
 	})
 	return s.stopErr
 }
 
 func (s *Server) letGo() {
-	if s.client != nil {
-		s.client.Close()
-	}
+	closeAll(s.conns)
 	s.runner.mu.Lock()
 	defer s.runner.mu.Unlock()
 	delete(s.runner.running, s)
 }
 
-// shutDown lets the server write its files and end. Its home stays until Stop.
-func (s *Server) shutDown(ctx context.Context) error {
-	s.client.Close()
+// Kill ends the server at once. Its home stays until Stop.
+func (s *Server) Kill() error {
+	s.stopped.Store(true)
+	if s.process == nil {
+		return nil
+	}
+	return s.process.kill()
+}
+
+// ShutDown lets the server write its files and end. Its home stays until Stop.
+func (s *Server) ShutDown(ctx context.Context) error {
+	s.stopped.Store(true)
+	closeAll(s.conns)
 	if err := s.process.interrupt(ctx); err != nil {
-		return s.withLog(fmt.Errorf("stop the server: %w", err))
+		return s.WithLog(fmt.Errorf("stop the server: %w", err))
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, stopTimeout, fmt.Errorf("it did not end within %s", stopTimeout))
 	defer cancel()
 	if !awaitEnd(ctx, s.process) {
-		return s.withLog(fmt.Errorf("stop the server: %w", context.Cause(ctx)))
+		return s.WithLog(fmt.Errorf("stop the server: %w", context.Cause(ctx)))
 	}
 	if err := s.process.outcome(); err != nil {
-		return s.withLog(fmt.Errorf("the server did not stop cleanly: %w", err))
+		return s.WithLog(fmt.Errorf("the server did not stop cleanly: %w", err))
 	}
 	return nil
-}
-
-func (r *Runner) newServer(home string) *Server {
-	s := &Server{runner: r, home: home, Databases: r.config.Databases}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.running[s] = true
-	return s
 }

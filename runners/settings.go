@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/benchgraph/benchgraph/internal/download"
 	"github.com/benchgraph/benchgraph/internal/fault"
+	"github.com/benchgraph/benchgraph/internal/secret"
 )
 
 // portSetting fixes the Bolt port of any vendor, as it does in mgbench.
@@ -17,7 +17,7 @@ const portSetting = "bolt-port"
 // fixedPort returns the port that the user asked for, or zero.
 func (c Config) fixedPort() (int, error) {
 	for key, value := range c.Settings {
-		if dashed(key) != portSetting {
+		if Dashed(key) != portSetting {
 			continue
 		}
 		port, err := strconv.ParseUint(value, 10, 16)
@@ -29,11 +29,11 @@ func (c Config) fixedPort() (int, error) {
 	return 0, nil
 }
 
-// serverSettings returns the settings that go to the server as they are.
-func (c Config) serverSettings() map[string]string {
+// ServerSettings returns the settings that go to the server as they are.
+func (c Config) ServerSettings() map[string]string {
 	settings := map[string]string{}
 	for key, value := range c.Settings {
-		if dashed(key) != portSetting {
+		if Dashed(key) != portSetting {
 			settings[key] = value
 		}
 	}
@@ -45,7 +45,7 @@ var pathSetting = regexp.MustCompile(`-(directory|file|path)$|^server\.directori
 // anchorPaths makes paths absolute, because a server works in a directory of its own.
 func anchorPaths(settings map[string]string) {
 	for key, value := range settings {
-		if value == "" || !pathSetting.MatchString(dashed(key)) {
+		if value == "" || !pathSetting.MatchString(Dashed(key)) {
 			continue
 		}
 		paths := strings.Split(value, ",")
@@ -56,25 +56,21 @@ func anchorPaths(settings map[string]string) {
 	}
 }
 
-func dashed(key string) string {
+// Dashed spells the name of a flag in one way.
+func Dashed(key string) string {
 	return strings.ReplaceAll(strings.TrimLeft(key, "-"), "_", "-")
 }
 
-var secretSetting = regexp.MustCompile(`(?i)password|secret|token|licen[sc]e.?key|access.?key`)
-
-// HideSecrets returns settings as they may be stored and shown.
-func HideSecrets(settings map[string]string) map[string]string {
+// withoutSecrets returns settings as they may be stored and shown.
+func withoutSecrets(settings map[string]string) map[string]string {
 	shown := maps.Clone(settings)
 	for key, value := range shown {
-		shown[key] = download.RedactedIn(value)
-		// A value may be flags for the JVM.
-		if secretSetting.MatchString(key) || (strings.Contains(value, "=") && secretSetting.MatchString(value)) {
-			shown[key] = "(hidden)"
-		}
+		shown[key] = secret.Shown(key, value)
 	}
 	return shown
 }
 
-func reservedSetting(key string) error {
+// Reserved is the error for a setting that the user may not change.
+func Reserved(key string) error {
 	return fault.Input("--vendor-specific %s: benchgraph sets this itself, to keep the server private and its data restorable", key)
 }

@@ -9,15 +9,16 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
+	"github.com/benchgraph/benchgraph/internal/cache"
+	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/results"
 )
 
 // snapshotFormat rises when snapshots are made or described differently, or an import is corrected.
-const snapshotFormat = 2
-
-const manifestFile = "manifest.json"
+const snapshotFormat = 3
 
 // A Snapshot is a graph that servers can be started on.
 type Snapshot struct {
@@ -28,16 +29,15 @@ type Snapshot struct {
 	// Caveats concern this graph on this server.
 	Caveats []results.Caveat
 
-	item cacheItem
+	dir string
 }
 
-// A manifest describes a cached snapshot. It is written last, so it vouches for the rest.
+// A manifest describes a snapshot, and holds a cache.Label. It is written last, so it vouches for the rest.
 type manifest struct {
-	Dataset string         `json:"dataset"`
-	Server  results.Info   `json:"server"`
-	Facts   facts          `json:"facts"`
-	Import  results.Import `json:"import"`
-	Files   []fileEntry    `json:"files"`
+	Stored
+	Server results.Info `json:"server"`
+	Facts  Facts        `json:"facts"`
+	Files  []fileEntry  `json:"files"`
 	// Checksum covers all of the above.
 	Checksum string `json:"checksum"`
 }
@@ -47,18 +47,16 @@ func (m manifest) checksum() string {
 	return hashOf(m)
 }
 
-func hashOf(value any) string {
-	text, _ := json.Marshal(value)
+func hashOf(values ...any) string {
+	text, _ := json.Marshal(values)
 	return fmt.Sprintf("%.12x", sha256.Sum256(text))
 }
 
-// snapshotKey covers all that shapes a snapshot, or the figures of the import that are kept with it.
+// snapshotKey covers the whole server, since any of it may shape a snapshot or the figures of the import that are kept with it.
 func (r *Runner) snapshotKey(data Dataset) string {
-	c := r.config
-	return hashOf([]any{
-		snapshotFormat, data.Name(), data.Fingerprint(), r.vendor.info(), r.imageID(), len(licence(c)),
-		c.Place, c.Databases, c.ImportWorkers, c.CPUs, c.CPULimit, c.MemoryLimit,
-	})
+	s := r.site
+	return hashOf(snapshotFormat, data.Name(), data.Fingerprint(), r.installation.Info(), r.imageID(),
+		s.Place, s.Databases, s.ImportWorkers, s.CPUs, s.CPULimit, s.MemoryLimit)
 }
 
 // Prepare returns the graph as a snapshot, and imports it only when the cache has none that is sound.
@@ -67,69 +65,75 @@ func (r *Runner) Prepare(ctx context.Context, data Dataset) (*Snapshot, error) {
 	if r.external != nil {
 		return r.prepareExternal(ctx, data)
 	}
-	item := cacheItem{r.config.CacheDir, snapshotsFolder, r.snapshotKey(data)}
-	release, err := item.use(ctx)
+	dir, cached, err := r.findOrBuild(ctx, data)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("import %s: %w", data.Name(), err)
 	}
-	r.hold(release)
-	var m *manifest
-	waiting := func() { r.config.Progress.Note("waiting for another run that imports %s", data.Name()) }
-	err = item.exclusively(ctx, waiting, func() (err error) {
-		m, err = r.findOrBuild(ctx, item, data)
-		return err
-	})
+	m, err := readManifest(dir)
 	if err != nil {
 		return nil, err
 	}
 	r.learn(m.Facts)
-	return &Snapshot{Import: m.Import, Imported: true, Caveats: r.graphCaveats(m), item: item}, nil
+	snapshot := &Snapshot{Import: m.Import, Imported: true, dir: dir}
+	snapshot.Import.Cached = cached
+	if advisor, ok := r.installation.(Advisor); ok {
+		snapshot.Caveats = advisor.Caveats(m.Stored)
+	}
+	return snapshot, nil
 }
 
-func (r *Runner) findOrBuild(ctx context.Context, item cacheItem, data Dataset) (*manifest, error) {
-	m, err := readSnapshot(item.dir())
-	if err == nil {
-		m.Import.Cached = true
-		_ = os.Chtimes(item.dir(), time.Time{}, time.Now()) // for eviction
-		return m, nil
+func (r *Runner) findOrBuild(ctx context.Context, data Dataset) (dir string, cached bool, err error) {
+	if !data.Cacheable() {
+		dir, err = r.build(ctx, data)
+		return dir, false, err
 	}
-	if _, missing := os.Stat(item.dir()); missing == nil {
-		r.config.Progress.Note("the cached snapshot of %s is damaged (%v): importing again", data.Name(), err)
+	item := r.site.Cache.Item(cache.Snapshots, r.snapshotKey(data))
+	if err := r.site.Use(ctx, item); err != nil {
+		return "", false, err
 	}
-	if m, err = r.build(ctx, item, data); err != nil {
-		return nil, fmt.Errorf("import %s: %w", data.Name(), err)
-	}
-	evictSnapshots(r.config.CacheDir, m.Dataset)
-	return m, nil
+	waiting := func() { r.site.Progress.Note("waiting for another run that imports %s", data.Name()) }
+	err = item.Exclusively(ctx, waiting, func() error {
+		_, damage := readSnapshot(item.Dir())
+		if cached = damage == nil; cached {
+			_ = os.Chtimes(item.Dir(), time.Time{}, time.Now()) // for eviction
+			return nil
+		}
+		if _, missing := os.Stat(item.Dir()); missing == nil {
+			r.site.Progress.Note("the cached snapshot of %s is damaged (%v): importing again", data.Name(), damage)
+		}
+		built, err := r.build(ctx, data)
+		if err != nil {
+			return err
+		}
+		defer r.site.Cache.EvictSnapshots(data.Name())
+		return item.Publish(built)
+	})
+	return item.Dir(), cached, err
 }
 
-// store moves a stopped server's data into the cache.
-func (r *Runner) store(item cacheItem, home string, m *manifest) error {
-	staged, err := os.MkdirTemp(home, "snapshot-")
-	if err != nil {
-		return err
+// store makes a snapshot of a stopped server's data, in a folder that lasts as long as the runner.
+func (r *Runner) store(home string, m *manifest) (dir string, err error) {
+	if dir, err = os.MkdirTemp(r.site.Scratch, "snapshot-"); err != nil {
+		return "", err
 	}
-	data := filepath.Join(staged, dataFolder)
-	if err := os.Rename(filepath.Join(home, dataFolder), data); err != nil {
-		return err
+	data := filepath.Join(dir, DataFolder)
+	if err := os.Rename(filepath.Join(home, DataFolder), data); err != nil {
+		return "", err
 	}
 	if m.Files, err = listFiles(data); err != nil {
-		return err
+		return "", err
 	}
 	m.Import.DiskBytes = totalSize(m.Files)
 	m.Checksum = m.checksum()
 	text, err := json.Marshal(m)
 	if err != nil {
-		return err
+		return "", err
 	}
-	if err := os.WriteFile(filepath.Join(staged, manifestFile), text, 0o644); err != nil {
-		return err
-	}
-	return item.publish(staged)
+	return dir, os.WriteFile(filepath.Join(dir, cache.ManifestFile), text, 0o644)
 }
 
 func readManifest(dir string) (*manifest, error) {
-	text, err := os.ReadFile(filepath.Join(dir, manifestFile))
+	text, err := os.ReadFile(filepath.Join(dir, cache.ManifestFile))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, errors.New("its manifest is missing")
 	} else if err != nil {
@@ -142,13 +146,13 @@ func readManifest(dir string) (*manifest, error) {
 	return m, nil
 }
 
-// readSnapshot checks every byte, because Memgraph loads some damage as wrong data and other damage as no data.
+// readSnapshot checks every byte, because a server may load some damage as wrong data and other damage as no data.
 func readSnapshot(dir string) (*manifest, error) {
 	m, err := readManifest(dir)
 	if err != nil {
 		return nil, err
 	}
-	return m, verifyFiles(filepath.Join(dir, dataFolder), m.Files)
+	return m, verifyFiles(filepath.Join(dir, DataFolder), m.Files)
 }
 
 // Start returns a ready server that holds the snapshot's graph and nothing else.
@@ -158,27 +162,26 @@ func (r *Runner) Start(ctx context.Context, snapshot *Snapshot) (*Server, error)
 		return r.connectExternal(ctx)
 	}
 	began := time.Now()
-	m, err := readSnapshot(snapshot.item.dir())
+	m, err := readSnapshot(snapshot.dir)
 	if err != nil {
 		return nil, snapshot.discard(err)
 	}
-	home, err := r.restore(snapshot, m)
-	if err != nil {
-		return nil, errors.Join(withDiskState(fmt.Errorf("restore the snapshot: %w", err), r.config.CacheDir), os.RemoveAll(home))
-	}
-	restore := time.Since(began)
-	// The copies go to disk while the server starts, and not in the middle of a measurement.
-	flushed := make(chan struct{})
-	go func() {
-		flushFiles(filepath.Join(home, dataFolder), m.Files)
-		close(flushed)
-	}()
-	s, err := r.launch(ctx, launch{home: home, restored: *m})
-	<-flushed
+	checking := time.Since(began)
+	var flushing sync.WaitGroup
+	s, err := r.launch(ctx, Launch{Restored: m.Stored}, func(home string) error {
+		data := filepath.Join(home, DataFolder)
+		if err := copyFiles(filepath.Join(snapshot.dir, DataFolder), data, m.Files, r.installation.Unchanging); err != nil {
+			return fmt.Errorf("restore the snapshot: %w", err)
+		}
+		// The copies go to disk while the server starts, and not in the middle of a measurement.
+		flushing.Go(func() { flushFiles(data, m.Files) })
+		return nil
+	})
+	flushing.Wait()
 	if err != nil {
 		return nil, err
 	}
-	s.Restore = restore
+	s.Restore += checking
 	if err := s.checkGraph(ctx, snapshot); err != nil {
 		return nil, errors.Join(err, s.Stop())
 	}
@@ -193,37 +196,23 @@ func (r *Runner) StartEmpty(ctx context.Context) (*Server, error) {
 	return r.launchEmpty(ctx, false)
 }
 
-func (r *Runner) launchEmpty(ctx context.Context, importing bool) (*Server, error) {
-	home, err := r.workspace.newHome()
-	if err != nil {
-		return nil, withDiskState(err, r.config.CacheDir)
-	}
-	return r.launch(ctx, launch{home: home, importing: importing})
-}
-
-func (r *Runner) restore(snapshot *Snapshot, m *manifest) (home string, err error) {
-	if home, err = r.workspace.newHome(); err != nil {
-		return home, err
-	}
-	return home, copyFiles(filepath.Join(snapshot.item.dir(), dataFolder), filepath.Join(home, dataFolder), m.Files, r.vendor.unchanging)
-}
-
 func (s *Server) checkGraph(ctx context.Context, snapshot *Snapshot) error {
-	bounded, cancel := s.runner.withStartTimeout(ctx, snapshot.Import.DiskBytes)
+	timeout := s.runner.startTimeout(snapshot.Import.DiskBytes)
+	bounded, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("%w within %s", database.ErrTimeout, timeout))
 	defer cancel()
-	for _, client := range s.clients() {
-		counts, err := client.Counts(bounded)
+	return s.OnEach(bounded, func(bounded context.Context, conn database.Conn) error {
+		counts, err := conn.Counts(bounded)
 		if err != nil {
 			return s.explain(ctx, fmt.Errorf("count the restored graph: %w", err))
 		}
 		if want := snapshot.Import.Counts; counts != want {
-			return s.withLog(snapshot.discard(fmt.Errorf("the server started with %s, not the %s that it had stored", counts, want)))
+			return s.WithLog(snapshot.discard(fmt.Errorf("the server started with %s, not the %s that it had stored", counts, want)))
 		}
-	}
-	return nil
+		return nil
+	})
 }
 
 func (s *Snapshot) discard(reason error) error {
 	err := fmt.Errorf("the cached snapshot is unusable and has been removed, so the next run imports again: %w", reason)
-	return errors.Join(err, os.RemoveAll(s.item.dir()))
+	return errors.Join(err, os.RemoveAll(s.dir))
 }

@@ -214,7 +214,7 @@ func (m *standInMemgraph) answer(q standin.Query) standin.Reply {
 	case "SHOW STORAGE INFO":
 		return standin.Reply{Rows: [][]any{{"storage_mode", mode}, {"global_isolation_level", m.flags["isolation-level"]}}}
 	}
-	if regexp.MustCompile(`DATABASE|USER|^GRANT`).MatchString(q.Text) {
+	if regexp.MustCompile(`DATABASE|USER|^GRANT|^DENY`).MatchString(q.Text) {
 		if !licensed {
 			return refusal("you need an Enterprise license")
 		}
@@ -260,6 +260,8 @@ func (m *standInMemgraph) query(q standin.Query, name string, analytical bool) (
 	graph := m.graphs[name]
 	size, _ := q.Params["size"].(int64)
 	switch text := q.Text; {
+	case text == "MATCH (n) RETURN 1 LIMIT 1":
+		reply.Metadata = map[string]any{"db": name}
 	case text == "MATCH (n) RETURN count(n)":
 		return standin.Value(graph.Nodes)
 	case text == "MATCH ()-[e]->() RETURN count(e)", text == soundLinks:

@@ -108,6 +108,3 @@ func parseThreadStat(stat string) (name string, cpu time.Duration) {
 	system, _ := strconv.Atoi(fields[systemField])
 	return stat[open+1 : end], time.Duration(user+system) * tick
 }
-
-// preallocate reserves room in a file if it can. Neo4j too goes on where it cannot.
-func preallocate(file *os.File, size int64) { _ = unix.Fallocate(int(file.Fd()), 0, 0, size) }

@@ -3,7 +3,6 @@
 package runners
 
 import (
-	"os"
 	"os/exec"
 	"time"
 
@@ -34,6 +33,3 @@ func (g processGauge) read() (reading, error) {
 	}
 	return reading{cpu: time.Duration((times.User + times.System) * float64(time.Second)), ram: int64(memory.RSS)}, nil
 }
-
-// preallocate does nothing, because Neo4j reserves room only on Linux.
-func preallocate(*os.File, int64) {}

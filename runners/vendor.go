@@ -8,101 +8,128 @@ import (
 	"github.com/benchgraph/benchgraph/results"
 )
 
-// A vendor knows one database product, wherever it runs.
-type vendor interface {
-	// info returns what is known before any server has started.
-	info() results.Info
-	// command lays out a server's home and says how to run it.
-	command(launch) (command, error)
-	// probe is a query that only a ready server answers.
-	probe() string
-	// check refuses a ready server that is not the one that was asked for.
-	check(ctx context.Context, client *database.Client, importing bool) error
-	// blame marks a failed start as the user's mistake when the log says that it is.
-	blame(failure error) error
-	// load gets the graph into the empty server by the fastest route that suits it.
-	load(context.Context, *importer) error
-	// seal stops a server so that its data directory holds the graph and nothing needless.
-	seal(context.Context, *Server) error
-	// unchanging says that a server only reads this file of a snapshot, so that a link can stand for a copy.
-	unchanging(file string) bool
+// A Vendor is one database product. All that is particular to it lies in its folder under runners.
+type Vendor interface {
+	database.Dialect
+	// Schemes begin its addresses. The first is that of a server without TLS.
+	Schemes() []string
+	// Port is where it listens by default.
+	Port() int
+	Connect(context.Context, database.Endpoint) (database.Conn, error)
+	// Describe asks a server what it is, and returns ErrOtherProduct if it is not this vendor's.
+	Describe(context.Context, database.Conn) (Facts, error)
 }
 
-// A launch is one start of a server.
-type launch struct {
-	// home is a new directory with the folders below.
-	home string
-	// port is where a native server is to listen.
-	port int
-	// importing says that the server builds a snapshot, and is not measured.
-	importing bool
-	// restored describes the snapshot in the data folder, if there is one.
-	restored manifest
+// ErrOtherProduct says that a server does not answer as the vendor's do.
+var ErrOtherProduct = errors.New("another product")
+
+// Facts are what only a running server tells. A snapshot keeps them, so that a cached run knows them too.
+type Facts struct {
+	Version   string `json:"version"`
+	Edition   string `json:"edition,omitempty"`
+	BuildType string `json:"build_type,omitempty"`
+	Runtime   string `json:"runtime,omitempty"`
+}
+
+// The editions.
+const (
+	Community  = "community"
+	Enterprise = "enterprise"
+)
+
+// An Installer is a Vendor whose servers benchgraph can start.
+type Installer interface {
+	Vendor
+	// Suggested says how well a config's binary, version or settings fit this vendor.
+	Suggested(Config) Fit
+	// Resolve completes a config, and finds the mistakes that show without starting anything.
+	Resolve(Config) (Config, error)
+	// Image is the official image of a release, or of the default one.
+	Image(version string) string
+	// Install finds or installs the server at a site.
+	Install(context.Context, *Site) (Installation, error)
+}
+
+// A Licensed vendor can tell, before any server starts, that a config has the licence that the authorization pass needs.
+type Licensed interface {
+	HasLicence(Config) bool
+}
+
+// A Fit ranks vendors for a config that names none.
+type Fit int
+
+// The fits, from the worst to the best.
+const (
+	Unfit Fit = iota
+	FallBack
+	Likely
+	Sure
+)
+
+// An Installation is one build of a server at one site.
+type Installation interface {
+	// Info is what is known before any server has started.
+	Info() results.Info
+	// Command lays out a server's home and says how to run it.
+	Command(Launch) (Command, error)
+	// Probe is a query that only a ready server answers.
+	Probe() string
+	// Blame marks a failed start as the user's mistake when the log in it says so.
+	Blame(failure error) error
+	// Import gets the graph into the empty server by the fastest route that suits it.
+	Import(context.Context, *Importer) error
+	// Seal stops a server so that its data folder holds the graph and nothing needless.
+	Seal(context.Context, *Server) error
+	// Unchanging says that a server only reads this file of a snapshot, so that a link can stand for a copy.
+	Unchanging(file string) bool
+}
+
+// An Installation may have any of these further abilities.
+type (
+	// A Checker refuses a ready server that is not as it was asked to be.
+	Checker interface {
+		Check(context.Context, database.Conn, Launch) error
+	}
+	// An Advisor knows what makes the figures of a stored graph less than they seem.
+	Advisor interface {
+		Caveats(Stored) []results.Caveat
+	}
+	// A Tidier frees the garbage of rolled-back transactions, which would count as peak RAM.
+	Tidier interface {
+		Tidy(context.Context, database.Conn) error
+	}
+	// An Authorizer has fine-grained privileges.
+	Authorizer interface {
+		// WhyNoAuthorization says why a server cannot use them, or nothing.
+		WhyNoAuthorization(Facts) string
+		// Authorization returns the statements that create a user, have its every access checked and allowed, and drop it.
+		Authorization(user, password string) (create string, grants []string, drop string)
+	}
+)
+
+// A Launch is one start of a server.
+type Launch struct {
+	// Home is a new directory with the folders below.
+	Home string
+	// Port is where a native server is to listen.
+	Port int
+	// Importing says that the server builds a snapshot, and is not measured.
+	Importing bool
+	// Restored is the graph in the data folder, if there is one.
+	Restored Stored
+}
+
+// Stored describes the graph in a snapshot.
+type Stored struct {
+	Dataset string          `json:"dataset"`
+	Import  results.Import  `json:"import"`
+	Schema  database.Schema `json:"schema"`
 }
 
 // The folders of a server's home.
 const (
-	dataFolder   = "data"
-	logsFolder   = "logs"
-	importFolder = "import"
-	tempFolder   = "tmp"
+	DataFolder   = "data"
+	LogsFolder   = "logs"
+	ImportFolder = "import"
+	TempFolder   = "tmp"
 )
-
-// A command is a program for a place to run.
-type command struct {
-	// args begin with the program, natively. In a container they go to the image's entry point.
-	args []string
-	// env is added to the environment, after the variables that begin with one of scrub have left it.
-	env   []string
-	scrub []string
-	// home is the working directory, and mounts say where its folders appear in a container.
-	home   string
-	mounts map[string]string
-	// port is the Bolt port on this machine. A container that serves with none gets any.
-	serves bool
-	port   int
-}
-
-// A place runs commands.
-type place interface {
-	start(context.Context, command) (process, error)
-	close() error
-}
-
-// errKilled is the outcome of a process that SIGKILL ended.
-var errKilled = errors.New("signal: killed")
-
-// A process is a command under way.
-type process interface {
-	// listening returns the server's address once connections to it are known to reach this very process.
-	listening(context.Context) (address string, ok bool, err error)
-	// gauge reads the server's consumption, once it is listening.
-	gauge(context.Context) gauge
-	// ended is closed when the process is gone. After that, outcome is nil if it ended well.
-	ended() <-chan struct{}
-	outcome() error
-	// output is the end of what the process printed.
-	output() string
-	// interrupt asks for an orderly end.
-	interrupt(context.Context) error
-	// kill ends the process at once, waits for that and releases all that it held.
-	kill() error
-}
-
-// runToEnd runs a tool and returns what it printed, also when it failed.
-func runToEnd(ctx context.Context, p place, c command) (output string, err error) {
-	proc, err := p.start(ctx, c)
-	if err != nil {
-		return "", err
-	}
-	select {
-	case <-proc.ended():
-		err = proc.outcome()
-	case <-ctx.Done():
-		err = context.Cause(ctx)
-	}
-	if killErr := proc.kill(); err == nil {
-		err = killErr
-	}
-	return proc.output(), err
-}

@@ -1,5 +1,7 @@
 package workloads
 
+import "context"
+
 // An Answer says how two results of a query compare, where its text does not show it.
 type Answer struct {
 	Sets      []string `yaml:"sets" doc:"Columns whose lists have no order."`
@@ -20,4 +22,12 @@ func (q *Query) CheckAnswer() error {
 		}
 	}
 	return nil
+}
+
+// Among returns the statement that lists every right row, once the gate has admitted it, or nothing.
+func (q *Query) Among(ctx context.Context, gate Gate) (string, error) {
+	if q.Answer.Among.unsupported(gate.Dialect(), "") != "" {
+		return "", nil
+	}
+	return gate.admitLookup(ctx, q.Answer.Among.At, "the among of "+q.Name, q.Answer.Among)
 }

@@ -1,6 +1,7 @@
 package workloads
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +13,9 @@ import (
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/querygen"
+	"github.com/benchgraph/benchgraph/runners/memgraph"
+	"github.com/benchgraph/benchgraph/runners/neo4j"
+	"github.com/benchgraph/benchgraph/runners/vendors"
 )
 
 func must[T any](v T, err error) T {
@@ -45,7 +49,7 @@ func define(t testing.TB, text string, beside ...string) *Selection {
 
 func selected(selections ...*Selection) (all []string) {
 	for _, s := range selections {
-		for _, l := range s.listings() {
+		for _, l := range s.listings(nil) {
 			all = append(all, l.Selector)
 		}
 	}
@@ -64,9 +68,29 @@ func (s *Selection) query(path string) *Query {
 }
 
 // bind needs no server for a query that samples nothing.
-func bind(t testing.TB, q *Query, dialect database.Dialect) querygen.Query {
+func bind(t testing.TB, q *Query, dialect string) querygen.Query {
 	t.Helper()
-	return must(q.Bind(t.Context(), &database.Client{Dialect: dialect}, nil))
+	return must(q.Bind(t.Context(), offline(dialect), nil))
+}
+
+// offlineConn stands in for a server that plans anything, says nothing of it, and holds no data.
+type offlineConn struct {
+	database.Conn
+	dialect database.Dialect
+}
+
+func offline(vendor string) Gate {
+	return Gate{Conn: offlineConn{dialect: vendors.All().Named(vendor)}, Writable: true}
+}
+
+func (c offlineConn) Dialect() database.Dialect { return c.dialect }
+
+func (offlineConn) Explain(context.Context, string) (database.Plan, error) {
+	return database.Plan{}, nil
+}
+
+func (offlineConn) Read(context.Context, string, map[string]any) (*database.Result, error) {
+	return &database.Result{}, nil
 }
 
 func firstParams(q querygen.Query) map[string]any {
@@ -189,7 +213,7 @@ queries:
       cypher: RETURN ${hops}, ${ users }, ${third}, ${-(users + 10) * 0.1}, '${variant} $${x}', $hops, $id
       parameters: {hops: {uniform: $range}}`)))
 	text := func(variables map[string]string) string {
-		return must(c.Select([]string{"w"}, variables))[0].query("g/q").Text.For(database.Neo4j)[0]
+		return must(c.Select([]string{"w"}, variables))[0].query("g/q").Text.For(neo4j.Name)[0]
 	}
 	if got := text(nil); got != "RETURN 2, 2000, 666, -201, 'tiny ${x}', $hops, $id" {
 		t.Error(got)
@@ -202,7 +226,7 @@ queries:
 	if demo.Variables != nil || w.Variables["users"] != "5000" || w.Data.Data.Social.Users != 5000 || w.Data.Name != "social/tiny" {
 		t.Errorf("demo has %v, w has %v and %+v", demo.Variables, w.Variables, w.Data)
 	}
-	if q := bind(t, w.query("g/q"), database.Neo4j); firstParams(q)["hops"] != int64(7) || q.Params["id"].Uniform[1] != 5000 {
+	if q := bind(t, w.query("g/q"), neo4j.Name); firstParams(q)["hops"] != int64(7) || q.Params["id"].Uniform[1] != 5000 {
 		t.Errorf("parameters are %+v", q.Params)
 	}
 	_, err := c.Select([]string{"w"}, map[string]string{"hop": "1"})
@@ -228,15 +252,15 @@ queries:
 	if got := strings.ReplaceAll(strings.Join(selected(s), " "), "w/small/g/", ""); got != want {
 		t.Errorf("queries are %s", got)
 	}
-	update, again := bind(t, s.query("g/vertex_on_property"), database.Neo4j), bind(t, s.query("g/again"), database.Memgraph)
+	update, again := bind(t, s.query("g/vertex_on_property"), neo4j.Name), bind(t, s.query("g/again"), memgraph.Name)
 	for name, ok := range map[string]bool{
 		"schema is added to":             len(s.Data.Schema) == 3,
 		"shared parameters override":     firstParams(update)["id"] == int64(7),
 		"defaults reach included":        update.Weight == 2 && strings.HasPrefix(update.Statements[0], "CYPHER runtime=slotted MATCH"),
 		"a query's own parameters stay":  again.Params["id"].Uniform[1] == 100_000,
 		"like chains":                    again.Weight == 5 && again.Class == querygen.None && again.Writes,
-		"new text replaces vendor texts": s.query("g/path").Text.For(database.Memgraph)[0] == "RETURN 1",
-		"the dataset lends parameters":   firstParams(bind(t, s.query("g/vertex_on_label_property"), database.Neo4j))["from"] != nil,
+		"new text replaces vendor texts": s.query("g/path").Text.For(memgraph.Name)[0] == "RETURN 1",
+		"the dataset lends parameters":   firstParams(bind(t, s.query("g/vertex_on_label_property"), neo4j.Name))["from"] != nil,
 	} {
 		if !ok {
 			t.Error(name)

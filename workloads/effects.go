@@ -14,7 +14,6 @@ var (
 		`|(vector|text)_search\.(regex_)?search(_all)?(_edges)?|db\.(labels|relationshipTypes|propertyKeys|ping))$`)
 	command = regexp.MustCompile(`(?i)^(SHOW|DUMP|DROP|FREE|STORAGE|GRANT|REVOKE|DENY|ALTER|RENAME|RECOVER|ANALYZE|TERMINATE|START|STOP|SET|LOCK|UNLOCK` +
 		`|CREATE\s+(SNAPSHOT|USER|ROLE|DATABASE|TRIGGER))\s+[^=(\s]|^(?i:CREATE\s+SNAPSHOT)$`)
-	plan = regexp.MustCompile(`(?i)^(EXPLAIN|PROFILE)\b`)
 )
 
 // isCommand reports whether a statement is about the server or the schema, and so has no plan.

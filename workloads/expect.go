@@ -16,6 +16,7 @@ import (
 // Expectations are the conditions that a query's measurement is held to.
 type Expectations struct {
 	Rows       *RowBounds  `yaml:"rows" doc:"How many rows each execution returns: a number, or min and max."`
+	Changes    *bool       `yaml:"changes" doc:"False if a write is meant to change nothing. Otherwise some execution must change the graph."`
 	Invariants []Invariant `yaml:"invariants" doc:"Queries that must return true after the measurement. $runs is how often this query succeeded."`
 }
 
@@ -96,6 +97,8 @@ func withInvariants(own, more []Invariant) []Invariant {
 // An Outcome is what the successful executions of a query came to.
 type Outcome struct {
 	Successes, MinRows, MaxRows int64
+	// Changed counts the executions that changed the graph. It is nil where the server does not tell.
+	Changed *int64
 }
 
 // A Check is the verdict on one expectation.
@@ -106,7 +109,7 @@ type Check struct {
 }
 
 // Check holds a finished measurement of q to its expectations. The server must still have the measurement's writes.
-func (q *Query) Check(ctx context.Context, client *database.Client, outcome Outcome) ([]Check, error) {
+func (q *Query) Check(ctx context.Context, gate Gate, outcome Outcome) ([]Check, error) {
 	var checks []Check
 	if rows := q.Expect.Rows; rows != nil && outcome.Successes > 0 {
 		checks = append(checks, Check{
@@ -115,18 +118,36 @@ func (q *Query) Check(ctx context.Context, client *database.Client, outcome Outc
 			Found:     between(outcome.MinRows, outcome.MaxRows),
 		})
 	}
-	for _, invariant := range q.Expect.Invariants {
-		if invariant.Text.unsupported(client.Dialect, "") != "" {
-			continue
-		}
-		statement := invariant.Text.For(client.Dialect)[0]
-		result, err := client.Run(ctx, statement, map[string]any{runsParameter: outcome.Successes})
+	if changed := outcome.Changed; changed != nil && *changed == 0 && q.mustChange(gate.Dialect().Name()) {
+		checks = append(checks, Check{
+			Condition: q.Name + " changes the graph",
+			Found:     "no execution changed anything; if that is meant, add expect: {changes: false}",
+		})
+	}
+	for _, invariant := range q.invariantsFor(gate.Dialect()) {
+		result, err := gate.lookUp(ctx, invariant.At, "an invariant of "+q.Name, invariant, map[string]any{runsParameter: outcome.Successes})
 		if err != nil {
-			return checks, fmt.Errorf("%s: invariant of %s: %w", invariant.Text.At, q.Name, err)
+			return checks, err
 		}
-		checks = append(checks, judge("after "+q.Name+": "+statement, result))
+		checks = append(checks, judge("after "+q.Name+": "+invariant.For(gate.Dialect().Name())[0], result))
 	}
 	return checks, nil
+}
+
+// mustChange says that the query has a clause that writes to the graph, and does not say that it changes nothing.
+func (q *Query) mustChange(vendor string) bool {
+	return (q.Expect.Changes == nil || *q.Expect.Changes) &&
+		slices.ContainsFunc(q.Text.For(vendor), func(s string) bool { return cypher.Writes(s) && !isCommand(s) })
+}
+
+// invariantsFor leaves out the invariants that a vendor has no text for.
+func (q *Query) invariantsFor(dialect database.Dialect) (texts []Text) {
+	for _, invariant := range q.Expect.Invariants {
+		if invariant.Text.unsupported(dialect, "") == "" {
+			texts = append(texts, invariant.Text)
+		}
+	}
+	return texts
 }
 
 // judge passes a result whose rows all start with true. Further columns explain a failure.

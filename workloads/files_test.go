@@ -10,8 +10,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/querygen"
+	"github.com/benchgraph/benchgraph/runners/memgraph"
+	"github.com/benchgraph/benchgraph/runners/neo4j"
 	"github.com/benchgraph/benchgraph/workloads/dataset"
 )
 
@@ -38,12 +39,12 @@ func TestFromFiles(t *testing.T) {
 		if got := selected(s); !slices.Equal(got, want) {
 			t.Fatalf("%s: got %v", name, got)
 		}
-		first, byID, move := s.query("queries/query_1"), bind(t, s.query("queries/by_id"), database.Neo4j), s.query("queries/move_money")
+		first, byID, move := s.query("queries/query_1"), bind(t, s.query("queries/by_id"), neo4j.Name), s.query("queries/move_money")
 		for what, ok := range map[string]bool{
 			"data":        len(s.Data.Data.Cypher) == 2 && s.Data.Data.Cypher[0].Path == "dir/my dump.cypherl.gz" && s.Data.Dir == ".",
-			"text":        first.Text.For(database.Neo4j)[0] == "MATCH (n)\nRETURN '${n};'" && !first.Writes,
+			"text":        first.Text.For(neo4j.Name)[0] == "MATCH (n)\nRETURN '${n};'" && !first.Writes,
 			"settings":    byID.Weight == 3 && firstParams(byID)["id"] == int64(7),
-			"transaction": len(move.Text.For(database.Memgraph)) == 2 && move.Writes && move.Class == querygen.Write,
+			"transaction": len(move.Text.For(memgraph.Name)) == 2 && move.Writes && move.Class == querygen.Write,
 		} {
 			if !ok {
 				t.Errorf("%s: wrong %s", name, what)
@@ -97,7 +98,7 @@ func TestSampleQueriesFiles(t *testing.T) {
 	if got := selected(first("prose-comment")); len(got) != 1 {
 		t.Errorf("prose in a comment gave %v", got)
 	}
-	if got := firstParams(bind(t, first("param").query("queries/query_1"), database.Neo4j)); got["id"] != int64(1) {
+	if got := firstParams(bind(t, first("param").query("queries/query_1"), neo4j.Name)); got["id"] != int64(1) {
 		t.Errorf(":param gave %v", got)
 	}
 	_, err := FromFiles(nil, "testdata/queries/no-semicolons.cypher")
@@ -115,10 +116,10 @@ func TestParamInAQueriesFile(t *testing.T) {
 	const text = "// all\n:param {a: 1.0, b: '${x}', c: [1, {d: true}], e: '7', f: 1}\n// parameters: {f: 2}\nRETURN $a, $b, $c, $e, $f;\n:param a => 3\nRETURN $a;"
 	s := must(must(FromFiles(nil, write(t, "q.cypher", text))).Select(nil, nil))[0]
 	want := map[string]any{"a": 1.0, "b": "${x}", "c": []any{int64(1), map[string]any{"d": true}}, "e": "7", "f": int64(2)}
-	if got := firstParams(bind(t, s.query("queries/all"), database.Neo4j)); !reflect.DeepEqual(got, want) {
+	if got := firstParams(bind(t, s.query("queries/all"), neo4j.Name)); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %#v", got)
 	}
-	if got := firstParams(bind(t, s.query("queries/query_2"), database.Neo4j)); got["a"] != int64(3) {
+	if got := firstParams(bind(t, s.query("queries/query_2"), neo4j.Name)); got["a"] != int64(3) {
 		t.Errorf("after the second :param, got %v", got)
 	}
 }

@@ -114,6 +114,7 @@ func (q queryEntry) over(base queryEntry) queryEntry {
 	}
 	q.Text = q.Text.over(base.Text)
 	q.Expect.Rows = cmp.Or(q.Expect.Rows, base.Expect.Rows)
+	q.Expect.Changes = cmp.Or(q.Expect.Changes, base.Expect.Changes)
 	q.Expect.Invariants = withInvariants(q.Expect.Invariants, base.Expect.Invariants)
 	q.Answer = cmp.Or(q.Answer, base.Answer)
 	return q

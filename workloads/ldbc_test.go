@@ -21,7 +21,7 @@ import (
 
 // An ldbcGraph is one of the LDBC workloads, imported into a server.
 type ldbcGraph struct {
-	client    *database.Client
+	client    database.Conn
 	selection *workloads.Selection
 	data      *dataset.Dataset
 }
@@ -51,7 +51,7 @@ func openLDBC(t *testing.T, name, dir string) ldbcGraph {
 func (g *ldbcGraph) load(t *testing.T, endpoint database.Endpoint, want database.Counts) {
 	t.Helper()
 	g.client = testbed.Connect(t, endpoint)
-	for _, step := range []func(context.Context, *database.Client) error{g.data.Prepare, g.data.Import, g.data.Finish} {
+	for _, step := range []func(context.Context, database.Conn) error{g.data.Prepare, g.data.Import, g.data.Finish} {
 		if err := step(t.Context(), g.client); err != nil {
 			t.Fatal(err)
 		}
@@ -65,11 +65,7 @@ func (g *ldbcGraph) load(t *testing.T, endpoint database.Endpoint, want database
 // executions returns the first entries of a query's pool.
 func (g *ldbcGraph) executions(t *testing.T, q *workloads.Query, count int64) (all []database.Statement) {
 	t.Helper()
-	bound := must(q.Bind(t.Context(), g.client, g.data))(t)
-	if err := q.CheckLookups(t.Context(), g.client, bound); err != nil {
-		t.Error(err)
-	}
-	pool := must(querygen.New(querygen.Isolated(1, bound, count)))(t)
+	pool := must(querygen.New(querygen.Isolated(1, must(q.Bind(t.Context(), workloads.Gate{Conn: g.client, Writable: true}, g.data))(t), count)))(t)
 	for i := range count {
 		_, statements := pool.Statements(i)
 		all = append(all, statements...)

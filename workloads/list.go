@@ -33,33 +33,33 @@ func (c *Catalog) WriteOverview(w io.Writer) error {
 
 // A listing is one query, for people and for scripts.
 type listing struct {
-	Selector    string                        `json:"selector"`
-	Class       querygen.Class                `json:"class"`
-	Weight      float64                       `json:"weight"`
-	Writes      bool                          `json:"writes"`
-	Description string                        `json:"description,omitempty"`
-	Cypher      map[database.Dialect][]string `json:"cypher"`
+	Selector    string              `json:"selector"`
+	Class       querygen.Class      `json:"class"`
+	Weight      float64             `json:"weight"`
+	Writes      bool                `json:"writes"`
+	Description string              `json:"description,omitempty"`
+	Cypher      map[string][]string `json:"cypher"`
 	// Limits says why a vendor, or an old release of it, skips the query.
-	Limits    map[database.Dialect]string `json:"limits,omitempty"`
-	Variables map[string]string           `json:"variables,omitempty"`
+	Limits    map[string]string `json:"limits,omitempty"`
+	Variables map[string]string `json:"variables,omitempty"`
 }
 
-func (s *Selection) listings() []listing {
+func (s *Selection) listings(dialects []database.Dialect) []listing {
 	var all []listing
 	for _, group := range s.Groups {
 		for _, q := range group.Selected {
 			l := listing{
 				Selector: strings.Join([]string{s.Name, s.Variant, q.Group, q.Name}, "/"),
 				Class:    q.Class, Weight: q.Weight, Writes: q.Writes, Description: q.Description, Variables: s.Values,
-				Cypher: map[database.Dialect][]string{}, Limits: map[database.Dialect]string{},
+				Cypher: map[string][]string{}, Limits: map[string]string{},
 			}
-			for _, dialect := range Dialects() {
+			for _, dialect := range dialects {
 				const oldest = "0"
 				if reason := q.Unsupported(dialect, oldest); reason != "" {
-					l.Limits[dialect] = reason
+					l.Limits[dialect.Name()] = reason
 				}
 				if q.Unsupported(dialect, "") == "" {
-					l.Cypher[dialect] = q.Text.For(dialect)
+					l.Cypher[dialect.Name()] = q.Text.For(dialect.Name())
 				}
 			}
 			all = append(all, l)
@@ -83,14 +83,14 @@ func (l listing) notes() string {
 }
 
 // WriteQueries writes a line for each selected query, under its workload's variables.
-func WriteQueries(w io.Writer, selections []*Selection) error {
+func WriteQueries(w io.Writer, selections []*Selection, dialects []database.Dialect) error {
 	table := newTable(w)
 	for i, s := range selections {
 		if i > 0 {
 			fmt.Fprintln(table)
 		}
 		fmt.Fprintln(table, strings.TrimSpace(s.Name+"/"+s.Variant+" "+assignments(s.Values)))
-		for _, l := range s.listings() {
+		for _, l := range s.listings(dialects) {
 			fmt.Fprintln(table, strings.TrimRight(fmt.Sprintf("  %s\t%-10s  %s", l.Selector, l.Class, l.notes()), " "))
 		}
 	}
@@ -98,11 +98,11 @@ func WriteQueries(w io.Writer, selections []*Selection) error {
 }
 
 // WriteCypher writes the text of each selected query.
-func WriteCypher(w io.Writer, selections []*Selection) error {
+func WriteCypher(w io.Writer, selections []*Selection, dialects []database.Dialect) error {
 	var out strings.Builder
 	for _, s := range selections {
-		for _, l := range s.listings() {
-			same := slices.Equal(l.Cypher[database.Memgraph], l.Cypher[database.Neo4j])
+		for _, l := range s.listings(dialects) {
+			same := len(l.Cypher) > 1 && len(slices.CompactFunc(slices.Collect(maps.Values(l.Cypher)), slices.Equal)) == 1
 			for i, dialect := range slices.Sorted(maps.Keys(l.Cypher)) {
 				if !same {
 					fmt.Fprintf(&out, "// %s on %s\n%s;\n\n", l.Selector, dialect, strings.Join(l.Cypher[dialect], ";\n"))
@@ -117,10 +117,10 @@ func WriteCypher(w io.Writer, selections []*Selection) error {
 }
 
 // WriteJSON writes the selected queries as a JSON array.
-func WriteJSON(w io.Writer, selections []*Selection) error {
+func WriteJSON(w io.Writer, selections []*Selection, dialects []database.Dialect) error {
 	all := []listing{}
 	for _, s := range selections {
-		all = append(all, s.listings()...)
+		all = append(all, s.listings(dialects)...)
 	}
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")

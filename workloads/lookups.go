@@ -2,14 +2,12 @@ package workloads
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/neo4j/neo4j-go-driver/v5/neo4j"
 	"github.com/neo4j/neo4j-go-driver/v5/neo4j/dbtype"
 
 	"github.com/benchgraph/benchgraph/internal/cypher"
@@ -20,9 +18,9 @@ import (
 // lookupSample is how many values of a parameter, and at first of a property, show their types.
 const lookupSample = 200
 
-// CheckLookups refuses a query that looks for a property by a parameter of another type, such as the id "1" by
-// the number 1. It would find nothing, and look fast. The server must hold the data, and bound is what Bind returned.
-func (q *Query) CheckLookups(ctx context.Context, client *database.Client, bound querygen.Query) error {
+// checkLookups refuses a query that looks for a property by a parameter of another type, such as the id "1" by
+// the number 1. It would find nothing, and look fast. The server must hold the data.
+func (q *Query) checkLookups(ctx context.Context, conn database.Conn, bound querygen.Query) error {
 	lookups := lookupsIn(strings.Join(bound.Statements, ";\n"))
 	if len(lookups) == 0 {
 		return nil
@@ -42,7 +40,7 @@ func (q *Query) CheckLookups(ctx context.Context, client *database.Client, bound
 			}
 		}
 		wanted := kindsOf(given)
-		stored, err := l.otherKinds(ctx, client, wanted)
+		stored, err := l.otherKinds(ctx, conn, wanted)
 		if err != nil {
 			return fmt.Errorf("query %s: ask for the type of %s: %w", q.Name, l.property, err)
 		}
@@ -56,14 +54,14 @@ func (q *Query) CheckLookups(ctx context.Context, client *database.Client, bound
 }
 
 // otherKinds returns the kinds of the property's values if it is certain that none is among wanted, and otherwise nothing.
-func (l lookup) otherKinds(ctx context.Context, client *database.Client, wanted []string) ([]string, error) {
+func (l lookup) otherKinds(ctx context.Context, conn database.Conn, wanted []string) ([]string, error) {
 	mayEqual := func(kind string) bool { return kind == "" || slices.Contains(wanted, kind) }
 	if len(wanted) == 0 || slices.Contains(wanted, "") {
 		return nil, nil
 	}
 	value := "x." + cypher.Quote(l.property)
 	match := fmt.Sprintf("MATCH %s WHERE %s IS NOT NULL ", l.owner.pattern(), value)
-	first, err := client.Run(ctx, fmt.Sprintf("%sRETURN %s LIMIT %d", match, value, lookupSample), nil)
+	first, err := conn.Read(ctx, fmt.Sprintf("%sRETURN %s LIMIT %d", match, value, lookupSample), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -75,9 +73,9 @@ func (l lookup) otherKinds(ctx context.Context, client *database.Client, wanted 
 		return kinds, nil
 	}
 	// Only a query that is about to be refused pays for a look at all values.
-	all, err := client.Run(ctx, match+"RETURN DISTINCT valueType("+value+")", nil)
-	if _, refused := errors.AsType[*neo4j.Neo4jError](err); refused {
-		// Neo4j has that function from 5.13.
+	all, err := conn.Read(ctx, match+"RETURN DISTINCT valueType("+value+")", nil)
+	if database.Refused(err) != nil {
+		// Not every server has that function.
 		return nil, nil
 	} else if err != nil {
 		return nil, err

@@ -32,17 +32,18 @@ func TestLookupsOfAQuery(t *testing.T) {
 }
 
 func TestLookupsThatCannotMatchOnNeo4j(t *testing.T) {
-	server{Client: testbed.Connect(t, testbed.Neo4j(t))}.testLookups(t)
+	server{Conn: testbed.Connect(t, testbed.Neo4j(t))}.testLookups(t)
 }
 
 func TestLookupsThatCannotMatchOnMemgraph(t *testing.T) {
-	server{Client: testbed.Connect(t, testbed.Memgraph(t))}.testLookups(t)
+	server{Conn: testbed.Connect(t, testbed.Memgraph(t))}.testLookups(t)
 }
 
 func (s server) testLookups(t *testing.T) {
 	const tables = "dataset/testdata/tables/ids-as-parameters/"
 	check := func(q *Query) error {
-		return q.CheckLookups(t.Context(), s.Client, must(q.Bind(t.Context(), s.Client, nil)))
+		_, err := q.Bind(t.Context(), s.gate(), nil)
+		return err
 	}
 	selection := must(must(FromFiles([]string{tables + "d.yaml"}, tables+"q.cypher")).Select(nil, nil))[0]
 	s.load(t, selection.Data)

@@ -14,7 +14,6 @@ import (
 	"strings"
 
 	"github.com/benchgraph/benchgraph/internal/cypher"
-	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/protocols/bolt"
 	"github.com/benchgraph/benchgraph/internal/suggest"
 	"github.com/benchgraph/benchgraph/internal/yamlfile"
@@ -143,20 +142,20 @@ func withoutPick(g querygen.Generator) querygen.Generator {
 }
 
 // resolve returns the generator, and what identifies it on any machine.
-func (p *parameter) resolve(ctx context.Context, client *database.Client, files Files) (g querygen.Generator, identity any, err error) {
+func (p *parameter) resolve(ctx context.Context, gate Gate, files Files) (g querygen.Generator, identity any, err error) {
 	if p.File != "" {
 		return p.resolveFile(ctx, files)
 	}
 	g = p.Generator
 	if p.isLate() {
-		g.Rows, err = p.lateRows(ctx, client, files)
+		g.Rows, err = p.lateRows(ctx, gate, files)
 	}
 	return g, g, err
 }
 
-func (p *parameter) lateRows(ctx context.Context, client *database.Client, files Files) ([][]querygen.Literal, error) {
+func (p *parameter) lateRows(ctx context.Context, gate Gate, files Files) ([][]querygen.Literal, error) {
 	if p.CSV == nil {
-		return p.sample(ctx, client)
+		return p.sample(ctx, gate)
 	}
 	found, err := files.Find(ctx, p.CSV.File...)
 	switch {
@@ -165,7 +164,7 @@ func (p *parameter) lateRows(ctx context.Context, client *database.Client, files
 	case len(found) > 0:
 		return p.CSV.read(found, p.names)
 	case p.Sample != nil:
-		return p.sample(ctx, client)
+		return p.sample(ctx, gate)
 	}
 	return nil, p.At.Errorf("%s: the dataset has no file %s", p.key(), strings.Join(p.CSV.File, " or "))
 }

@@ -3,15 +3,10 @@ package workloads
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
-	"github.com/neo4j/neo4j-go-driver/v5/neo4j"
-
-	"github.com/benchgraph/benchgraph/internal/cypher"
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/yamlfile"
 	"github.com/benchgraph/benchgraph/querygen"
@@ -30,10 +25,10 @@ type Query struct {
 	Expect Expectations
 	Answer Answer
 
-	// opaque says that it calls a procedure that nobody vouches for.
-	opaque     bool
-	parameters parameterSet
-	data       *dataset.Spec
+	// vouched says that the definition denies that it writes, and opaque that it calls a procedure that nobody vouches for.
+	vouched, opaque bool
+	parameters      parameterSet
+	data            *dataset.Spec
 }
 
 func newQuery(d draft) (*Query, error) {
@@ -45,17 +40,18 @@ func newQuery(d draft) (*Query, error) {
 		return nil, q.errorf("there is no text: add cypher, or like with another query's name")
 	}
 	statements := q.Text.all()
-	visiblyWrites, vouched := slices.ContainsFunc(statements, writes), d.Writes != nil && !*d.Writes
-	if visiblyWrites && vouched {
+	visiblyWrites := slices.ContainsFunc(statements, writes)
+	q.vouched = d.Writes != nil && !*d.Writes
+	if visiblyWrites && q.vouched {
 		return nil, q.errorf("writes is false, but the text has a clause that writes")
 	}
-	q.opaque = !vouched && slices.ContainsFunc(statements, callsUnknown)
+	q.opaque = !q.vouched && slices.ContainsFunc(statements, callsUnknown)
 	q.Writes = visiblyWrites || q.opaque || d.Writes != nil && *d.Writes
 	if q.Class = cmp.Or(d.Class, querygen.Read); d.Class == "" && visiblyWrites {
 		q.Class = querygen.Write
 	}
-	for _, dialect := range Dialects() {
-		if script := q.Text.For(dialect); len(script) > 1 && slices.ContainsFunc(script, needsAutoCommit) {
+	for _, vendor := range vendorKeys() {
+		if script := q.Text.For(vendor); len(script) > 1 && slices.ContainsFunc(script, needsAutoCommit) {
 			return nil, q.errorf("one of its statements cannot run in a transaction with others: make it a query of its own")
 		}
 	}
@@ -82,17 +78,29 @@ type Files interface {
 	Find(ctx context.Context, globs ...string) ([]string, error)
 }
 
-// Bind returns q in the dialect of the client's server. It reads parameter
-// files from the dataset and samples values from the server, which must hold
-// the data as imported. Bind once for a dataset and a target: sampling is work for the server.
-func (q *Query) Bind(ctx context.Context, client *database.Client, files Files) (querygen.Query, error) {
-	if reason := q.Unsupported(client.Dialect, ""); reason != "" {
-		return querygen.Query{}, &UnsupportedError{reason}
+// Bind returns q as the gate's server runs it, after the gate has admitted it and its invariants. It reads parameter
+// files from the dataset and samples values from the server, which must hold the data as imported. A text that the
+// server refuses is an input error, and one that it would run otherwise than asked a database.UnsupportedError.
+func (q *Query) Bind(ctx context.Context, gate Gate, files Files) (querygen.Query, error) {
+	if reason := q.Unsupported(gate.Dialect(), ""); reason != "" {
+		return querygen.Query{}, &database.UnsupportedError{Reason: reason}
 	}
-	bound := q.Outline(client.Dialect)
+	effect, err := gate.admitQuery(ctx, q)
+	if err != nil {
+		return querygen.Query{}, err
+	}
+	for _, invariant := range q.invariantsFor(gate.Dialect()) {
+		if _, err := gate.admitLookup(ctx, invariant.At, "an invariant of "+q.Name, invariant); err != nil {
+			return querygen.Query{}, err
+		}
+	}
+	bound := q.Outline(gate.Dialect().Name())
+	bound.Writes = effect != database.Reads
+	// What the server cannot see into may commit by itself.
+	bound.AutoCommit = bound.AutoCommit || effect == database.Unknown
 	identities := map[string]any{}
 	for key, p := range q.parameters.byKey() {
-		generator, identity, err := p.resolve(ctx, client, files)
+		generator, identity, err := p.resolve(ctx, gate, files)
 		if err != nil {
 			return querygen.Query{}, err
 		}
@@ -101,19 +109,19 @@ func (q *Query) Bind(ctx context.Context, client *database.Client, files Files) 
 			bound.Params[key] = generator
 		}
 	}
-	bound.Identity = querygen.Digest(q.Text.For(database.Memgraph), q.Text.For(database.Neo4j), identities)
-	return bound, nil
+	bound.Identity = querygen.Digest(append(q.Text.fingerprinted(), identities)...)
+	return bound, q.checkLookups(ctx, gate, bound)
 }
 
 // Outline is Bind without a server, for checking mixes and counts before one
 // starts. Parameters that need the dataset or the server are placeholders in it.
-func (q *Query) Outline(dialect database.Dialect) querygen.Query {
-	statements := q.Text.For(dialect)
+func (q *Query) Outline(vendor string) querygen.Query {
+	statements := q.Text.For(vendor)
 	outline := querygen.Query{
 		Name: q.Name, Class: q.Class, Weight: q.Weight, Writes: q.Writes, Statements: statements,
 		AutoCommit: q.opaque || slices.ContainsFunc(statements, needsAutoCommit), Params: querygen.Params{},
 	}
-	used := parametersIn(slices.Concat(statements, q.Answer.Among.For(dialect)))
+	used := parametersIn(slices.Concat(statements, q.Answer.Among.For(vendor)))
 	isUsed := func(name string) bool { _, found := slices.BinarySearch(used, name); return found }
 	for key, p := range q.parameters.byKey() {
 		if slices.ContainsFunc(p.names, isUsed) {
@@ -121,61 +129,4 @@ func (q *Query) Outline(dialect database.Dialect) querygen.Query {
 		}
 	}
 	return outline
-}
-
-// An UnsupportedError says that a query is to be skipped on this server.
-type UnsupportedError struct{ Reason string }
-
-func (e *UnsupportedError) Error() string { return e.Reason }
-
-// Explain has the server plan q and its invariants without running them. A
-// text that the server refuses is an input error, and one that it would run
-// otherwise than asked is an UnsupportedError.
-func (q *Query) Explain(ctx context.Context, client *database.Client) error {
-	statements := q.Text.For(client.Dialect)
-	for _, invariant := range q.Expect.Invariants {
-		if invariant.Text.unsupported(client.Dialect, "") == "" {
-			statements = append(statements, invariant.Text.For(client.Dialect)...)
-		}
-	}
-	for _, statement := range statements {
-		if isCommand(statement) {
-			continue
-		}
-		if err := explain(ctx, client, statement); err != nil {
-			return blame(q.At, "query "+q.Name, err)
-		}
-	}
-	return nil
-}
-
-func explain(ctx context.Context, client *database.Client, statement string) error {
-	// Memgraph wants a value for each parameter. Neo4j does not, and would check a null's type.
-	params := map[string]any{}
-	if client.Dialect == database.Memgraph {
-		for _, name := range cypher.Parameters(statement) {
-			params[name] = nil
-		}
-	}
-	result, err := client.Run(ctx, "EXPLAIN "+plan.ReplaceAllString(statement, ""), params)
-	if err != nil && strings.Contains(err.Error(), "no procedure named") && !callsUnknown(statement) {
-		return &UnsupportedError{"the server has not loaded the query module of " + strings.Join(cypher.Procedures(statement), ", ") +
-			": add --vendor-specific query-modules-directory=DIR"}
-	} else if err != nil {
-		return err
-	}
-	for _, note := range result.Summary.Notifications() { //nolint:staticcheck // Its successor is a preview.
-		if strings.Contains(note.Code(), "RuntimeUnsupported") {
-			return &UnsupportedError{"this edition or release of Neo4j would silently use another runtime than the query asks for"}
-		}
-	}
-	return nil
-}
-
-// blame puts a server's error at the line of the text that caused it.
-func blame(at yamlfile.Position, what string, err error) error {
-	if refusal, ok := errors.AsType[*neo4j.Neo4jError](err); ok && strings.Contains(refusal.Code, "ClientError") {
-		return at.Errorf("%s: the server refuses it: %s", what, refusal.Msg)
-	}
-	return fmt.Errorf("%s: %s: %w", at, what, err)
 }

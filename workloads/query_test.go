@@ -8,8 +8,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/querygen"
+	"github.com/benchgraph/benchgraph/runners/memgraph"
+	"github.com/benchgraph/benchgraph/runners/neo4j"
+	"github.com/benchgraph/benchgraph/runners/vendors"
 )
 
 func oneQuery(t *testing.T, body string, beside ...string) *Query {
@@ -36,7 +38,7 @@ func TestEffects(t *testing.T) {
 		`FREE MEMORY`:                                                     {true, true},
 		`show indexes`:                                                    {AutoCommit: true},
 	} {
-		q := bind(t, oneQuery(t, body), database.Neo4j)
+		q := bind(t, oneQuery(t, body), neo4j.Name)
 		if got := (effects{q.Writes, q.AutoCommit}); got != want {
 			t.Errorf("%s: got %+v", body, got)
 		}
@@ -50,7 +52,7 @@ func TestClassInAnyLetterCase(t *testing.T) {
 }
 
 func TestLinesAreOneStatement(t *testing.T) {
-	got := oneQuery(t, `"// two nodes\nCREATE (:A)\nCREATE (:B)\n"`).Text.For(database.Neo4j)
+	got := oneQuery(t, `"// two nodes\nCREATE (:A)\nCREATE (:B)\n"`).Text.For(neo4j.Name)
 	if diff := cmp.Diff([]string{"CREATE (:A)\nCREATE (:B)"}, got); diff != "" {
 		t.Error(diff)
 	}
@@ -59,15 +61,15 @@ func TestLinesAreOneStatement(t *testing.T) {
 func TestUnsupported(t *testing.T) {
 	q := oneQuery(t, `{memgraph: {cypher: RETURN 1, since: 3.10}}`)
 	for _, c := range []struct {
-		dialect       database.Dialect
+		dialect       string
 		version, want string
 	}{
-		{database.Memgraph, "3.9.1", "it needs Memgraph 3.10 or later"},
-		{database.Memgraph, "v3.12.0", ""},
-		{database.Memgraph, "", ""},
-		{database.Neo4j, "5.26.30", "it has no text for Neo4j"},
+		{memgraph.Name, "3.9.1", "it needs Memgraph 3.10 or later"},
+		{memgraph.Name, "v3.12.0", ""},
+		{memgraph.Name, "", ""},
+		{neo4j.Name, "5.26.30", "it has no text for Neo4j"},
 	} {
-		if got := q.Unsupported(c.dialect, c.version); got != c.want {
+		if got := q.Unsupported(vendors.All().Named(c.dialect), c.version); got != c.want {
 			t.Errorf("%s %s: got %q", c.dialect, c.version, got)
 		}
 	}
@@ -75,20 +77,20 @@ func TestUnsupported(t *testing.T) {
 
 func TestFingerprintCoversEveryVendor(t *testing.T) {
 	const body = `{neo4j: "RETURN $a", memgraph: "RETURN $a, $b", description: x, parameters: {a: {uniform: [1, 1000]}, b: 2}}`
-	fingerprint := func(body string, dialect database.Dialect) string {
+	fingerprint := func(body string, dialect string) string {
 		return querygen.Isolated(1, bind(t, oneQuery(t, body), dialect), 1).Fingerprint()
 	}
-	base := fingerprint(body, database.Neo4j)
-	if fingerprint(body, database.Memgraph) != base || fingerprint(strings.Replace(body, "x", "y", 1), database.Neo4j) != base {
+	base := fingerprint(body, neo4j.Name)
+	if fingerprint(body, memgraph.Name) != base || fingerprint(strings.Replace(body, "x", "y", 1), neo4j.Name) != base {
 		t.Error("the vendor or the description changed the fingerprint")
 	}
 	for old, edited := range map[string]string{"$a, $b": "$b, $a", `"RETURN $a"`: `"RETURN -$a"`, "1000": "1001", "b: 2": "b: 2.0"} {
-		if fingerprint(strings.Replace(body, old, edited, 1), database.Neo4j) == base {
+		if fingerprint(strings.Replace(body, old, edited, 1), neo4j.Name) == base {
 			t.Errorf("changing %s to %s kept the fingerprint", old, edited)
 		}
 	}
 	q := oneQuery(t, body)
-	onNeo4j, onMemgraph := firstParams(bind(t, q, database.Neo4j)), firstParams(bind(t, q, database.Memgraph))
+	onNeo4j, onMemgraph := firstParams(bind(t, q, neo4j.Name)), firstParams(bind(t, q, memgraph.Name))
 	if len(onNeo4j) != 1 || onNeo4j["a"] != onMemgraph["a"] {
 		t.Errorf("Neo4j gets %v and Memgraph %v", onNeo4j, onMemgraph)
 	}
@@ -103,7 +105,7 @@ func TestParameterFiles(t *testing.T) {
 		"from Excel":      "\ufeffPeople;\r\n;\r\nID;Name\r\n1;Ann\r\n;\r\n2;Bo\r\n",
 		"quoted and tabs": "\"id\"\t\"name\"\n\"1\"\t\"Ann\"\n\"2\"\t\"Bo\"\n",
 	} {
-		q := bind(t, oneQuery(t, body, "p.csv", text), database.Neo4j)
+		q := bind(t, oneQuery(t, body, "p.csv", text), neo4j.Name)
 		if got := firstParams(q); q.Limit() != 2 || !cmp.Equal(got, map[string]any{"id": int64(1), "name": "Ann"}) {
 			t.Errorf("%s: %d rows, starting with %v", name, q.Limit(), got)
 		}
@@ -129,7 +131,7 @@ func (f someFiles) Find(context.Context, ...string) ([]string, error) { return f
 func TestParameterFilesOfTheDataset(t *testing.T) {
 	q := oneQuery(t, `{cypher: "RETURN $since, $tags", parameters: {"since, tags": {csv: {
 		file: "**/p.txt", columns: [startDate, tags], types: [localdatetime, "string[]"]}}}}`)
-	client := &database.Client{Dialect: database.Neo4j}
+	client := offline(neo4j.Name)
 	got := firstParams(must(q.Bind(t.Context(), client, someFiles{write(t, "p.txt", "tags|startDate\na;b|1275393600000\n")})))
 	if text := fmt.Sprint(got); !strings.Contains(text, "2010-06-01T12:00:00") || !strings.Contains(text, "tags:[a b]") {
 		t.Error(text)
@@ -141,7 +143,7 @@ func TestParameterFilesOfTheDataset(t *testing.T) {
 func TestFileParameterIsKnownByItsContent(t *testing.T) {
 	q := oneQuery(t, `{cypher: RETURN $path, parameters: {path: {file: f}}}`)
 	bindTo := func(path string) querygen.Query {
-		return must(q.Bind(t.Context(), &database.Client{Dialect: database.Neo4j}, someFiles{path}))
+		return must(q.Bind(t.Context(), offline(neo4j.Name), someFiles{path}))
 	}
 	path := write(t, "f", "same")
 	if !q.NeedsLocalServer() || firstParams(bindTo(path))["path"] != path {
@@ -160,8 +162,27 @@ func TestRowExpectations(t *testing.T) {
 		"{max: 9}": {"rows of q: 0 to 9", true, "2 to 5"},
 	} {
 		q := oneQuery(t, "{cypher: RETURN 1, expect: {rows: "+rows+"}}")
-		if diff := cmp.Diff([]Check{want}, must(q.Check(t.Context(), nil, Outcome{Successes: 9, MinRows: 2, MaxRows: 5}))); diff != "" {
+		if diff := cmp.Diff([]Check{want}, must(q.Check(t.Context(), offline(neo4j.Name), Outcome{Successes: 9, MinRows: 2, MaxRows: 5}))); diff != "" {
 			t.Error(diff)
+		}
+	}
+}
+
+func TestAWriteMustChangeSomething(t *testing.T) {
+	for _, c := range []struct {
+		body    string
+		changed *int64
+		missed  bool
+	}{
+		{"MATCH (n) DELETE n", new(int64(0)), true},
+		{"MATCH (n) DELETE n", new(int64(1)), false},
+		{"MATCH (n) DELETE n", nil, false},
+		{"{cypher: MATCH (n) DELETE n, expect: {changes: false}}", new(int64(0)), false},
+		{"FREE MEMORY", new(int64(0)), false},
+	} {
+		checks := must(oneQuery(t, c.body).Check(t.Context(), offline(neo4j.Name), Outcome{Successes: 9, Changed: c.changed}))
+		if missed := len(checks) > 0 && !checks[0].Passed; missed != c.missed {
+			t.Errorf("%s: %+v", c.body, checks)
 		}
 	}
 }

@@ -11,6 +11,8 @@ import (
 
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/querygen"
+	"github.com/benchgraph/benchgraph/runners/memgraph"
+	"github.com/benchgraph/benchgraph/runners/neo4j"
 )
 
 // Saved results know a pool by its fingerprint, so a released file must keep its meaning and its values.
@@ -21,7 +23,7 @@ func TestReleasedFilesKeepTheirPools(t *testing.T) {
 		must(must(Load(dir+"metro.yaml")).Select([]string{"metro/*", "metro_on_disk"}, nil)),
 		must(must(FromFiles([]string{"social/tiny"}, dir+"queries.cypher")).Select(nil, nil)),
 	) {
-		for _, l := range s.listings() {
+		for _, l := range s.listings([]database.Dialect{memgraph.Vendor{}, neo4j.Vendor{}}) {
 			q := s.query(strings.SplitN(l.Selector, "/", 3)[2])
 			fmt.Fprintln(&got, l.Selector, l.Class, l.Weight, l.Writes, q.Expect.Rows, len(q.Expect.Invariants), querygen.Digest(l), poolOf(t, q))
 		}
@@ -36,7 +38,7 @@ func poolOf(t *testing.T, q *Query) string {
 	if q.Name == "sampled" {
 		return "needs a server"
 	}
-	spec := querygen.Isolated(1, bind(t, q, database.Memgraph), 10)
+	spec := querygen.Isolated(1, bind(t, q, memgraph.Name), 10)
 	pool, entries := must(querygen.New(spec)), make([]querygen.Entry, spec.Count)
 	for i := range entries {
 		pool.Entry(int64(i), &entries[i])

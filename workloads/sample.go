@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/benchgraph/benchgraph/internal/cypher"
-	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/querygen"
 )
 
@@ -24,13 +23,10 @@ func checkSample(text Text) error {
 }
 
 // sample returns the rows of the parameter's query, in an order that depends on their values alone.
-func (p *parameter) sample(ctx context.Context, client *database.Client) ([][]querygen.Literal, error) {
-	if reason := p.Sample.unsupported(client.Dialect, ""); reason != "" {
-		return nil, &UnsupportedError{"the sample of " + p.key() + ": " + reason}
-	}
-	result, err := client.Run(ctx, p.Sample.For(client.Dialect)[0], nil)
+func (p *parameter) sample(ctx context.Context, gate Gate) ([][]querygen.Literal, error) {
+	result, err := gate.lookUp(ctx, p.At, "the sample of "+p.key(), *p.Sample, nil)
 	if err != nil {
-		return nil, blame(p.At, "the sample of "+p.key(), err)
+		return nil, err
 	}
 	columns, ok := sampleColumns(result.Columns, p.names)
 	switch {

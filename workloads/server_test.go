@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -14,12 +15,15 @@ import (
 	"github.com/benchgraph/benchgraph/internal/testsupport/testbed"
 	"github.com/benchgraph/benchgraph/querygen"
 	"github.com/benchgraph/benchgraph/runners"
+	"github.com/benchgraph/benchgraph/runners/neo4j"
 	"github.com/benchgraph/benchgraph/workloads/dataset"
 )
 
 func TestOnNeo4j(t *testing.T) {
-	testOn(t, testbed.Neo4j(t), "CALL dbms.components() YIELD name, versions WHERE name = 'Neo4j Kernel' RETURN versions[0]")
+	testOn(t, testbed.Neo4j(t))
 }
+
+func TestOnFalkorDB(t *testing.T) { testOn(t, testbed.FalkorDB(t)) }
 
 func TestOnMemgraph(t *testing.T) {
 	config := runners.Config{Binary: testbed.MemgraphBinary(t), CacheDir: t.TempDir()}
@@ -31,12 +35,12 @@ func TestOnMemgraph(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer func() { _ = stop() }()
-	testOn(t, memgraph.Endpoint, "SHOW VERSION")
+	testOn(t, memgraph.Endpoint)
 }
 
-func testOn(t *testing.T, endpoint database.Endpoint, versionQuery string) {
+func testOn(t *testing.T, endpoint database.Endpoint) {
 	client := testbed.Connect(t, endpoint)
-	s := server{client, must(database.Value[string](t.Context(), client, versionQuery))}
+	s := server{client, must(client.Dialect().(runners.Vendor).Describe(t.Context(), client)).Version}
 	c := must(Load(write(t, "example.yaml", example)))
 	t.Run("social", func(t *testing.T) {
 		// A sparse graph, so that the answers for three, four and five hops differ.
@@ -48,20 +52,32 @@ func testOn(t *testing.T, endpoint database.Endpoint, versionQuery string) {
 		t.Run(selection.Name, func(t *testing.T) { s.testWorkload(t, selection) })
 	}
 	t.Run("mistakes", s.testMistakes)
+	t.Run("gate", s.testGate)
 }
 
 type server struct {
-	*database.Client
+	database.Conn
 	version string
+}
+
+func (s server) gate() Gate { return Gate{Conn: s.Conn, Writable: true} }
+
+func (s server) bindError(t *testing.T, q *Query) error {
+	_, err := q.Bind(t.Context(), s.gate(), nil)
+	return err
 }
 
 func (s server) load(t *testing.T, spec dataset.Spec) *dataset.Dataset {
 	t.Helper()
-	if reason := spec.Unsupported(s.Dialect, s.version); reason != "" {
+	if reason := spec.Unsupported(s.Dialect(), s.version); reason != "" {
 		t.Skip(reason)
 	}
 	d := must(dataset.Open(t.Context(), spec, dataset.Options{CacheDir: t.TempDir(), Workers: 1, Progress: progress.Discard{}}))
-	if err := errors.Join(s.Wipe(t.Context(), nil), d.Prepare(t.Context(), s.Client), d.Import(t.Context(), s.Client), d.Finish(t.Context(), s.Client)); err != nil {
+	testbed.Wipe(t, s.Conn)
+	if err := errors.Join(d.Prepare(t.Context(), s.Conn), d.Import(t.Context(), s.Conn), d.Finish(t.Context(), s.Conn)); err != nil {
+		if unsupported, ok := errors.AsType[*database.UnsupportedError](err); ok {
+			t.Skip(unsupported.Reason)
+		}
 		t.Fatal(err)
 	}
 	return d
@@ -72,16 +88,16 @@ func (s server) each(t *testing.T, selection *Selection, files Files, test func(
 	for _, group := range selection.Groups {
 		for _, q := range group.Selected {
 			t.Run(group.Name+"/"+q.Name, func(t *testing.T) {
-				if reason := q.Unsupported(s.Dialect, s.version); reason != "" {
+				if reason := q.Unsupported(s.Dialect(), s.version); reason != "" {
 					t.Skip(reason)
 				}
-				err := q.Explain(t.Context(), s.Client)
-				if unsupported, ok := errors.AsType[*UnsupportedError](err); ok {
+				bound, err := q.Bind(t.Context(), s.gate(), files)
+				if unsupported, ok := errors.AsType[*database.UnsupportedError](err); ok {
 					t.Skip(unsupported.Reason)
 				} else if err != nil {
 					t.Fatal(err)
 				}
-				test(t, q, must(querygen.New(querygen.Isolated(1, must(q.Bind(t.Context(), s.Client, files)), 1))))
+				test(t, q, must(querygen.New(querygen.Isolated(1, bound, 1))))
 			})
 		}
 	}
@@ -111,16 +127,19 @@ func (s server) testSocial(t *testing.T, selections []*Selection) {
 	tested := map[string]bool{}
 	for _, selection := range selections {
 		t.Run(selection.Name, func(t *testing.T) {
-			if selection.Name == "social_parallel_runtime" && s.Dialect == database.Neo4j {
-				if _, ok := errors.AsType[*UnsupportedError](selection.query("arango/aggregate").Explain(t.Context(), s.Client)); !ok {
+			if selection.Name == "social_parallel_runtime" && s.Dialect().Name() == neo4j.Name {
+				if _, ok := errors.AsType[*database.UnsupportedError](s.bindError(t, selection.query("arango/aggregate"))); !ok {
 					t.Error("Neo4j Community has no parallel runtime, but the query was accepted")
 				}
 				return
 			}
 			s.each(t, selection, d, func(t *testing.T, q *Query, pool *querygen.Pool) {
-				text := strings.Join(q.Text.For(s.Dialect), ";")
+				text := strings.Join(q.Text.For(s.Dialect().Name()), ";")
 				if q.Writes {
 					s.testSocialWrite(t, q, pool)
+					if !s.Dialect().Traits("").Rollback {
+						s.load(t, selections[0].Data)
+					}
 				} else {
 					s.testSocialRead(t, m, q, pool, tested[text])
 				}
@@ -149,7 +168,7 @@ func (s server) testSocialRead(t *testing.T, m model, q *Query, pool *querygen.P
 		if got := rowsOf(s.transact(t, statements, false)[0]); !want.allows(got) {
 			t.Fatalf("with %v\ngot  %.300s\nwant %.300s", statements[0].Params, fmt.Sprint(got), fmt.Sprint(want))
 		}
-		if among := q.Answer.Among.For(s.Dialect); among != nil {
+		if among := q.Answer.Among.For(s.Dialect().Name()); among != nil {
 			statements[0].Text, want.one = among[0], false
 			if got := rowsOf(s.transact(t, statements, false)[0]); !want.allows(got) {
 				t.Fatalf("with %v the right answers are\n%v, not\n%v", statements[0].Params, want.rows, got)
@@ -166,7 +185,12 @@ func (s server) testSocialWrite(t *testing.T, q *Query, pool *querygen.Pool) {
 		{Text: "MATCH (n) RETURN count(n)"}, {Text: "MATCH ()-[e]->() RETURN count(e)"}, {Text: "MATCH (n {property: -1}) RETURN count(n)"},
 	}
 	_, statements := pool.Statements(0)
-	before, after := s.transact(t, counts, false), s.transact(t, append(statements, counts...), false)[len(statements):]
+	before := s.transact(t, counts, false)
+	if !s.Dialect().Traits("").Rollback {
+		must(s.Run(t.Context(), statements[0].Text, statements[0].Params))
+		statements = nil
+	}
+	after := s.transact(t, append(statements, counts...), false)[len(statements):]
 	var got [3]int64
 	for i := range got {
 		got[i] = after[i].Rows[0][0].(int64) - before[i].Rows[0][0].(int64)
@@ -185,6 +209,10 @@ func (s server) testWorkload(t *testing.T, selection *Selection) {
 	s.each(t, selection, s.load(t, selection.Data), func(t *testing.T, q *Query, pool *querygen.Pool) {
 		_, statements := pool.Statements(0)
 		var result *database.Result
+		var before []string
+		if q.Writes {
+			before = s.contents(t)
+		}
 		if len(statements) == 1 {
 			var err error
 			if result, err = s.Run(t.Context(), statements[0].Text, statements[0].Params); err != nil && strings.Contains(err.Error(), "this build") {
@@ -208,16 +236,21 @@ func (s server) testWorkload(t *testing.T, selection *Selection) {
 				t.Errorf("the index finds %d and a scan %d", len(result.Rows), len(want.rows))
 			}
 		}
-		if changed := result.Summary.Counters().ContainsUpdates(); q.Writes && !changed && !strings.HasPrefix(q.Name, "merge_") {
+		rewritesSameValues := selection.Name == "high_write_set_property"
+		if q.Writes && !strings.HasPrefix(q.Name, "merge_") && !rewritesSameValues && slices.Equal(before, s.contents(t)) {
 			t.Error("it changed nothing")
 		}
 		rows := int64(len(result.Rows))
-		for _, check := range must(q.Check(t.Context(), s.Client, Outcome{Successes: 1, MinRows: rows, MaxRows: rows})) {
+		for _, check := range must(q.Check(t.Context(), s.gate(), Outcome{Successes: 1, MinRows: rows, MaxRows: rows})) {
 			if !check.Passed {
 				t.Errorf("%+v", check)
 			}
 		}
 	})
+}
+
+func (s server) contents(t *testing.T) []string {
+	return rowsOf(must(s.Run(t.Context(), "MATCH (n) RETURN properties(n) AS p UNION ALL MATCH ()-[e]->() RETURN properties(e) AS p", nil)))
 }
 
 // textSought returns the condition that a text search stands for, or nothing.
@@ -232,14 +265,14 @@ func textSought(params map[string]any) string {
 }
 
 func (s server) testMistakes(t *testing.T) {
-	wantInputError(t, oneQuery(t, "MTCH (n) RETURN n").Explain(t.Context(), s.Client), "w.yaml:1: query q: the server refuses it")
-	wantInputError(t, oneQuery(t, "{cypher: RETURN 1, expect: {invariants: RETURN nothing}}").Explain(t.Context(), s.Client), "nothing")
-	if err := oneQuery(t, "{cypher: RETURN 1 SKIP $n LIMIT $n, parameters: {n: 1}}").Explain(t.Context(), s.Client); err != nil {
+	wantInputError(t, s.bindError(t, oneQuery(t, "MTCH (n) RETURN n")), "w.yaml:1: query q: the server refuses it")
+	wantInputError(t, s.bindError(t, oneQuery(t, "{cypher: RETURN 1, expect: {invariants: RETURN nothing}}")), "nothing")
+	if err := s.bindError(t, oneQuery(t, "{cypher: RETURN 1 SKIP $n LIMIT $n, parameters: {n: 1}}")); err != nil {
 		t.Error(err)
 	}
 
 	sampled := func(text string) (querygen.Query, error) {
-		return oneQuery(t, `{cypher: "RETURN $a, $b", parameters: {"a, b": {pick: unique, sample: "`+text+`"}}}`).Bind(t.Context(), s.Client, nil)
+		return oneQuery(t, `{cypher: "RETURN $a, $b", parameters: {"a, b": {pick: unique, sample: "`+text+`"}}}`).Bind(t.Context(), s.gate(), nil)
 	}
 	up, down := must(sampled("UNWIND [1, 2, 3] AS a RETURN a, [a] AS b")), must(sampled("UNWIND [3, 3, 2, 1] AS a RETURN [a] AS b, a"))
 	if up.Identity != down.Identity || down.Limit() != 3 {
@@ -253,7 +286,7 @@ func (s server) testMistakes(t *testing.T) {
 	}
 
 	q := oneQuery(t, `{cypher: RETURN 1, expect: {invariants: ["RETURN $runs = 3", "RETURN $runs = 4, $runs AS runs", "UNWIND [] AS x RETURN x"]}}`)
-	checks := must(q.Check(t.Context(), s.Client, Outcome{Successes: 3}))
+	checks := must(q.Check(t.Context(), s.gate(), Outcome{Successes: 3}))
 	if !checks[0].Passed || checks[1].Passed || checks[1].Found != "false, runs = 3" || checks[2].Passed {
 		t.Errorf("the checks are %+v", checks)
 	}

@@ -9,11 +9,12 @@ import (
 
 	"github.com/benchgraph/benchgraph/internal/cypher"
 	"github.com/benchgraph/benchgraph/internal/database"
+	"github.com/benchgraph/benchgraph/internal/release"
 	"github.com/benchgraph/benchgraph/internal/yamlfile"
 )
 
-// Dialects returns the dialects that a definition can speak.
-func Dialects() []database.Dialect { return []database.Dialect{database.Memgraph, database.Neo4j} }
+// vendorKeys are the keys under which a definition gives one vendor's own text.
+func vendorKeys() []string { return []string{"memgraph", "neo4j", "falkordb"} }
 
 // A Text is Cypher for every vendor.
 type Text struct {
@@ -21,7 +22,14 @@ type Text struct {
 	Cypher   Script            `yaml:"cypher" doc:"The text for every vendor that has none of its own. Several statements make one transaction."`
 	Memgraph VendorText        `yaml:"memgraph" doc:"The text for Memgraph, or what else differs there."`
 	Neo4j    VendorText        `yaml:"neo4j" doc:"The text for Neo4j, or what else differs there."`
+	FalkorDB VendorText        `yaml:"falkordb" json:",omitzero" doc:"The text for FalkorDB, or what else differs there."`
 }
+
+// vendors returns the fields of the vendorKeys, in their order.
+func (t *Text) vendors() []*VendorText { return []*VendorText{&t.Memgraph, &t.Neo4j, &t.FalkorDB} }
+
+// fingerprinted returns the texts that a pool is known by. Stored results depend on their being just these.
+func (t Text) fingerprinted() []any { return []any{t.For("memgraph"), t.For("neo4j")} }
 
 // A VendorText is what differs on one vendor.
 type VendorText struct {
@@ -43,9 +51,9 @@ func (v *VendorText) UnmarshalYAML(decode func(any) error) error {
 	return decodeShort(decode, new(yamlfile.Position), &v.Cypher, (*fields)(v))
 }
 
-// For returns the statements for a dialect, or nil if it has none.
-func (t Text) For(dialect database.Dialect) []string {
-	vendor := t.vendor(dialect)
+// For returns the statements for a vendor, or nil if it has none.
+func (t Text) For(name string) []string {
+	vendor := t.vendor(name)
 	statements := slices.Clone(vendor.Cypher.or(t.Cypher))
 	for i, statement := range statements {
 		if vendor.Prefix != "" {
@@ -55,22 +63,25 @@ func (t Text) For(dialect database.Dialect) []string {
 	return statements
 }
 
-func (t Text) vendor(dialect database.Dialect) VendorText {
-	if dialect == database.Memgraph {
-		return t.Memgraph
+// vendor gives one without a key the common text or, if there is none, the standard Cypher that Neo4j's is.
+func (t Text) vendor(name string) VendorText {
+	if i := slices.Index(vendorKeys(), name); i >= 0 {
+		return *t.vendors()[i]
 	}
-	return t.Neo4j
+	return VendorText{Cypher: t.Cypher.or(t.Neo4j.Cypher)}
 }
 
-// all returns the different statements of every dialect.
-func (t Text) all() []string {
-	return slices.Compact(slices.Concat(t.For(database.Memgraph), t.For(database.Neo4j)))
+// all returns the different statements of every vendor.
+func (t Text) all() (statements []string) {
+	for _, name := range vendorKeys() {
+		statements = append(statements, t.For(name)...)
+	}
+	return slices.Compact(append(statements, t.Cypher...))
 }
 
 // size counts the bytes of all the texts, without making them.
 func (t Text) size() (bytes int) {
-	for _, dialect := range Dialects() {
-		vendor := t.vendor(dialect)
+	for _, vendor := range t.vendors() {
 		for _, statement := range vendor.Cypher.or(t.Cypher) {
 			bytes += len(vendor.Prefix) + len(statement)
 		}
@@ -79,19 +90,20 @@ func (t Text) size() (bytes int) {
 }
 
 func (t Text) hasCypher() bool {
-	return t.Cypher != nil || t.Memgraph.Cypher != nil || t.Neo4j.Cypher != nil
+	return t.Cypher != nil || slices.ContainsFunc(t.vendors(), func(v *VendorText) bool { return v.Cypher != nil })
 }
 
 func (t Text) unsupported(dialect database.Dialect, serverVersion string) string {
-	vendor := t.vendor(dialect)
-	title := map[database.Dialect]string{database.Memgraph: "Memgraph", database.Neo4j: "Neo4j"}[dialect]
+	vendor, title := t.vendor(dialect.Name()), dialect.Title()
 	switch {
 	case vendor.Skip != "":
 		return vendor.Skip
 	case vendor.Cypher.or(t.Cypher) == nil:
 		return "it has no text for " + title
-	case vendor.Since != "" && !cypher.AtLeast(serverVersion, string(vendor.Since)):
+	case vendor.Since != "" && !release.AtLeast(serverVersion, string(vendor.Since)):
 		return fmt.Sprintf("it needs %s %s or later", title, vendor.Since)
+	case len(vendor.Cypher.or(t.Cypher)) > 1 && !dialect.Traits("").Transactions:
+		return title + " has no transactions of several statements"
 	}
 	return ""
 }
@@ -99,11 +111,14 @@ func (t Text) unsupported(dialect database.Dialect, serverVersion string) string
 // over fills the gaps in t from base. A new common text replaces the base's
 // texts for single vendors too, which would otherwise win over it.
 func (t Text) over(base Text) Text {
-	if t.Cypher != nil {
-		base.Memgraph.Cypher, base.Neo4j.Cypher = nil, nil
+	for i, inherited := range base.vendors() {
+		if t.Cypher != nil {
+			inherited.Cypher = nil
+		}
+		own := t.vendors()[i]
+		*own = own.over(*inherited)
 	}
 	t.Cypher = t.Cypher.or(base.Cypher)
-	t.Memgraph, t.Neo4j = t.Memgraph.over(base.Memgraph), t.Neo4j.over(base.Neo4j)
 	return t
 }
 
@@ -117,15 +132,15 @@ func (v VendorText) over(base VendorText) VendorText {
 
 // checkLookup refuses a text that is unfit to run outside the measurement.
 func (t Text) checkLookup() error {
-	for _, dialect := range Dialects() {
-		if len(t.For(dialect)) > 1 {
+	for _, name := range vendorKeys() {
+		if len(t.For(name)) > 1 {
 			return errors.New("give one statement")
 		}
 	}
 	switch {
 	case !t.hasCypher():
 		return errors.New("the Cypher text is missing")
-	case slices.ContainsFunc(t.all(), cypher.Writes):
+	case slices.ContainsFunc(t.all(), writes):
 		return errors.New("this statement must not write: it would change the data under test")
 	}
 	return nil

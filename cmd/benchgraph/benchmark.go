@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"maps"
-	"net"
 	"slices"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/benchgraph/benchgraph/internal/plan"
 	"github.com/benchgraph/benchgraph/internal/remote"
 	"github.com/benchgraph/benchgraph/results"
+	"github.com/benchgraph/benchgraph/runners/vendors"
 )
 
 // scheduledWorkers is the default on a schedule, where one connection would queue queries that the server has room for.
@@ -101,25 +101,20 @@ func (s *settings) completeTarget() (err error) {
 	if c.Vendor, inDocker = strings.CutSuffix(c.Vendor, "-docker"); inDocker {
 		c.Place = cmp.Or(c.Place, results.Docker)
 	}
-	if *c, err = c.Resolve(); err != nil {
+	if c.Host != "" && c.Endpoint.URI != "" {
+		return fault.Input("--client-bolt-address: give it or --uri, not both")
+	}
+	if *c, err = vendors.All().Resolve(*c); err != nil {
 		return err
 	}
-	external, port := c.Place == results.External, ""
-	for key, value := range c.Settings {
-		if strings.ReplaceAll(strings.TrimLeft(key, "-"), "_", "-") == "bolt-port" {
-			port = value
-		}
-	}
+	external := c.Place == results.External
 	if err := firstBroken([]rule{
-		{s.host != "" && c.Endpoint.URI != "", "--client-bolt-address: give it or --uri, not both"},
-		{!external && !slices.Contains([]string{"", "127.0.0.1", "localhost"}, s.host), "--client-bolt-address needs --installation-type external"},
+		{!external && !slices.Contains([]string{"", "127.0.0.1", "localhost"}, c.Host), "--client-bolt-address needs --installation-type external"},
 		s.needs(new(settings).connection(), external, "--installation-type external"),
 	}); err != nil {
 		return err
 	}
 	if external {
-		// mgbench names an external server by its host and port.
-		c.Endpoint.URI = cmp.Or(c.Endpoint.URI, "bolt://"+net.JoinHostPort(cmp.Or(s.host, "127.0.0.1"), cmp.Or(port, "7687")))
 		err = load.CheckEndpoint(c.Endpoint)
 		c.CPUs, s.Method.Load.CPUs = s.serverCPUs.CPUs, s.clientCPUs.CPUs
 	} else {
@@ -127,7 +122,7 @@ func (s *settings) completeTarget() (err error) {
 		c.CPUs, s.Method.Load.CPUs = bench.PartCPUs(s.serverCPUs, s.clientCPUs)
 	}
 	if err == nil {
-		*c, err = c.Resolve()
+		*c, err = vendors.All().Resolve(*c)
 	}
 	return err
 }

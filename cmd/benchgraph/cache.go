@@ -11,10 +11,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/benchgraph/benchgraph/internal/cache"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/suggest"
 	"github.com/benchgraph/benchgraph/results"
-	"github.com/benchgraph/benchgraph/runners"
 )
 
 func cacheCommand() *cli.Command {
@@ -31,11 +31,16 @@ benchgraph cache clear social/large`,
 			if actions := []string{"list", "clear"}; !slices.Contains(actions, action) {
 				return fault.Input("unknown action %q: %s", action, suggest.Hint(action, actions))
 			}
-			entries, err := cacheEntries(c.String("cache-dir"), c.Args().Tail())
+			root, err := cache.Find(c.String("cache-dir"))
+			if err != nil {
+				return err
+			}
+			entries, err := choose(root.List(), c.Args().Tail())
 			switch {
 			case err != nil:
 				return err
 			case action == "clear":
+				root.RemoveAbandoned()
 				return clearCache(c, entries)
 			}
 			return listCache(c, entries)
@@ -43,13 +48,12 @@ benchgraph cache clear social/large`,
 	}
 }
 
-// cacheEntries returns the entries of the named kinds and datasets, or all of them.
-func cacheEntries(dir string, names []string) ([]runners.CacheEntry, error) {
-	entries, err := runners.ListCache(dir)
-	if err != nil || len(names) == 0 {
-		return entries, err
+// choose returns the entries of the named kinds and datasets, or all of them.
+func choose(entries []cache.Entry, names []string) ([]cache.Entry, error) {
+	if len(names) == 0 {
+		return entries, nil
 	}
-	known := []string{string(runners.CachedSnapshot), string(runners.CachedServer), string(runners.CachedDownload), string(runners.CachedCounts)}
+	known := []string{string(cache.SnapshotKind), string(cache.ServerKind), string(cache.DownloadKind), string(cache.CountsKind)}
 	for _, entry := range entries {
 		if entry.Dataset != "" && !slices.Contains(known, entry.Dataset) {
 			known = append(known, entry.Dataset)
@@ -60,12 +64,12 @@ func cacheEntries(dir string, names []string) ([]runners.CacheEntry, error) {
 			return nil, fault.Input("the cache has no %q: %s", name, suggest.Hint(name, known))
 		}
 	}
-	return slices.DeleteFunc(entries, func(e runners.CacheEntry) bool {
+	return slices.DeleteFunc(entries, func(e cache.Entry) bool {
 		return !slices.Contains(names, string(e.Kind)) && !slices.Contains(names, e.Dataset)
 	}), nil
 }
 
-func listCache(c *cli.Context, entries []runners.CacheEntry) error {
+func listCache(c *cli.Context, entries []cache.Entry) error {
 	if len(entries) == 0 {
 		_, err := fmt.Fprintln(c.App.Writer, "Nothing is cached.")
 		return err
@@ -78,12 +82,12 @@ func listCache(c *cli.Context, entries []runners.CacheEntry) error {
 	return table.Flush()
 }
 
-func clearCache(c *cli.Context, entries []runners.CacheEntry) error {
-	errs := []error{runners.RemoveLeftovers(c.String("cache-dir"))}
+func clearCache(c *cli.Context, entries []cache.Entry) error {
+	var errs []error
 	var freed int64
 	for _, e := range entries {
 		switch err := e.Remove(); {
-		case errors.Is(err, runners.ErrInUse):
+		case errors.Is(err, cache.ErrInUse):
 			fmt.Fprintf(c.App.ErrWriter, "Kept %s, which is %v.\n", e.Path, err)
 		case err != nil:
 			errs = append(errs, err)

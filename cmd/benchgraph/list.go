@@ -5,6 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/benchgraph/benchgraph/runners/vendors"
 	"github.com/benchgraph/benchgraph/workloads"
 )
 
@@ -45,5 +46,5 @@ func list(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	return write(c.App.Writer, selections)
+	return write(c.App.Writer, selections, vendors.All().Installers())
 }

@@ -37,7 +37,7 @@ func commands() []*cli.Command {
 		cacheCommand(),
 		completionCommand(),
 		clientCommand(),
-		sweepCommand(),
+		cleanupCommand(),
 	}
 }
 

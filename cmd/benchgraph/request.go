@@ -12,6 +12,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/benchgraph/benchgraph/internal/bench"
+	"github.com/benchgraph/benchgraph/internal/cache"
 	"github.com/benchgraph/benchgraph/internal/cliargs"
 	"github.com/benchgraph/benchgraph/internal/download"
 	"github.com/benchgraph/benchgraph/internal/fault"
@@ -19,7 +20,6 @@ import (
 	"github.com/benchgraph/benchgraph/internal/secret"
 	"github.com/benchgraph/benchgraph/internal/terminal"
 	"github.com/benchgraph/benchgraph/results"
-	"github.com/benchgraph/benchgraph/runners"
 	"github.com/benchgraph/benchgraph/workloads"
 )
 
@@ -131,12 +131,12 @@ func (r *request) measure(work func(context.Context, bench.Options) error) (err 
 	options.Command = withoutSecrets(slices.Concat([]string{r.App.Name}, r.Lineage()[1].Args().Slice()))
 	options.LoadCounts = !s.noLoadCounts
 	options.SaveCounts = !s.noSaveCounts
-	if options.CacheDir == "" {
-		if options.CacheDir, err = runners.DefaultCacheDir(); err != nil {
-			return err
-		}
+	root, err := cache.Find(options.CacheDir)
+	if err != nil {
+		return err
 	}
-	options.CleanupCommand = sweeper(options.CacheDir)
+	options.CacheDir = string(root)
+	options.CleanupCommand = cleanupArgs(options.CacheDir)
 	if s.countsFrom != "" {
 		if options.CountsFrom, err = results.ReadAllMetrics(s.countsFrom); err != nil {
 			return err

@@ -30,7 +30,6 @@ type settings struct {
 	outputs                    report.Destinations
 	exports                    struct{ transactional, analytical, onDisk string }
 
-	host                                      string
 	serverCPUs, clientCPUs                    bench.CPUChoice
 	workloads, datasets, queries              []string
 	noAuthorization, searches, clientInDocker bool
@@ -56,14 +55,14 @@ func (s *settings) server() []cliargs.Setting {
 	hasSlash := func(text string) bool { return strings.Contains(text, "/") }
 	c.ImportWorkers = max(2, runtime.NumCPU()/2)
 	return cliargs.Group("Server", []cliargs.Setting{
-		{Name: "vendor-name", Value: cliargs.Parsed(&c.Vendor, lowerCase[string]), Usage: "the `VENDOR`: memgraph or neo4j (default: that of the binary or image; else memgraph if it is on PATH, else neo4j)"},
+		{Name: "vendor-name", Value: cliargs.Parsed(&c.Vendor, lowerCase[string]), Usage: "the `VENDOR`: memgraph, neo4j, falkordb, or bolt for any other running server (default: that of the binary, image or server; else memgraph if it is on PATH, else neo4j)"},
 		{Name: "installation-type", Value: cliargs.Parsed(&c.Place, lowerCase[results.Place]), Usage: "the `PLACE` of the server: native, docker or external (default: native)"},
-		{Name: "vendor-binary", Value: cliargs.Text(&c.Binary).AsPathIf(hasSlash), Usage: "the `PATH` of a Memgraph binary or a Neo4j installation, which is never modified"},
+		{Name: "vendor-binary", Value: cliargs.Text(&c.Binary).AsPathIf(hasSlash), Usage: "the `PATH` of a Memgraph binary, a Neo4j installation or FalkorDB's module, which is never modified"},
 		{Name: "vendor-version", Value: cliargs.Text(&c.Version), Usage: "the `RELEASE` to install or pull"},
 		{Name: "vendor-image", Value: cliargs.Text(&c.Image), Usage: "the Docker `IMAGE` to run"},
-		{Name: "vendor-specific", Value: cliargs.Pairs(&c.Settings), Usage: "Memgraph flags or Neo4j settings, as `KEY=VALUE...`"},
+		{Name: "vendor-specific", Value: cliargs.Pairs(&c.Settings), Usage: "the server's own flags or settings, as `KEY=VALUE...`"},
 		{Name: "storage-mode", Value: cliargs.Parsed(&c.StorageMode, parseStorageMode).Swept(), Usage: "Memgraph's storage `MODE`: transactional, analytical or on-disk"},
-		{Name: "database-workers", Value: cliargs.Int(&c.DatabaseWorkers, 0), Usage: "run Memgraph with `N` Bolt workers (default: one for each processor)"},
+		{Name: "database-workers", Value: cliargs.Int(&c.DatabaseWorkers, 0), Usage: "run Memgraph or FalkorDB with `N` threads for queries (default: one for each processor)"},
 		{Name: "databases", Value: cliargs.Parsed(&c.Databases, parseDatabases), Usage: "spread the workers over these `NAMES`, separated by commas; each gets the whole graph"},
 		{Name: "server-cpus", Value: cliargs.Parsed(&s.serverCPUs, parseCPUs), Usage: "keep the server on this `LIST` of processors, such as 0-5, or on all (default: with 4 or more cores, not the client's)"},
 		{Name: "cpu-limit", Value: cliargs.Float(&c.CPULimit), Usage: "give the container the time of `N` processors"},
@@ -75,9 +74,9 @@ func (s *settings) server() []cliargs.Setting {
 
 func (s *settings) external() []cliargs.Setting {
 	return cliargs.Group(loadflags.ConnectionCategory, []cliargs.Setting{
-		{Name: "client-bolt-address", Value: cliargs.Text(&s.host), Usage: "the `HOST` of an external server, in place of --uri"},
+		{Name: "client-bolt-address", Value: cliargs.Text(&s.Target.Config.Host), Usage: "the `HOST` of an external server, in place of --uri"},
 		{Name: "no-import", Value: cliargs.Bool(&s.Target.Config.NoImport), Usage: "use the data that the external server holds"},
-		{Name: "wipe", Value: cliargs.Bool(&s.Target.Config.Wipe), Usage: "delete the data and schema that the external server holds, then import"},
+		{Name: "wipe", Value: cliargs.Bool(&s.Target.Config.Wipe), Usage: "delete the data, indexes, constraints and triggers that the external server holds, then import"},
 		{Name: "allow-writes", Value: cliargs.Bool(&s.Target.AllowWrites), Usage: "let queries write to data that benchgraph did not import"},
 	})
 }

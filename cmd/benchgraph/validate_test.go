@@ -75,9 +75,7 @@ func TestCommandsOfTheValidationAndLDBCPages(t *testing.T) {
 			for name, target := range c.links {
 				symlink(t, target(t), filepath.Join(dir, name))
 			}
-			if err := neo4j.Wipe(t.Context(), nil); err != nil {
-				t.Fatal(err)
-			}
+			testbed.Wipe(t, neo4j)
 			if output := runLine(t, dir, commands[i], c.flags); !strings.Contains(output, c.want) {
 				t.Errorf("%s: no %q in\n%s", commands[i], c.want, output)
 			}

@@ -38,8 +38,8 @@ type Answer struct {
 
 // Ask runs one execution of a query that only reads. Where the query has
 // several right answers, it also asks the server which they are.
-func Ask(ctx context.Context, c *database.Client, statements []database.Statement, rule Rule) (Answer, error) {
-	results, err := execute(ctx, c, statements)
+func Ask(ctx context.Context, c database.Client, statements []database.Statement, rule Rule) (Answer, error) {
+	results, err := execute(ctx, c, c.Read, statements)
 	if err != nil {
 		return Answer{}, err
 	}
@@ -61,12 +61,15 @@ func Ask(ctx context.Context, c *database.Client, statements []database.Statemen
 	return answer, nil
 }
 
+// A runFunc is a client's Run or Read.
+type runFunc func(ctx context.Context, text string, params map[string]any) (*database.Result, error)
+
 // execute runs statements as a benchmark does: one in auto-commit, several in a transaction.
-func execute(ctx context.Context, c *database.Client, statements []database.Statement) ([]*database.Result, error) {
+func execute(ctx context.Context, c database.Client, run runFunc, statements []database.Statement) ([]*database.Result, error) {
 	if len(statements) != 1 {
 		return c.Transact(ctx, statements, true)
 	}
-	result, err := c.Run(ctx, statements[0].Text, statements[0].Params)
+	result, err := run(ctx, statements[0].Text, statements[0].Params)
 	return []*database.Result{result}, err
 }
 

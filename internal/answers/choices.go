@@ -10,7 +10,7 @@ import (
 
 // A choiceFinder fills in the rows that a server could have returned in place of those it did.
 type choiceFinder struct {
-	client    *database.Client
+	client    database.Client
 	statement database.Statement
 	rule      Rule
 	table     *Table
@@ -55,7 +55,7 @@ func (f choiceFinder) beyondLimit(ctx context.Context) error {
 }
 
 func (f choiceFinder) rows(ctx context.Context, text string) ([]Row, error) {
-	result, err := f.client.Run(ctx, text, f.statement.Params)
+	result, err := f.client.Read(ctx, text, f.statement.Params)
 	if err != nil {
 		return nil, err
 	}

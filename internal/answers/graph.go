@@ -27,6 +27,8 @@ type Effect struct {
 	// Changes has a row for each node or relationship that was added or removed; a changed
 	// one is both. It is nil past MaxScanned or MaxChanges.
 	Changes *Table `json:"changes,omitempty"`
+	// Growth is by the server's counters, and is not compared.
+	Growth database.Counts `json:"-"`
 }
 
 // A Graph is a database's content at one moment, to tell afterwards what a write did.
@@ -50,12 +52,12 @@ var (
 )
 
 // Survey reads the graph as it is now.
-func Survey(ctx context.Context, c *database.Client) (*Graph, error) {
+func Survey(ctx context.Context, c database.Conn) (*Graph, error) {
 	counts, err := c.Counts(ctx)
 	if err != nil {
 		return nil, err
 	}
-	results, err := c.Transact(ctx, surveyStatements(counts.Nodes+counts.Edges <= MaxScanned), false)
+	results, err := c.Transact(database.WithTimeout(ctx, database.ScanTimeout), surveyStatements(counts.Nodes+counts.Edges <= MaxScanned), false)
 	if err != nil {
 		return nil, fmt.Errorf("read the graph before writing: %w", err)
 	}

@@ -28,7 +28,7 @@ func testOnServer(t *testing.T, endpoint database.Endpoint) {
 	t.Run("writes", func(t *testing.T) { testWrites(t, c) })
 }
 
-func ask(t *testing.T, c *database.Client, text string, rule Rule) *Table {
+func ask(t *testing.T, c database.Conn, text string, rule Rule) *Table {
 	t.Helper()
 	answer, err := Ask(t.Context(), c, []database.Statement{{Text: text}}, rule)
 	if err != nil {
@@ -38,7 +38,7 @@ func ask(t *testing.T, c *database.Client, text string, rule Rule) *Table {
 }
 
 // Both vendors must give the same text for each value.
-func testValues(t *testing.T, c *database.Client) {
+func testValues(t *testing.T, c database.Conn) {
 	got := ask(t, c, `MATCH path = (:P {id: 1})<-[:NEXT]-(n)
 		RETURN path, id(n), 1, 1.0, date('2024-02-29'), localdatetime('2024-02-29T01:02:03.004'), duration('PT36H')`, Rule{})
 	const want = `[<(:P {age: 0, id: 1})<-[:NEXT]-(:P {age: 0, id: 0})>, null, 1, 1.0, ` +
@@ -49,7 +49,7 @@ func testValues(t *testing.T, c *database.Client) {
 }
 
 // Each pair of texts stands for two servers that scan in opposite directions, or for one that errs.
-func testChoices(t *testing.T, c *database.Client) {
+func testChoices(t *testing.T, c database.Conn) {
 	const (
 		up    = "MATCH (n:P) WITH n ORDER BY n.id "
 		down  = "MATCH (n:P) WITH n ORDER BY n.id DESC "
@@ -84,7 +84,7 @@ func testChoices(t *testing.T, c *database.Client) {
 	}
 }
 
-func testWrites(t *testing.T, c *database.Client) {
+func testWrites(t *testing.T, c database.Conn) {
 	before, err := Survey(t.Context(), c)
 	if err != nil {
 		t.Fatal(err)

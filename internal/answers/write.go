@@ -9,7 +9,7 @@ import (
 
 // Try runs the executions of a query that writes in one transaction, notes how
 // the graph then differs from before, and rolls the transaction back.
-func Try(ctx context.Context, c *database.Client, executions [][]database.Statement, rule Rule, before *Graph) ([]Answer, *Effect, error) {
+func Try(ctx context.Context, c database.Client, executions [][]database.Statement, rule Rule, before *Graph) ([]Answer, *Effect, error) {
 	statements := slices.Concat(executions...)
 	results, err := c.Transact(ctx, slices.Concat(statements, before.survey()), false)
 	if err != nil {
@@ -19,10 +19,10 @@ func Try(ctx context.Context, c *database.Client, executions [][]database.Statem
 }
 
 // Commit is Try for where a rollback is not to be had. The caller restores the data afterwards.
-func Commit(ctx context.Context, c *database.Client, executions [][]database.Statement, rule Rule, before *Graph) ([]Answer, *Effect, error) {
+func Commit(ctx context.Context, c database.Client, executions [][]database.Statement, rule Rule, before *Graph) ([]Answer, *Effect, error) {
 	var results []*database.Result
 	for _, statements := range append(slices.Clip(executions), before.survey()) {
-		more, err := execute(ctx, c, statements)
+		more, err := execute(ctx, c, c.Run, statements)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -33,6 +33,10 @@ func Commit(ctx context.Context, c *database.Client, executions [][]database.Sta
 
 // written splits the results of some executions and of the survey that followed them.
 func written(executions [][]database.Statement, results []*database.Result, rule Rule, before *Graph) ([]Answer, *Effect, error) {
+	var growth database.Counts
+	for _, result := range results {
+		growth = growth.Plus(result.Growth)
+	}
 	answers := make([]Answer, len(executions))
 	for i, statements := range executions {
 		var err error
@@ -42,5 +46,6 @@ func written(executions [][]database.Statement, results []*database.Result, rule
 		results = results[len(statements):]
 	}
 	effect, err := before.effect(newGraph(results), rule)
+	effect.Growth = growth
 	return answers, effect, err
 }

@@ -9,11 +9,13 @@ package bench
 import (
 	"time"
 
+	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/internal/remote"
 	"github.com/benchgraph/benchgraph/internal/secret"
 	"github.com/benchgraph/benchgraph/results"
 	"github.com/benchgraph/benchgraph/runners"
+	"github.com/benchgraph/benchgraph/runners/vendors"
 	"github.com/benchgraph/benchgraph/workloads"
 )
 
@@ -42,6 +44,23 @@ type Target struct {
 	Config runners.Config
 	// AllowWrites permits writes to data that benchgraph did not import.
 	AllowWrites bool
+}
+
+// vendor is nil for an external server that has yet to say what it is.
+func (t Target) vendor() runners.Vendor { return vendors.All().Named(t.Config.Vendor) }
+
+// startedTraits are those of a server that benchgraph starts, and none for any other.
+func (t Target) startedTraits() database.Traits {
+	if t.vendor() == nil || t.Config.Place == results.External {
+		return database.Traits{}
+	}
+	return t.vendor().Traits(t.Config.StorageMode)
+}
+
+// licensed says that a server will be started with the licence that the authorization pass needs.
+func (t Target) licensed() bool {
+	vendor, ok := t.vendor().(runners.Licensed)
+	return ok && t.Config.Place != results.External && vendor.HasLicence(t.Config)
 }
 
 // A Method says how to measure.

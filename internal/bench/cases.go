@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/secret"
 	"github.com/benchgraph/benchgraph/querygen"
@@ -32,9 +33,6 @@ type Case struct {
 	fillers []*workloads.Query
 	mix     querygen.Mix
 }
-
-// Step is the name by which package report still knows a Case.
-type Step = Case
 
 // An Agenda collects the cases of a run. Its zero value is empty.
 type Agenda struct {
@@ -109,7 +107,7 @@ func Inputs(cases []*Case) (files []string) {
 func WithAuthorization(cases []*Case) []*Case {
 	all := slices.Clone(cases)
 	for _, c := range cases {
-		if c.Method.Authorization && c.Skip == "" && mayAuthorize(c.Target.Config) {
+		if c.Method.Authorization && c.Skip == "" && c.Target.licensed() {
 			all = append(all, c.authorized())
 		}
 	}
@@ -142,6 +140,19 @@ func (b Benchmark) cases() ([]*Case, error) {
 		}
 	}
 	return cases, nil
+}
+
+// storageModes keeps the workloads that are written for on-disk storage apart from the others, as mgbench does.
+func (b Benchmark) storageModes(selection *workloads.Selection) []results.StorageMode {
+	config := b.Target.Config
+	switch {
+	case !b.Target.startedTraits().StorageModes:
+	case selection.OnDisk:
+		return []results.StorageMode{results.OnDisk}
+	case b.AlsoAnalytical && config.StorageMode != results.Analytical:
+		return []results.StorageMode{config.StorageMode, results.Analytical}
+	}
+	return []results.StorageMode{config.StorageMode}
 }
 
 // template is what the cases on one dataset have in common.
@@ -199,10 +210,10 @@ func (c *Case) check(group workloads.Group) (err error) {
 		c.fillers = group.Candidates(c.mix, c.query)
 	}
 	config := c.Target.Config
-	if config.Vendor != "" {
-		c.Skip = c.unsupported(config.Vendor, config.Version)
+	if vendor := c.Target.vendor(); vendor != nil {
+		c.Skip = c.unsupported(vendor, config.Version)
 	}
-	outline, err := c.spec(func(q *workloads.Query) querygen.Query { return q.Outline(outlineDialect(config)) })
+	outline, err := c.spec(func(q *workloads.Query) querygen.Query { return q.Outline(config.Vendor) })
 	switch {
 	case err != nil || c.Skip != "":
 		return err
@@ -233,7 +244,7 @@ func (c *Case) queries() []*workloads.Query {
 
 // unsupported says why a server cannot run the case. A mix is skipped whole, since
 // without one of its queries it would be another pool under the same name.
-func (c *Case) unsupported(vendor, version string) string {
+func (c *Case) unsupported(vendor database.Dialect, version string) string {
 	for _, q := range c.queries() {
 		reason := q.Unsupported(vendor, version)
 		if reason == "" && q.NeedsLocalServer() && c.Target.Config.Place != results.Native {

@@ -25,7 +25,7 @@ func (c *Case) estimate() time.Duration {
 	switch config := c.Target.Config; {
 	case config.Place == results.External || m.Restart == Never:
 		start = 0
-	case startsSlowly(config):
+	case c.Target.startedTraits().JIT:
 		start, settle = 6*time.Second, 30*time.Second
 	}
 	measure := m.SingleThreaded

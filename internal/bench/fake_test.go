@@ -15,6 +15,7 @@ import (
 	"github.com/benchgraph/benchgraph/querygen"
 	"github.com/benchgraph/benchgraph/results"
 	"github.com/benchgraph/benchgraph/runners"
+	"github.com/benchgraph/benchgraph/runners/memgraph"
 	"github.com/benchgraph/benchgraph/workloads"
 )
 
@@ -61,15 +62,16 @@ type fakeLoad struct {
 func newFake(place results.Place) *fake {
 	return &fake{
 		info:   results.Info{Vendor: "memgraph", Place: place, Build: "first"},
-		traits: runners.Traits{Rollback: true, Restartable: place != results.External},
+		traits: runners.Traits{Traits: memgraph.Vendor{}.Traits(""), Restartable: place != results.External},
 	}
 }
 
-func (f *fake) note(event string)      { f.events = append(f.events, event) }
-func (f *fake) story() string          { return strings.Join(f.events, " ") }
-func (f *fake) Info() results.Info     { return f.info }
-func (f *fake) Traits() runners.Traits { return f.traits }
-func (f *fake) Close() error           { return nil }
+func (f *fake) note(event string)       { f.events = append(f.events, event) }
+func (f *fake) story() string           { return strings.Join(f.events, " ") }
+func (f *fake) Info() results.Info      { return f.info }
+func (f *fake) Traits() runners.Traits  { return f.traits }
+func (*fake) Dialect() database.Dialect { return memgraph.Vendor{} }
+func (f *fake) Close() error            { return nil }
 
 func (f *fake) WhyNoAuthorization() string {
 	if f.licensed {
@@ -99,11 +101,12 @@ func (f *fake) start(ctx context.Context, _ *runners.Snapshot) (server, error) {
 
 type fakeServer struct{ *fake }
 
-func (fakeServer) Client() *database.Client                           { return nil }
+func (fakeServer) Conn() database.Conn                                { return nil }
 func (fakeServer) RAM() (int64, bool)                                 { return 0, false }
 func (fakeServer) Meter(bool) *runners.Meter                          { return &runners.Meter{} }
 func (fakeServer) CompilerCPU() (time.Duration, bool)                 { return 0, false }
 func (fakeServer) Tidy(context.Context) error                         { return nil }
+func (fakeServer) Grew(database.Counts)                               {}
 func (fakeServer) Err() error                                         { return nil }
 func (fakeServer) startup() time.Duration                             { return time.Second }
 func (fakeServer) useClients(context.Context, *remote.Launcher) error { return nil }
@@ -113,9 +116,9 @@ func (s fakeServer) Stop() error {
 	return nil
 }
 
-func (s fakeServer) Authorize(context.Context) (database.Endpoint, error) {
+func (s fakeServer) Authorize(context.Context) error {
 	s.note("authorize")
-	return database.Endpoint{}, nil
+	return nil
 }
 
 func (s fakeServer) Deauthorize(context.Context) error {
@@ -123,11 +126,11 @@ func (s fakeServer) Deauthorize(context.Context) error {
 	return nil
 }
 
-func (s fakeServer) bind(_ context.Context, q *workloads.Query, _ workloads.Files) (querygen.Query, error) {
+func (s fakeServer) bind(_ context.Context, _ workloads.Gate, q *workloads.Query, _ workloads.Files) (querygen.Query, error) {
 	return q.Outline(s.info.Vendor), nil
 }
 
-func (s fakeServer) check(_ context.Context, q *workloads.Query, outcome workloads.Outcome) ([]workloads.Check, error) {
+func (s fakeServer) check(_ context.Context, _ workloads.Gate, q *workloads.Query, outcome workloads.Outcome) ([]workloads.Check, error) {
 	s.checked = append(s.checked, outcome.Successes)
 	passed := !q.Writes || outcome.Successes == int64(len(s.written))
 	return []workloads.Check{{Condition: "after " + q.Text.For(s.info.Vendor)[0], Passed: passed}}, nil

@@ -21,7 +21,8 @@ func (st *stage) inspect(ctx context.Context, m *measurement, s *results.Load) e
 		}
 		// An invariant sees the writes of every load since the graph was restored.
 		runs := max(t.Successes, st.live.runsOf(m.pool, q.Name))
-		checks, err := st.live.server.check(ctx, q, workloads.Outcome{Successes: runs, MinRows: t.MinRows, MaxRows: t.MaxRows})
+		checks, err := st.live.server.check(m.withQueryTimeout(ctx), st.gate(m), q,
+			workloads.Outcome{Successes: runs, MinRows: t.MinRows, MaxRows: t.MaxRows, Changed: t.Changed})
 		if err != nil {
 			return err
 		}
@@ -43,16 +44,16 @@ func tallyOf(name string, s *results.Load) results.Tally {
 	return results.Tally{}
 }
 
-// checkNothingLost counts again in on-disk mode, which can lose data without an error.
+// checkNothingLost counts again on a server that can lose data without an error.
 func (st *stage) checkNothingLost(ctx context.Context, m *measurement) error {
 	info := st.live.runner.Info()
 	deletes := slices.ContainsFunc(m.queries(), func(q *workloads.Query) bool {
 		return strings.Contains(strings.ToUpper(strings.Join(q.Text.For(info.Vendor), " ")), "DELETE")
 	})
-	if info.StorageMode != results.OnDisk || deletes || !st.live.restores(m.Method.Restart) {
+	if !st.live.runner.Traits().LosesData || deletes || !st.live.restores(m.Method.Restart) {
 		return nil
 	}
-	now, err := st.live.server.Client().Counts(ctx)
+	now, err := st.live.server.Conn().Counts(ctx)
 	if imported := st.live.snapshot.Import.Counts; err == nil && (now.Nodes < imported.Nodes || now.Edges < imported.Edges) {
 		err = fmt.Errorf("the server lost data: it had %s and now has %s, though no query deletes", imported, now)
 	}

@@ -92,7 +92,7 @@ func (l *liveServer) acquire(ctx context.Context, policy Restart) (err error) {
 func (l *liveServer) connect(ctx context.Context, clients *remote.Launcher, authorized bool) (err error) {
 	switch {
 	case authorized && !l.authorized:
-		_, err = l.server.Authorize(ctx)
+		err = l.server.Authorize(ctx)
 	case !authorized && l.authorized:
 		err = l.server.Deauthorize(ctx)
 	case clients == l.clients:
@@ -135,6 +135,7 @@ func (l *liveServer) run(ctx context.Context, pool querygen.Spec, options load.O
 	l.used = true
 	summary, err := l.server.load(ctx, pool, options, hooks)
 	if commits && summary != nil {
+		l.server.Grew(summary.Growth)
 		l.next[pool.Fingerprint()] += summary.Entries
 		for name, q := range queriesOf(pool) {
 			l.runs[queryID{name, q.Identity}] += tallyOf(name, summary).Successes

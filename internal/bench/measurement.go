@@ -1,8 +1,10 @@
 package bench
 
 import (
+	"context"
 	"slices"
 
+	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/remote"
 	"github.com/benchgraph/benchgraph/querygen"
 	"github.com/benchgraph/benchgraph/results"
@@ -91,4 +93,9 @@ func (m *measurement) summarise() {
 	for _, threshold := range m.Method.Thresholds {
 		m.result.Checks = append(m.result.Checks, threshold.Check(m.result.Means()))
 	}
+}
+
+// withQueryTimeout gives each untimed statement of the user's the time that a query has.
+func (m *measurement) withQueryTimeout(ctx context.Context) context.Context {
+	return database.WithTimeout(ctx, m.Method.Load.QueryTimeout)
 }

@@ -1,12 +1,13 @@
 package bench
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/benchgraph/benchgraph/querygen"
-	"github.com/benchgraph/benchgraph/results"
 	"github.com/benchgraph/benchgraph/workloads"
 )
 
@@ -27,15 +28,17 @@ func (st *stage) bindPools(ctx context.Context) error {
 			if _, bound := bindings[q]; bound {
 				continue
 			}
-			query, err := live.server.bind(ctx, q, st.data)
-			if err != nil {
+			query, err := live.server.bind(m.withQueryTimeout(ctx), st.gate(m), q, st.data)
+			if errors.Is(err, workloads.ErrWrite) {
+				return err
+			} else if err != nil {
 				if err := errors.Join(ctx.Err(), live.server.Err()); err != nil {
 					return err
 				}
 			}
 			bindings[q] = binding{query, err}
 		}
-		if err := m.assemble(bindings, live.runner.Info().Vendor); err != nil {
+		if err := m.assemble(bindings, live.runner.Traits().ParallelPrefix); err != nil {
 			return err
 		}
 		m.salvage()
@@ -43,33 +46,45 @@ func (st *stage) bindPools(ctx context.Context) error {
 	return nil
 }
 
-func (m *measurement) assemble(bindings map[*workloads.Query]binding, vendor string) (err error) {
+func (m *measurement) assemble(bindings map[*workloads.Query]binding, parallelPrefix string) (err error) {
 	for _, q := range m.queries() {
 		if refusal := bindings[q].err; refusal != nil {
-			status := results.Failed
-			if _, unsupported := errors.AsType[*workloads.UnsupportedError](refusal); unsupported {
-				status = results.Skipped
-			}
-			m.end(status, m.about(q, refusal.Error()))
+			m.end(statusAfter(refusal), m.about(q, refusal.Error()))
 			return nil //nolint:nilerr // The measurement holds the error, and the others go on.
 		}
 	}
-	m.pool, err = m.spec(func(q *workloads.Query) querygen.Query {
-		query, parallel := bindings[q].query, false
-		if m.Method.ParallelExecution {
-			if query, parallel = inParallel(query, vendor); !parallel {
-				m.warn("not-parallel", "--use-parallel-execution had no effect, because the server is not Memgraph.")
-			}
-		}
-		return query
-	})
+	if !m.Method.ParallelExecution {
+		parallelPrefix = ""
+	} else if parallelPrefix == "" {
+		m.warn("not-parallel", "--use-parallel-execution had no effect, because the server has no such directive.")
+	}
+	m.pool, err = m.spec(func(q *workloads.Query) querygen.Query { return withPrefix(bindings[q].query, parallelPrefix) })
 	if err != nil {
 		return err
 	}
-	if old := m.result.Pool; old != "" && old != m.pool.Fingerprint() {
+	texts, inPool := map[string][]string{}, queriesOf(m.pool)
+	for _, q := range m.queries() {
+		if _, runs := inPool[q.Name]; runs {
+			texts[q.Name] = bindings[q].query.Statements
+		}
+	}
+	pool, text := m.pool.Fingerprint(), querygen.Digest(texts)
+	if cmp.Or(m.result.Pool, pool) != pool || cmp.Or(m.result.Text, text) != text {
 		return cannotResume("the queries of %s have changed", m.Key.Name())
 	}
-	m.result.Pool = m.pool.Fingerprint()
+	m.result.Pool = pool
+	m.result.Text = text
 	m.result.Writes = writes(m.pool)
 	return nil
+}
+
+// withPrefix puts a directive before each statement that lacks it.
+func withPrefix(q querygen.Query, directive string) querygen.Query {
+	q.Statements = slices.Clone(q.Statements)
+	for i, text := range q.Statements {
+		if !strings.Contains(strings.ToUpper(text), directive) {
+			q.Statements[i] = directive + " " + text
+		}
+	}
+	return q
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/benchgraph/benchgraph/internal/cache"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/results"
 )
@@ -49,10 +50,24 @@ func Run(ctx context.Context, cases []*Case, options Options) (*results.Run, err
 	return s.run, errors.Join(err, s.activate(nil), s.save(s.run), s.close())
 }
 
-// CheckData finds the mistakes in the cases' data files that show without a server or a download.
+// CheckData finds the mistakes in the cases' data files that show without a server or a download, and says how each table is read.
 func CheckData(ctx context.Context, cases []*Case, options Options) error {
 	cases = slices.DeleteFunc(slices.Clone(cases), func(c *Case) bool { return c.selection.Data.Downloads() })
-	return (&session{options: options.withDefaults()}).openStages(ctx, cases)
+	s := &session{options: options.withDefaults()}
+	err := cache.Root(options.CacheDir).Create()
+	if err == nil {
+		err = s.openStages(ctx, cases)
+	}
+	shown := map[string]bool{}
+	for _, st := range s.stages {
+		for _, reading := range st.data.Readings() {
+			if !shown[reading] {
+				s.options.Progress.Note("%s", reading)
+			}
+			shown[reading] = true
+		}
+	}
+	return err
 }
 
 // interleavedStages groups the stages that take turns: those of one graph on different targets,

@@ -11,12 +11,14 @@ import (
 	"github.com/benchgraph/benchgraph/querygen"
 	"github.com/benchgraph/benchgraph/results"
 	"github.com/benchgraph/benchgraph/runners"
+	"github.com/benchgraph/benchgraph/runners/vendors"
 	"github.com/benchgraph/benchgraph/workloads"
 )
 
 // A runner provides the servers of one target. The exported methods are those of runners.Runner.
 type runner interface {
 	Info() results.Info
+	Dialect() database.Dialect
 	Traits() runners.Traits
 	WhyNoAuthorization() string
 	Prepare(context.Context, runners.Dataset) (*runners.Snapshot, error)
@@ -27,20 +29,21 @@ type runner interface {
 
 // A server is a running database. The exported methods are those of runners.Server.
 type server interface {
-	Client() *database.Client
-	Authorize(context.Context) (database.Endpoint, error)
+	Conn() database.Conn
+	Authorize(context.Context) error
 	Deauthorize(context.Context) error
 	RAM() (bytes int64, known bool)
 	Meter(track bool) *runners.Meter
 	CompilerCPU() (cpu time.Duration, known bool)
 	Tidy(context.Context) error
+	Grew(database.Counts)
 	Err() error
 	Stop() error
 
 	startup() time.Duration
 	// bind returns a query as this server runs it, and check holds it to its expectations afterwards.
-	bind(context.Context, *workloads.Query, workloads.Files) (querygen.Query, error)
-	check(context.Context, *workloads.Query, workloads.Outcome) ([]workloads.Check, error)
+	bind(context.Context, workloads.Gate, *workloads.Query, workloads.Files) (querygen.Query, error)
+	check(context.Context, workloads.Gate, *workloads.Query, workloads.Outcome) ([]workloads.Check, error)
 	// useClients has later loads sent by a launcher's clients or, given nil, by this process.
 	useClients(context.Context, *remote.Launcher) error
 	load(context.Context, querygen.Spec, load.Options, load.Hooks) (*results.Load, error)
@@ -52,7 +55,7 @@ type realRunner struct {
 }
 
 func newRealRunner(ctx context.Context, config runners.Config) (runner, error) {
-	r, err := runners.New(ctx, config)
+	r, err := vendors.All().Open(ctx, config)
 	return realRunner{r, config.Progress}, err
 }
 
@@ -74,15 +77,12 @@ type realServer struct {
 
 func (s *realServer) startup() time.Duration { return s.Startup }
 
-func (s *realServer) bind(ctx context.Context, q *workloads.Query, files workloads.Files) (querygen.Query, error) {
-	if err := q.Explain(ctx, s.Client()); err != nil {
-		return querygen.Query{}, err
-	}
-	return q.Bind(ctx, s.Client(), files)
+func (*realServer) bind(ctx context.Context, gate workloads.Gate, q *workloads.Query, files workloads.Files) (querygen.Query, error) {
+	return q.Bind(ctx, gate, files)
 }
 
-func (s *realServer) check(ctx context.Context, q *workloads.Query, outcome workloads.Outcome) ([]workloads.Check, error) {
-	return q.Check(ctx, s.Client(), outcome)
+func (*realServer) check(ctx context.Context, gate workloads.Gate, q *workloads.Query, outcome workloads.Outcome) ([]workloads.Check, error) {
+	return q.Check(ctx, gate, outcome)
 }
 
 func (s *realServer) useClients(ctx context.Context, launcher *remote.Launcher) (err error) {

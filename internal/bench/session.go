@@ -4,11 +4,11 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/benchgraph/benchgraph/internal/cache"
 	"github.com/benchgraph/benchgraph/internal/progress"
 	"github.com/benchgraph/benchgraph/internal/remote"
 	"github.com/benchgraph/benchgraph/internal/version"
@@ -20,6 +20,7 @@ import (
 
 // Options hold for a whole run, duel or validation. All but CacheDir may be left out.
 type Options struct {
+	// CacheDir is the root of a cache.
 	CacheDir string
 	// Command reproduces the run, and Commit names the commit under test where git cannot.
 	Command []string
@@ -118,12 +119,16 @@ func (s *session) findCommits(ctx context.Context, cases []*Case) {
 }
 
 func (s *session) openCache(ctx context.Context, cases []*Case) error {
-	release, err := runners.HoldCache(ctx, s.options.CacheDir)
+	root := cache.Root(s.options.CacheDir)
+	if err := root.Create(); err != nil {
+		return err
+	}
+	release, err := root.Hold(ctx)
 	if err != nil {
 		return err
 	}
 	s.closers = append(s.closers, release)
-	s.counts = newCountStore(filepath.Join(s.options.CacheDir, runners.CountsFolder), s.options)
+	s.counts = newCountStore(root.Path(cache.Counts), s.options)
 	if s.options.CleanupCommand == nil {
 		return nil
 	}

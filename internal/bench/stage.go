@@ -2,11 +2,14 @@ package bench
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/results"
+	"github.com/benchgraph/benchgraph/workloads"
 	"github.com/benchgraph/benchgraph/workloads/dataset"
 )
 
@@ -28,6 +31,11 @@ func (st *stage) pending() []*measurement {
 	return slices.DeleteFunc(slices.Clone(st.measurements), func(m *measurement) bool { return !m.pending() })
 }
 
+// gate is the way of a measurement's own statements to the running server.
+func (st *stage) gate(m *measurement) workloads.Gate {
+	return workloads.Gate{Conn: st.live.server.Conn(), Writable: st.live.snapshot.Imported || m.Target.AllowWrites}
+}
+
 // open imports the graph, and binds, explains and sizes every pool before anything is timed.
 // A fault of the server fails the stage's measurements; only a mistake of the user's ends the run.
 func (st *stage) open(ctx context.Context) error {
@@ -41,7 +49,7 @@ func (st *stage) open(ctx context.Context) error {
 	}
 	for _, m := range st.measurements {
 		if err != nil && m.pending() {
-			m.end(results.Failed, err.Error())
+			m.end(statusAfter(err), err.Error())
 		}
 		if m.result.Status != results.Done {
 			st.session.record(m)
@@ -52,6 +60,14 @@ func (st *stage) open(ctx context.Context) error {
 		return st.live.stop()
 	}
 	return nil
+}
+
+// statusAfter skips what a server cannot do, and fails all else.
+func statusAfter(err error) results.Status {
+	if _, unsupported := errors.AsType[*database.UnsupportedError](err); unsupported {
+		return results.Skipped
+	}
+	return results.Failed
 }
 
 func (st *stage) prepare(ctx context.Context) error {
@@ -84,9 +100,10 @@ func (st *stage) prepare(ctx context.Context) error {
 
 // skipUnsupported reports whether any measurement is left.
 func (st *stage) skipUnsupported() bool {
-	info := st.live.runner.Info()
+	runner := st.live.runner
+	version := runner.Info().Version
 	for _, m := range st.pending() {
-		if reason := m.unsupported(info.Vendor, info.Version); reason != "" {
+		if reason := m.unsupported(runner.Dialect(), version); reason != "" {
 			m.end(results.Skipped, reason)
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/benchgraph/benchgraph/internal/answers"
@@ -118,7 +117,7 @@ func (a *asker) askAll(ctx context.Context) ([]*answers.Query, error) {
 	// Reads go first, so that nothing that a rollback might leave in an index can reach them.
 	for _, writes := range []bool{false, true} {
 		for i, m := range a.measurements {
-			if m.query.Writes != writes {
+			if m.result.Writes != writes {
 				continue
 			}
 			queries[i] = a.outcome(ctx, m)
@@ -189,15 +188,17 @@ func (a *asker) ask(ctx context.Context, m *measurement, q *answers.Query) error
 	if err != nil {
 		return err
 	}
-	answer := m.query.Answer
-	rule := answers.Rule{Sets: answer.Sets, Ignore: answer.Ignore, Among: strings.Join(answer.Among.For(a.live.runner.Info().Vendor), "")}
-	if m.query.Writes {
+	rule := answers.Rule{Sets: m.query.Answer.Sets, Ignore: m.query.Answer.Ignore}
+	if rule.Among, err = m.query.Among(ctx, a.gate(m)); err != nil {
+		return err
+	}
+	if m.result.Writes {
 		return a.write(ctx, m, executions, rule, q)
 	}
 	q.Answers = make([]answers.Answer, len(executions))
 	for i, statements := range executions {
 		err := m.inTime(ctx, 1, func(ctx context.Context) (err error) {
-			q.Answers[i], err = answers.Ask(ctx, a.live.server.Client(), statements, rule)
+			q.Answers[i], err = answers.Ask(ctx, a.live.server.Conn(), statements, rule)
 			return err
 		})
 		if err != nil {
@@ -208,7 +209,7 @@ func (a *asker) ask(ctx context.Context, m *measurement, q *answers.Query) error
 }
 
 func (a *asker) write(ctx context.Context, m *measurement, executions [][]database.Statement, rule answers.Rule, q *answers.Query) (err error) {
-	client := a.live.server.Client()
+	client := a.live.server.Conn()
 	if a.before == nil {
 		if a.before, err = answers.Survey(ctx, client); err != nil {
 			return err
@@ -223,6 +224,9 @@ func (a *asker) write(ctx context.Context, m *measurement, executions [][]databa
 		q.Answers, q.Effect, err = run(ctx, client, executions, rule, a.before)
 		return err
 	})
+	if err == nil && a.live.written {
+		a.live.server.Grew(q.Effect.Growth)
+	}
 	if err != nil || a.live.written {
 		return err
 	}
@@ -253,7 +257,7 @@ func (m *measurement) executions() ([][]database.Statement, error) {
 
 // inTime holds ask to the time-out of so many executions.
 func (m *measurement) inTime(ctx context.Context, executions int, ask func(context.Context) error) error {
-	timeout := m.Method.Load.QueryTimeout
+	timeout, ctx := m.Method.Load.QueryTimeout, database.WithTimeout(ctx, 0)
 	if timeout <= 0 {
 		return ask(ctx)
 	}

@@ -43,7 +43,7 @@ func (st *stage) warmUpHot(ctx context.Context) error {
 	if st.live.runner.Traits().Rollback && st.live.snapshot.Imported {
 		statements = append(statements, database.Statement{Text: "CREATE ()"}, database.Statement{Text: "CREATE ()-[:TempEdge]->()"})
 	}
-	_, err := st.live.server.Client().Transact(ctx, statements, false)
+	_, err := st.live.server.Conn().Transact(database.WithTimeout(ctx, database.ScanTimeout), statements, false)
 	return err
 }
 

@@ -4,8 +4,12 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+)
 
-	"github.com/benchgraph/benchgraph/internal/database"
+// The two syntaxes of schema statements, CREATE INDEX ON and CREATE INDEX FOR, by the vendor that each comes from.
+const (
+	onSyntax  = "memgraph"
+	forSyntax = "neo4j"
 )
 
 // A SchemaChange is what a statement does to the schema.
@@ -39,7 +43,7 @@ func ParseSchema(text string) (SchemaChange, bool) {
 	if !IsSchema(text) {
 		return SchemaChange{}, false
 	}
-	d := &ddl{cursor: newCursor(text), dialect: database.Memgraph}
+	d := &ddl{cursor: newCursor(text), syntax: onSyntax}
 	d.drop = d.next().is("DROP")
 	var modifiers []string
 	for !d.token.isAny("INDEX", "CONSTRAINT") {
@@ -61,10 +65,10 @@ func ParseSchema(text string) (SchemaChange, bool) {
 
 type ddl struct {
 	cursor
-	drop    bool
-	dialect database.Dialect
-	item    Schema
-	// exotic says that only the statement's own dialect can express it.
+	drop   bool
+	syntax string
+	item   Schema
+	// exotic says that only the statement's own syntax can express it.
 	exotic bool
 }
 
@@ -115,7 +119,7 @@ func (d *ddl) properties() {
 		}
 		d.item.Properties = append(d.item.Properties, path[len(path)-1])
 		// Without a variable before it, a path leads into a map.
-		d.exotic = d.exotic || len(path) > 1 && d.dialect == database.Memgraph
+		d.exotic = d.exotic || len(path) > 1 && d.syntax == onSyntax
 	}
 	switch {
 	case d.accept("("):
@@ -138,9 +142,9 @@ func (d *ddl) index(modifiers []string) []Schema {
 		return nil
 	case has("GLOBAL"):
 		d.skipRest()
-		return []Schema{{Native: d.text, Only: database.Memgraph}}
+		return []Schema{{Native: d.text, Only: onSyntax}}
 	case d.accept("FOR"):
-		d.dialect = database.Neo4j
+		d.syntax = forSyntax
 		d.target()
 		d.expect("ON")
 		d.properties()
@@ -159,16 +163,16 @@ func (d *ddl) index(modifiers []string) []Schema {
 		d.vector(options)
 	case has("POINT"):
 		d.item.Kind = Point
-	case has("FULLTEXT"), has("TEXT") && d.dialect == database.Memgraph:
+	case has("FULLTEXT"), has("TEXT") && d.syntax == onSyntax:
 		d.item.Kind = Text
 		d.item.Name = cmp.Or(d.item.Name, "text_"+d.item.Label+d.item.Type)
 	}
 	// Neo4j's TEXT index finds substrings; elsewhere a plain index is the nearest.
-	if d.exotic || len(options) > 0 && !has("BTREE") || has("TEXT") && d.dialect == database.Neo4j {
-		d.item.Native, d.item.Only = d.text, d.dialect
+	if d.exotic || len(options) > 0 && !has("BTREE") || has("TEXT") && d.syntax == forSyntax {
+		d.item.Native, d.item.Only = d.text, d.syntax
 	}
 	if d.exotic || d.item.Is(Vector) && d.item.Dimensions == 0 && !d.drop {
-		return []Schema{{Name: d.item.Name, Native: d.text, Only: d.dialect}}
+		return []Schema{{Name: d.item.Name, Native: d.text, Only: d.syntax}}
 	}
 	return []Schema{d.item}
 }
@@ -194,7 +198,7 @@ func (d *ddl) vector(options map[string]any) {
 	d.item.Name = cmp.Or(d.item.Name, "vector_"+d.item.Label+d.item.Type)
 	d.item.Capacity, _ = options["capacity"].(int64)
 	dimensions, similarity := options["dimension"], options["metric"]
-	if d.dialect == database.Neo4j {
+	if d.syntax == forSyntax {
 		dimensions, similarity = options["vector.dimensions"], options["vector.similarity_function"]
 	}
 	d.item.Dimensions, _ = dimensions.(int64)
@@ -202,7 +206,7 @@ func (d *ddl) vector(options map[string]any) {
 	case "cos", "cosine":
 		d.item.Similarity = "cosine"
 	case "":
-		if d.dialect == database.Neo4j {
+		if d.syntax == forSyntax {
 			d.item.Similarity = "cosine"
 		}
 	case "l2sq", "euclidean":
@@ -221,7 +225,7 @@ func (d *ddl) constraint() []Schema {
 	if !d.accept("REQUIRE") {
 		d.expect("ASSERT")
 	}
-	d.dialect = database.Neo4j // so that n.p is not a path
+	d.syntax = forSyntax // so that n.p is not a path
 	exists := d.token.is("EXISTS") && d.peek().is("(") && d.accept("EXISTS")
 	d.properties()
 	defer d.options()
@@ -253,7 +257,7 @@ func (d *ddl) typed(neo4j bool) []Schema {
 		return []Schema{d.item}
 	}
 	if neo4j {
-		return []Schema{{Name: d.item.Name, Native: d.text, Only: database.Neo4j}}
+		return []Schema{{Name: d.item.Name, Native: d.text, Only: forSyntax}}
 	}
-	return []Schema{{Native: d.text, Only: database.Memgraph}}
+	return []Schema{{Native: d.text, Only: onSyntax}}
 }

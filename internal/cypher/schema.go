@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/benchgraph/benchgraph/internal/database"
+	"github.com/benchgraph/benchgraph/internal/release"
 	"github.com/benchgraph/benchgraph/internal/suggest"
 )
 
@@ -51,9 +49,9 @@ type Schema struct {
 	ValueType string `yaml:"-" json:"value_type,omitempty"`
 	// Unindexed marks a Unique that was written for Memgraph, where it builds no index.
 	Unindexed bool `yaml:"-" json:"unindexed,omitempty"`
-	// Native is a script's own statement for something that only its dialect Only can say exactly.
-	Native string           `yaml:"-" json:"native,omitempty"`
-	Only   database.Dialect `yaml:"-" json:"only,omitempty"`
+	// Native is a script's own statement for something that only the vendor Only can say exactly.
+	Native string `yaml:"-" json:"native,omitempty"`
+	Only   string `yaml:"-" json:"only,omitempty"`
 }
 
 // Is reports whether s is of that kind.
@@ -81,157 +79,23 @@ func (s Schema) String() string {
 	return strings.TrimSpace(cmp.Or(noun, "index")) + " on " + on
 }
 
-// Unsupported returns why a server cannot have s, or nothing. An empty version is the newest.
-func (s Schema) Unsupported(dialect database.Dialect, version string) string {
-	vendor, since := "Memgraph", s.memgraphSince()
-	if dialect == database.Neo4j {
-		vendor, since = "Neo4j", s.neo4jSince()
-	}
+// Never stands for the first release with something that a vendor does not have.
+const Never = "never"
+
+// Lacking words why a vendor's version cannot have s, given the first release that can, or returns nothing.
+func (s Schema) Lacking(vendor, title, since, version string) string {
 	switch {
-	case s.Only == dialect && since == never:
-		return ""
-	case since == never:
-		return fmt.Sprintf("%s has nothing like the %s", vendor, s)
-	case !AtLeast(version, since):
-		return fmt.Sprintf("the %s needs %s %s or later", s, vendor, since)
+	case since == Never && s.Only == vendor:
+	case since == Never:
+		return fmt.Sprintf("%s has nothing like the %s", title, s)
+	case !release.AtLeast(version, since):
+		return fmt.Sprintf("the %s needs %s %s or later", s, title, since)
 	}
 	return ""
 }
 
-const never = "never"
-
-func (s Schema) memgraphSince() string {
-	edge := s.Type != ""
-	switch {
-	case s.Label == "" && !edge:
-		return never
-	case s.Is(Text):
-		return "3.6"
-	case s.Is(Vector) && edge:
-		return "3.4"
-	case s.Is(Vector):
-		return "3.0"
-	case edge && (!s.Is(Index) || len(s.Properties) > 1):
-		return never
-	case edge:
-		return "2.20"
-	case s.Is(Point), s.Is(Typed):
-		return "2.21"
-	case s.Is(Index) && len(s.Properties) > 1:
-		return "3.2"
-	}
-	return ""
-}
-
-func (s Schema) neo4jSince() string {
-	switch {
-	case s.Label == "" && s.Type == "", s.Is(Text) && len(s.Properties) == 0:
-		return never
-	case s.Is(Vector):
-		return "5.18"
-	case s.Is(Typed), s.Is(Unique) && s.Type != "":
-		return "5.9"
-	}
-	return ""
-}
-
-// AtLeast reports whether a version such as v3.12.0 is minimum or later. One without numbers is.
-func AtLeast(version, minimum string) bool {
-	numbers := func(version string) (parts []int) {
-		for part := range strings.SplitSeq(regexp.MustCompile(`\d+(\.\d+)*`).FindString(version), ".") {
-			if n, err := strconv.Atoi(part); err == nil {
-				parts = append(parts, n)
-			}
-		}
-		return parts
-	}
-	have := numbers(version)
-	return have == nil || slices.Compare(append(have, 0, 0), numbers(minimum)) >= 0
-}
-
-// Create returns the statements that create s: none for what the server has built in.
-// Running them again does no harm, except for Memgraph's named indexes.
-func (s Schema) Create(dialect database.Dialect) []string {
-	switch {
-	case s.Only == dialect:
-		return []string{s.Native}
-	case dialect == database.Memgraph:
-		return s.forMemgraph()
-	case len(s.Properties) == 0:
-		return nil
-	}
-	return []string{s.forNeo4j()}
-}
-
-func (s Schema) forMemgraph() []string {
-	edge, on := "", ":"+Quote(s.Label+s.Type)
-	if s.Type != "" {
-		edge = "EDGE "
-	}
-	constraint := "CREATE CONSTRAINT ON (n" + on + ") ASSERT "
-	if len(s.Properties) > 0 {
-		on += "(" + s.list("") + ")"
-	}
-	switch s.Kind {
-	case Unique:
-		statements := []string{constraint + s.list("n.") + " IS UNIQUE"}
-		if !s.Unindexed {
-			// Releases before 3.2 have no composite index, and all can use the first property.
-			statements = append(statements, Schema{Label: s.Label, Properties: s.Properties[:1]}.forMemgraph()...)
-		}
-		return statements
-	case Exists:
-		return []string{constraint + "EXISTS (" + s.list("n.") + ")"}
-	case Typed:
-		return []string{constraint + s.list("n.") + " IS TYPED " + s.ValueType}
-	case Text:
-		return []string{"CREATE TEXT " + edge + "INDEX " + Quote(s.Name) + " ON " + on}
-	case Vector:
-		metric := map[bool]string{true: "cos", false: "l2sq"}[s.Similarity == "cosine"]
-		return []string{fmt.Sprintf(`CREATE VECTOR %sINDEX %s ON %s WITH CONFIG {"dimension": %d, "capacity": %d, "metric": %q}`,
-			edge, Quote(s.Name), on, s.Dimensions, cmp.Or(s.Capacity, 1000), metric)}
-	case Point:
-		return []string{"CREATE POINT INDEX ON " + on}
-	}
-	return []string{"CREATE " + edge + "INDEX ON " + on}
-}
-
-func (s Schema) forNeo4j() string {
-	target := "IF NOT EXISTS FOR (n:" + Quote(s.Label) + ")"
-	if s.Type != "" {
-		target = "IF NOT EXISTS FOR ()-[n:" + Quote(s.Type) + "]-()"
-	}
-	if s.Name != "" {
-		target = Quote(s.Name) + " " + target
-	}
-	properties := s.list("n.")
-	switch s.Kind {
-	case Unique:
-		return "CREATE CONSTRAINT " + target + " REQUIRE (" + properties + ") IS UNIQUE"
-	case Exists:
-		return "CREATE CONSTRAINT " + target + " REQUIRE " + properties + " IS NOT NULL"
-	case Typed:
-		return "CREATE CONSTRAINT " + target + " REQUIRE " + properties + " IS :: " + s.ValueType
-	case Text:
-		return "CREATE FULLTEXT INDEX " + target + " ON EACH [" + properties + "]"
-	case Vector:
-		return fmt.Sprintf("CREATE VECTOR INDEX %s ON (%s) OPTIONS {indexConfig: {`vector.dimensions`: %d, `vector.similarity_function`: %q}}",
-			target, properties, s.Dimensions, cmp.Or(s.Similarity, "euclidean"))
-	case Point:
-		return "CREATE POINT INDEX " + target + " ON (" + properties + ")"
-	}
-	return "CREATE INDEX " + target + " ON (" + properties + ")"
-}
-
-// DropIndex returns the statement that drops a plain index on nodes. Neo4j needs its name.
-func (s Schema) DropIndex(dialect database.Dialect) string {
-	if dialect == database.Memgraph {
-		return "DROP INDEX ON :" + Quote(s.Label) + "(" + s.list("") + ")"
-	}
-	return "DROP INDEX " + Quote(s.Name) + " IF EXISTS"
-}
-
-func (s Schema) list(prefix string) string {
+// PropertyList returns the quoted properties, each after prefix, separated by commas.
+func (s Schema) PropertyList(prefix string) string {
 	names := make([]string, len(s.Properties))
 	for i, p := range s.Properties {
 		names[i] = prefix + Quote(p)

@@ -43,6 +43,11 @@ func StartsWith(text string, tokens ...string) bool {
 	return c.accept(tokens...)
 }
 
+// StartsWithAny reports whether a statement begins with one of the phrases, whose tokens are separated by spaces.
+func StartsWithAny(text string, phrases ...string) bool {
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return StartsWith(text, strings.Fields(phrase)...) })
+}
+
 // ReadsNothing reports whether a statement creates without looking at the graph: it has UNWIND, and then
 // CREATE and SET, with no subquery, no pattern in an expression and no function that could see other data.
 func ReadsNothing(text string) bool {

@@ -1,5 +1,3 @@
-// Package database reaches a Bolt server outside the timed window, through the
-// official driver: readiness, schema, import and reading values.
 package database
 
 import (
@@ -10,18 +8,9 @@ import (
 	"github.com/benchgraph/benchgraph/internal/fault"
 )
 
-// A Dialect is a vendor's flavour of Cypher.
-type Dialect = string
-
-// The dialects that benchgraph writes.
-const (
-	Memgraph Dialect = "memgraph"
-	Neo4j    Dialect = "neo4j"
-)
-
 // An Endpoint says where a server is and how to log in.
 type Endpoint struct {
-	// URI has the scheme bolt or neo4j, plain or with +s or +ssc.
+	// URI has a scheme that names the protocol, such as bolt, neo4j+s or redis.
 	URI string `json:"uri"`
 	// Database is empty for the server's default.
 	Database string `json:"database,omitempty"`

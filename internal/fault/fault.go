@@ -12,6 +12,8 @@ const (
 	ExitGate  = 1
 	ExitInput = 2
 	ExitRun   = 3
+	// ExitNoVerdict is that of a gate that lacks the evidence to pass or fail.
+	ExitNoVerdict = 4
 )
 
 type coded struct {

@@ -7,12 +7,8 @@ import (
 	"io"
 	"math"
 	"net"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"sync"
-	"syscall"
 	"testing"
 	"time"
 
@@ -22,35 +18,8 @@ import (
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/protocols/resp"
 	"github.com/benchgraph/benchgraph/internal/testsupport/standin"
+	"github.com/benchgraph/benchgraph/internal/testsupport/testbed"
 )
-
-// startFalkorDB returns an empty server that is started for the test.
-func startFalkorDB(t *testing.T) database.Endpoint {
-	module := os.Getenv("FALKORDB_MODULE")
-	if module == "" {
-		t.Skip("needs FALKORDB_MODULE, and redis-server on PATH")
-	}
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil || free.Close() != nil {
-		t.Fatal(err)
-	}
-	_, port, _ := net.SplitHostPort(free.Addr().String())
-	server := exec.CommandContext(t.Context(), "redis-server", "--bind", "127.0.0.1", "--port", port, "--dir", t.TempDir(), "--save", "", "--loadmodule", module)
-	server.Env = append(os.Environ(), "LD_LIBRARY_PATH="+filepath.Join(filepath.Dir(module), "lib"))
-	server.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
-	if err := server.Start(); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = server.Wait() })
-	e := database.Endpoint{URI: "redis://" + free.Addr().String()}
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(20 * time.Millisecond) {
-		if _, err := Run(t.Context(), e, poolOf(0, read("q")), Options{Workers: 1}, Hooks{}); err == nil {
-			return e
-		} else if time.Now().After(deadline) {
-			t.Fatal(err)
-		}
-	}
-}
 
 // redisCommands returns a function that sends a command through another client than ours.
 func redisCommands(t *testing.T, e database.Endpoint) func(...any) any {
@@ -68,7 +37,7 @@ func redisCommands(t *testing.T, e database.Endpoint) func(...any) any {
 
 func TestRowsValuesAndChangesOnRealFalkorDB(t *testing.T) {
 	eachTransport(t, func(t *testing.T, o Options) {
-		e := startFalkorDB(t)
+		e := testbed.FalkorDB(t)
 		do := redisCommands(t, e)
 		o.Workers = 3
 		s := runOn(t, e, poolOf(40, write("CREATE (:N {i: $i, s: 'some longer text'})-[:E {w: 0.5}]->()"), write("MATCH (n:None) DELETE n"), write("MERGE (:One)"), read("RETURN")), o)
@@ -96,7 +65,7 @@ func TestRowsValuesAndChangesOnRealFalkorDB(t *testing.T) {
 
 func TestTheLimitsOfRealFalkorDB(t *testing.T) {
 	t.Parallel()
-	e := startFalkorDB(t)
+	e := testbed.FalkorDB(t)
 	do := redisCommands(t, e)
 	const slow = "UNWIND range(1, 30000) AS a UNWIND range(1, 30000) AS b WITH a, b WHERE a + b < 0 RETURN a"
 	var spares Spares
@@ -132,7 +101,7 @@ func TestTheLimitsOfRealFalkorDB(t *testing.T) {
 
 func TestPasswordsAndTLSOnRealFalkorDB(t *testing.T) {
 	t.Parallel()
-	plain := startFalkorDB(t)
+	plain := testbed.FalkorDB(t)
 	do := redisCommands(t, plain)
 	do("ACL", "SETUSER", "me", "on", ">pässword 1", "~*", "+@all")
 	do("CONFIG", "SET", "requirepass", "default's")

@@ -14,6 +14,7 @@ type outcome struct {
 	index, rows   int64
 	// changed is said of a success, and unknown of a failure that may have committed.
 	changed, unknown bool
+	growth           results.Counts
 	due, sent, end   instant
 	// overslept is the part of the lag for which a worker was free.
 	overslept time.Duration

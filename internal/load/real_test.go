@@ -27,7 +27,7 @@ func runOn(t *testing.T, e database.Endpoint, pool Pool, o Options) *results.Loa
 	return s
 }
 
-func wantValue(t *testing.T, c *database.Client, text string, want int64) {
+func wantValue(t *testing.T, c database.Conn, text string, want int64) {
 	t.Helper()
 	if got, err := database.Value[int64](t.Context(), c, text); got != want || err != nil {
 		t.Errorf("%s: got %d, %v; want %d", text, got, err, want)

@@ -67,6 +67,7 @@ func (r *recorder) addSuccesses(batch []outcome) {
 		}
 		if o.changed {
 			kind.changed++
+			kind.Growth = kind.Growth.Plus(o.growth)
 		} else {
 			kind.unchanged = o.index
 		}
@@ -191,4 +192,5 @@ func addCounts(t *results.Tally, other results.Tally) {
 	t.Unknown += other.Unknown
 	t.Retries += other.Retries
 	t.Rows += other.Rows
+	t.Growth = t.Growth.Plus(other.Growth)
 }

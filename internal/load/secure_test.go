@@ -16,7 +16,7 @@ import (
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/testsupport/standin"
 	"github.com/benchgraph/benchgraph/internal/testsupport/testbed"
-	"github.com/benchgraph/benchgraph/runners"
+	"github.com/benchgraph/benchgraph/runners/neo4j"
 )
 
 // The runners keep auth off, so this test starts its server itself.
@@ -37,7 +37,7 @@ dbms.usage_report.enabled=false
 // startSecureNeo4j returns a server that demands TLS and a password, once it has been given that password.
 func startSecureNeo4j(t *testing.T) database.Endpoint {
 	libraries, home := filepath.Join(testbed.Neo4jHome(t), "lib", "*"), t.TempDir()
-	if !strings.Contains(libraries, runners.Neo4jVersion) {
+	if !strings.Contains(libraries, neo4j.Version) {
 		t.Skip("this test starts only the pinned release")
 	}
 	must := func(err error) {

@@ -129,7 +129,7 @@ func (w *worker) conclude(o *protocols.Outcome, broken error, now instant) (retr
 		w.lastFailure = connectionFailure(broken, o.MayHaveCommitted)
 	default:
 		success := w.outcome(now)
-		success.rows, success.changed = o.Rows, o.Changed
+		success.rows, success.changed, success.growth = o.Rows, o.Changed, o.Growth
 		w.ledger.add(success)
 		if w.run.keepRows {
 			w.run.rows = o.Records

@@ -8,6 +8,8 @@ import (
 	"io"
 	"net/url"
 	"time"
+
+	"github.com/benchgraph/benchgraph/results"
 )
 
 // A Server is what a protocol knows of the server that the user named.
@@ -105,6 +107,8 @@ type Outcome struct {
 	Records [][]any
 	// Changed says that the server's counters show a change to the graph.
 	Changed bool
+	// Growth is what they show to have been created less what was deleted.
+	Growth results.Counts
 	// MayHaveCommitted says that the server was asked to commit a write, and has not refused.
 	MayHaveCommitted bool
 	Failure          *Failure

@@ -159,7 +159,7 @@ func TestThreePodsLoadNeo4j(t *testing.T) {
 	must(t, err)
 	must(t, fleet.Close())
 
-	found, err := database.Value[[]any](t.Context(), server.Client(), "MATCH (e:Entry) RETURN [count(e), count(DISTINCT e.n), max(e.n)]")
+	found, err := database.Value[[]any](t.Context(), server.Conn(), "MATCH (e:Entry) RETURN [count(e), count(DISTINCT e.n), max(e.n)]")
 	must(t, err)
 	equal(t, found, []any{int64(entries), int64(entries), int64(entries)})
 	equal(t, []int64{summary.Successes, summary.Failures, summary.Latency.Count, int64(summary.Workers)}, []int64{entries, 0, entries, 6})

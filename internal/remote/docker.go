@@ -12,21 +12,21 @@ import (
 	containers "github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/pkg/stdcopy"
 
+	"github.com/benchgraph/benchgraph/internal/docker"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/progress"
 	"github.com/benchgraph/benchgraph/internal/remote/wire"
-	"github.com/benchgraph/benchgraph/runners"
 )
 
-// docker launches one client on the network of a server in a container.
-type docker struct {
+// dockerHost launches one client on the network of a server in a container.
+type dockerHost struct {
 	// image is the user's. Without one, own is used.
 	image    string
 	own      ownImage
 	progress progress.Reporter
 }
 
-func (d *docker) launch(ctx context.Context, server Server) (*Fleet, error) {
+func (d *dockerHost) launch(ctx context.Context, server Server) (*Fleet, error) {
 	image := d.image
 	if image == "" {
 		if err := d.own.ensure(ctx, server.Engine, d.progress); err != nil {
@@ -47,7 +47,7 @@ func (d *docker) launch(ctx context.Context, server Server) (*Fleet, error) {
 // A containerLink is attached to a container.
 type containerLink struct {
 	pipes
-	engine *runners.Engine
+	engine *docker.Engine
 	id     string
 	// stderr is complete once ended is closed.
 	stderr bytes.Buffer

@@ -19,9 +19,9 @@ import (
 	"github.com/docker/docker/api/types/filters"
 	"github.com/docker/docker/api/types/image"
 
+	"github.com/benchgraph/benchgraph/internal/docker"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/progress"
-	"github.com/benchgraph/benchgraph/runners"
 )
 
 // ClientCommand is the hidden sub-command with which benchgraph stands in for boltclient in its own image.
@@ -39,7 +39,7 @@ type ownImage struct {
 	tag string
 }
 
-func (o *ownImage) ensure(ctx context.Context, engine *runners.Engine, reporter progress.Reporter) error {
+func (o *ownImage) ensure(ctx context.Context, engine *docker.Engine, reporter progress.Reporter) error {
 	if runtime.GOOS != "linux" {
 		return fault.Input("this benchgraph is not a Linux program: build docker/boltclient/Dockerfile and give it as --load-image")
 	}
@@ -59,7 +59,7 @@ func (o *ownImage) ensure(ctx context.Context, engine *runners.Engine, reporter 
 }
 
 // removeOthers leaves those that a container uses, which the engine refuses to remove.
-func (o *ownImage) removeOthers(ctx context.Context, engine *runners.Engine) {
+func (o *ownImage) removeOthers(ctx context.Context, engine *docker.Engine) {
 	ours := filters.NewArgs(filters.Arg("label", imageLabel), filters.Arg("reference", imageRepository))
 	found, _ := engine.ImageList(ctx, image.ListOptions{Filters: ours})
 	for _, other := range found {
@@ -71,7 +71,7 @@ func (o *ownImage) removeOthers(ctx context.Context, engine *runners.Engine) {
 	}
 }
 
-func (o *ownImage) build(ctx context.Context, engine *runners.Engine) error {
+func (o *ownImage) build(ctx context.Context, engine *docker.Engine) error {
 	files, err := programFiles()
 	if err != nil {
 		return err

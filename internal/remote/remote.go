@@ -17,12 +17,12 @@ import (
 	"time"
 
 	"github.com/benchgraph/benchgraph/internal/database"
+	"github.com/benchgraph/benchgraph/internal/docker"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/internal/progress"
 	"github.com/benchgraph/benchgraph/internal/version"
 	"github.com/benchgraph/benchgraph/results"
-	"github.com/benchgraph/benchgraph/runners"
 )
 
 // A Place is where the load comes from.
@@ -66,7 +66,7 @@ func (c Config) Clients() int { return max(c.Replicas, 1) }
 func (c Config) Validate(server results.Place, uri string) error {
 	switch {
 	case c.On == Docker && server != results.Docker:
-		return fault.Input("--client-in-docker puts the client on the server's Docker network, so it needs --installation-type docker")
+		return fault.Input("--client-in-docker puts the client on the server's Docker network, so it needs --installation-type dockerHost")
 	case c.On != Kubernetes:
 		return nil
 	case server != results.External:
@@ -110,7 +110,7 @@ type Server struct {
 	// Endpoint has the password that all jobs of the fleet log in with.
 	Endpoint database.Endpoint
 	// Engine, Network and NetworkURI are those of a server in a container.
-	Engine              *runners.Engine
+	Engine              *docker.Engine
 	Network, NetworkURI string
 }
 
@@ -126,7 +126,7 @@ type Launcher struct {
 func Open(ctx context.Context, c Config, reporter progress.Reporter) (*Launcher, error) {
 	l := &Launcher{progress: reporter, noted: version.String()}
 	if c.On == Docker {
-		l.launch = (&docker{image: c.Image, progress: reporter}).launch
+		l.launch = (&dockerHost{image: c.Image, progress: reporter}).launch
 		return l, nil
 	}
 	k, err := openCluster(ctx, c, reporter)

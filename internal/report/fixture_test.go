@@ -13,6 +13,8 @@ import (
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/latency"
 	"github.com/benchgraph/benchgraph/results"
+	"github.com/benchgraph/benchgraph/runners/memgraph"
+	"github.com/benchgraph/benchgraph/runners/neo4j"
 )
 
 // hostile tries to be markup, a formula or a command in every format at once.
@@ -36,11 +38,11 @@ func newMaker(seed uint64) *maker {
 		Git:     results.Git{Commit: fmt.Sprintf("%016x%016x%08x", m.Uint64(), m.Uint64(), m.Uint32()), Branch: "main", Time: started, Depth: int(seed) + 1},
 		Host:    results.Host{Name: "secret-host", OS: "linux", Arch: "amd64", CPU: "Test CPU", Cores: 8, RAM: 32 << 30},
 	}
-	return m.on(database.Memgraph, "3.1.0")
+	return m.on(memgraph.Name, "3.1.0")
 }
 
 // on makes the following measurements those of another target.
-func (m *maker) on(vendor database.Dialect, version string) *maker {
+func (m *maker) on(vendor string, version string) *maker {
 	m.run.Targets = append(m.run.Targets, results.Target{Name: string(vendor), Info: results.Info{
 		Vendor: vendor, Place: results.Native, Version: version, Source: "/home/somebody/server", Settings: map[string]string{"workers": "8"},
 	}})
@@ -180,7 +182,7 @@ func sweptRun() *results.Run {
 	m.noise = 0.04
 	for i, speed := range []float64{4000, 2500} {
 		if i > 0 {
-			m.on(database.Neo4j, "5.26.0")
+			m.on(neo4j.Name, "5.26.0")
 		}
 		for _, query := range []string{"expansion_1", "expansion_2"} {
 			for _, workers := range []int{16, 1, 2, 4, 8} {

@@ -11,17 +11,17 @@ import (
 )
 
 // Plan lists the measurements that a run would make, with the time that each may take.
-func Plan(w io.Writer, steps []*bench.Step) error {
+func Plan(w io.Writer, cases []*bench.Case) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "MEASUREMENT\tTARGET\tWORKERS\tWARM-UP\tREPEAT\tABOUT")
-	for _, step := range steps {
-		estimate := max(time.Second, bench.Estimate(step).Round(time.Second)).String()
-		if step.Skip != "" {
-			estimate = "skipped: " + step.Skip
+	for _, c := range cases {
+		estimate := max(time.Second, bench.Estimate(c).Round(time.Second)).String()
+		if c.Skip != "" {
+			estimate = "skipped: " + c.Skip
 		}
-		k := step.Key
-		fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%d\t%s\n", k.Name(), k.Target, k.Workers, k.WarmUp, step.Method.Repeat, estimate)
+		k := c.Key
+		fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%d\t%s\n", k.Name(), k.Target, k.Workers, k.WarmUp, c.Method.Repeat, estimate)
 	}
-	fmt.Fprintf(table, "\n%d in all, in about %s plus any download and import.\n", len(steps), cmp.Or(bench.Estimate(steps...).Round(time.Second), time.Second))
+	fmt.Fprintf(table, "\n%d in all, in about %s plus any download and import.\n", len(cases), cmp.Or(bench.Estimate(cases...).Round(time.Second), time.Second))
 	return table.Flush()
 }

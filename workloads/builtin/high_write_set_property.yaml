@@ -49,7 +49,9 @@ data:
         prop19: $row
         prop20: $row
 
-defaults: {class: update}
+defaults:
+  class: update
+  falkordb: {skip: "FalkorDB does not write a value that a property already has, and these are all alike"}
 queries:
   test:
     write_20_attributes_set_property: |

@@ -1,4 +1,5 @@
 # The queries here are also those of pokec and of the workloads that derive from it.
+# FalkorDB lets one edge stand twice in a pattern, so its texts forbid that where it can happen in a graph without loops.
 description: A generated social network with Pokec's schema and sizes
 
 variables:
@@ -65,15 +66,27 @@ queries:
     expansion_3:
       class: analytical
       cypher: "MATCH (:User {id: $id})-->()-->()-->(n:User) RETURN DISTINCT n.id AS id"
+      falkordb: |
+        MATCH (:User {id: $id})-[e1]->()-[e2]->()-[e3]->(n:User)
+        WHERE e1 <> e3 RETURN DISTINCT n.id AS id
     expansion_3_with_filter:
       class: analytical
       cypher: "MATCH (:User {id: $id})-->()-->()-->(n:User) WHERE n.age >= 18 RETURN DISTINCT n.id AS id"
+      falkordb: |
+        MATCH (:User {id: $id})-[e1]->()-[e2]->()-[e3]->(n:User)
+        WHERE e1 <> e3 AND n.age >= 18 RETURN DISTINCT n.id AS id
     expansion_4:
       class: analytical
       cypher: "MATCH (:User {id: $id})-->()-->()-->()-->(n:User) RETURN DISTINCT n.id AS id"
+      falkordb: |
+        MATCH (:User {id: $id})-[e1]->()-[e2]->()-[e3]->()-[e4]->(n:User)
+        WHERE e1 <> e3 AND e1 <> e4 AND e2 <> e4 RETURN DISTINCT n.id AS id
     expansion_4_with_filter:
       class: analytical
       cypher: "MATCH (:User {id: $id})-->()-->()-->()-->(n:User) WHERE n.age >= 18 RETURN DISTINCT n.id AS id"
+      falkordb: |
+        MATCH (:User {id: $id})-[e1]->()-[e2]->()-[e3]->()-[e4]->(n:User)
+        WHERE e1 <> e3 AND e1 <> e4 AND e2 <> e4 AND n.age >= 18 RETURN DISTINCT n.id AS id
 
     neighbours_2:
       class: analytical
@@ -98,8 +111,16 @@ queries:
         MATCH (a:User {id: $from}), (b:User {id: $to})
         MATCH p = shortestPath((a)-[*..${max_path_hops}]->(b))
         RETURN [n IN nodes(p) | n.id] AS path
+      falkordb: |
+        MATCH (a:User {id: $from}), (b:User {id: $to})
+        WITH shortestPath((a)-[*..${max_path_hops}]->(b)) AS p WHERE p IS NOT NULL
+        RETURN [n IN nodes(p) | n.id] AS path
       answer:
         among:
+          falkordb: |
+            MATCH (a:User {id: $from}), (b:User {id: $to}) WITH a, b
+            MATCH p = allShortestPaths((a)-[*..${max_path_hops}]->(b))
+            RETURN [n IN nodes(p) | n.id] AS path
           memgraph: |
             MATCH (a:User {id: $from}), (b:User {id: $to}) WITH a, b
             MATCH p = (a)-[*ALLSHORTEST ${max_path_hops} (e, n | 1) total]->(b)
@@ -119,6 +140,7 @@ queries:
         MATCH (a:User {id: $from}), (b:User {id: $to})
         MATCH p = shortestPath((a)-[*..${max_path_hops}]->(b)) WHERE all(n IN nodes(p) WHERE n = a OR n.age >= 18)
         RETURN [n IN nodes(p) | n.id] AS path
+      falkordb: {skip: "FalkorDB cannot filter the nodes of a shortest path while it searches"}
       answer:
         among:
           # With n.age in this filter, Memgraph 2.14 loses paths.
@@ -138,6 +160,10 @@ queries:
         RETURN extract(n IN nodes(p) | n.id) AS path
       neo4j: |
         MATCH (a:User {id: $from}), (b:User {id: $to})
+        MATCH p = allShortestPaths((a)-[*..2]->(b))
+        RETURN [n IN nodes(p) | n.id] AS path
+      falkordb: |
+        MATCH (a:User {id: $from}), (b:User {id: $to}) WITH a, b
         MATCH p = allShortestPaths((a)-[*..2]->(b))
         RETURN [n IN nodes(p) | n.id] AS path
 
@@ -172,8 +198,15 @@ queries:
     pattern_long:
       class: analytical
       cypher: "MATCH (:User {id: $id})-->()-->()-->()<--(n) RETURN n LIMIT 1"
+      falkordb: |
+        MATCH (:User {id: $id})-[e1]->()-[e2]->()-[e3]->()<-[e4]-(n)
+        WHERE e1 <> e3 AND e1 <> e4 AND e3 <> e4 RETURN n LIMIT 1
       answer: # The paths are too many to list, but their ends are not.
-        among: "MATCH (:User {id: $id})-->()-->()-->()<--(n) RETURN DISTINCT n"
+        among:
+          cypher: "MATCH (:User {id: $id})-->()-->()-->()<--(n) RETURN DISTINCT n"
+          falkordb: |
+            MATCH (:User {id: $id})-[e1]->()-[e2]->()-[e3]->()<-[e4]-(n)
+            WHERE e1 <> e3 AND e1 <> e4 AND e3 <> e4 RETURN DISTINCT n
     pattern_cycle:
       class: analytical
       cypher: "MATCH (a:User {id: $id})-[there]->(n)-[back]->(a) RETURN there, n, back"
@@ -230,10 +263,18 @@ include: {from: social/basic/*_analytical, group: traversals}
 defaults: {class: analytical}
 queries:
   traversals:
-    expansion_5_analytical: |
-      MATCH (:User {id: $id})-->()-->()-->()-->()-->(n:User) RETURN DISTINCT n.id AS id
-    expansion_5_with_filter_analytical: |
-      MATCH (:User {id: $id})-->()-->()-->()-->()-->(n:User) WHERE n.age >= 18 RETURN DISTINCT n.id AS id
+    expansion_5_analytical:
+      cypher: |
+        MATCH (:User {id: $id})-->()-->()-->()-->()-->(n:User) RETURN DISTINCT n.id AS id
+      falkordb: |
+        MATCH (:User {id: $id})-[e1]->()-[e2]->()-[e3]->()-[e4]->()-[e5]->(n:User)
+        WHERE e1 <> e3 AND e1 <> e4 AND e1 <> e5 AND e2 <> e4 AND e2 <> e5 AND e3 <> e5 RETURN DISTINCT n.id AS id
+    expansion_5_with_filter_analytical:
+      cypher: |
+        MATCH (:User {id: $id})-->()-->()-->()-->()-->(n:User) WHERE n.age >= 18 RETURN DISTINCT n.id AS id
+      falkordb: |
+        MATCH (:User {id: $id})-[e1]->()-[e2]->()-[e3]->()-[e4]->()-[e5]->(n:User)
+        WHERE e1 <> e3 AND e1 <> e4 AND e1 <> e5 AND e2 <> e4 AND e2 <> e5 AND e3 <> e5 AND n.age >= 18 RETURN DISTINCT n.id AS id
     neighbours_5_with_data_and_filter_analytical: |
       MATCH (:User {id: $id})-[*1..5]->(n:User) WHERE n.age >= 18 RETURN DISTINCT n.id AS id, n
 
@@ -250,6 +291,7 @@ queries:
       memgraph: "MATCH (a:User {id: 1})-[*BFS]-(b:User) RETURN count(*) AS paths"
       # Neo4j plans this as a pruning breadth-first search. ANY SHORTEST takes it minutes on 400 users.
       neo4j: "MATCH (a:User {id: 1})-[*]-(b:User) WHERE b <> a RETURN count(DISTINCT b) AS paths"
+      falkordb: {skip: "FalkorDB has no breadth-first search that ignores direction"}
     starts_with: MATCH (n:User) WHERE n.gender STARTS WITH 'm' RETURN count(n) AS users
     or_filter: MATCH (n) WHERE (n:User AND n.id = 1) OR (n:User AND n.id = 2) RETURN count(n) AS users
 

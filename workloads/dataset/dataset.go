@@ -42,6 +42,8 @@ type Dataset struct {
 	importFiles, loaded map[string]string
 	// unknownSource says what else scripts may read.
 	unknownSource string
+	// temporary has the indexes that Prepare made for the import alone, on each connection.
+	temporary map[database.Conn]database.Schema
 }
 
 // Open finds the sources of a graph and fingerprints them. The first time that it meets a
@@ -61,7 +63,7 @@ func Open(ctx context.Context, spec Spec, options Options) (*Dataset, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Dataset{spec: spec, options: options, finder: finder}
+	d := &Dataset{spec: spec, options: options, finder: finder, temporary: map[database.Conn]database.Schema{}}
 	if options.NoImport && spec.Downloads() {
 		d.leaveUnread()
 		return d, nil
@@ -164,7 +166,7 @@ func (d *Dataset) Verify(counts database.Counts) error {
 }
 
 // Import loads the graph into an empty database, after Prepare.
-func (d *Dataset) Import(ctx context.Context, client *database.Client) error {
+func (d *Dataset) Import(ctx context.Context, conn database.Conn) error {
 	for _, reading := range d.Readings() {
 		d.options.Progress.Note("%s", reading)
 	}
@@ -173,7 +175,7 @@ func (d *Dataset) Import(ctx context.Context, client *database.Client) error {
 	}
 	task := d.options.Progress.Begin("import "+d.Name(), d.survey.Rows, progress.Rows)
 	defer task.End()
-	l, err := newLoader(ctx, client, d.options, task)
+	l, err := newLoader(ctx, conn, d.options, task)
 	if err != nil {
 		return err
 	}
@@ -185,7 +187,7 @@ func (d *Dataset) Import(ctx context.Context, client *database.Client) error {
 		return err
 	}
 	if d.survey.AsWritten != "" {
-		err = d.importAsWritten(ctx, client, task)
+		err = d.importAsWritten(ctx, conn, task)
 	} else {
 		err = d.importBatches(ctx, l)
 	}

@@ -10,8 +10,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/benchgraph/benchgraph/internal/cypher"
 	"github.com/benchgraph/benchgraph/internal/database"
+	"github.com/benchgraph/benchgraph/internal/testsupport/testbed"
+	"github.com/benchgraph/benchgraph/runners/memgraph"
+	"github.com/benchgraph/benchgraph/runners/neo4j"
 )
 
 // In a form, #L stands for labels, #i for an id, #v for any value and #n for the statement's number.
@@ -70,14 +72,14 @@ var (
 // matchesOneAtATime compares the graphs of random scripts with those of running each statement by itself.
 // BENCHGRAPH_TEST_SCRIPTS sets their number, and BENCHGRAPH_TEST_SEED the first seed.
 // scansInOrder says that the server meets nodes in the order of their creation, unless it uses an index.
-func matchesOneAtATime(t *testing.T, client *database.Client, count int, scansInOrder bool) {
+func matchesOneAtATime(t *testing.T, client database.Conn, count int, scansInOrder bool) {
 	if n, err := strconv.Atoi(os.Getenv("BENCHGRAPH_TEST_SCRIPTS")); err == nil {
 		count = n
 	}
 	first, _ := strconv.Atoi(os.Getenv("BENCHGRAPH_TEST_SEED"))
 	for seed := first; seed < first+count; seed++ {
 		t.Run(strconv.Itoa(seed), func(t *testing.T) {
-			must(t, client.Wipe(t.Context(), nil))
+			testbed.Wipe(t, client)
 			g := &scriptGenerator{t: t, client: client, Rand: rand.New(rand.NewPCG(uint64(seed), 1)), onlyCreates: seed%2 == 0}
 			g.generate(scansInOrder)
 			want, text := graph(t, client), strings.Join(g.statements, ";\n")+";\n"
@@ -104,7 +106,7 @@ func matchesOneAtATime(t *testing.T, client *database.Client, count int, scansIn
 type scriptGenerator struct {
 	*rand.Rand
 	t           *testing.T
-	client      *database.Client
+	client      database.Conn
 	onlyCreates bool
 
 	statements []string
@@ -124,9 +126,9 @@ func (g *scriptGenerator) fill(form string) string {
 func (g *scriptGenerator) generate(scansInOrder bool) {
 	others := otherForms
 	if g.IntN(3) == 0 {
-		index := cypher.Schema{Label: "A", Properties: []string{"id"}}.Create(g.client.Dialect)[0]
+		index := map[string]string{memgraph.Name: "CREATE INDEX ON :A(id)", neo4j.Name: "CREATE INDEX FOR (n:A) ON (n.id)"}[g.client.Dialect().Name()]
 		g.try(index)
-		must(g.t, awaitIndexes(g.t.Context(), g.client))
+		must(g.t, g.client.AwaitSchema(g.t.Context()))
 	} else if scansInOrder {
 		others = slices.Concat(otherForms, orderForms, orderForms)
 	}

@@ -14,7 +14,9 @@ import (
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/progress"
+	"github.com/benchgraph/benchgraph/internal/testsupport/testbed"
 	"github.com/benchgraph/benchgraph/internal/yamlfile"
+	"github.com/benchgraph/benchgraph/runners/neo4j"
 )
 
 type files map[string]string
@@ -122,7 +124,7 @@ func wantSame(t testing.TB, got, want []string) {
 	}
 }
 
-func run(t testing.TB, client *database.Client, text string) [][]any {
+func run(t testing.TB, client database.Conn, text string) [][]any {
 	t.Helper()
 	result, err := client.Run(t.Context(), text, nil)
 	if err != nil {
@@ -132,9 +134,9 @@ func run(t testing.TB, client *database.Client, text string) [][]any {
 }
 
 // tryLoad takes a dataset into an emptied database as a runner does.
-func tryLoad(t testing.TB, client *database.Client, d *Dataset) error {
+func tryLoad(t testing.TB, client database.Conn, d *Dataset) error {
 	t.Helper()
-	must(t, client.Wipe(t.Context(), nil))
+	testbed.Wipe(t, client)
 	must(t, d.Prepare(t.Context(), client))
 	if err := d.Import(t.Context(), client); err != nil {
 		return err
@@ -145,7 +147,7 @@ func tryLoad(t testing.TB, client *database.Client, d *Dataset) error {
 	return d.Verify(counts)
 }
 
-func load(t testing.TB, client *database.Client, spec Spec) *Dataset {
+func load(t testing.TB, client database.Conn, spec Spec) *Dataset {
 	t.Helper()
 	d := open(t, spec)
 	must(t, tryLoad(t, client, d))
@@ -153,7 +155,7 @@ func load(t testing.TB, client *database.Client, spec Spec) *Dataset {
 }
 
 // graph lists every node and edge with its typed properties, without internal ids, sorted.
-func graph(t testing.TB, client *database.Client) (lines []string) {
+func graph(t testing.TB, client database.Conn) (lines []string) {
 	t.Helper()
 	nodes := map[any]string{}
 	for _, row := range run(t, client, "MATCH (n) RETURN id(n), labels(n), properties(n)") {
@@ -197,10 +199,10 @@ func typed(value any) string {
 }
 
 // schemaOf lists the indexes and constraints of a database that have properties.
-func schemaOf(t testing.TB, client *database.Client) (lines []string) {
+func schemaOf(t testing.TB, client database.Conn) (lines []string) {
 	t.Helper()
 	listings := map[string]string{"index": "SHOW INDEX INFO", "constraint": "SHOW CONSTRAINT INFO"}
-	if client.Dialect == database.Neo4j {
+	if client.Dialect().Name() == neo4j.Name {
 		listings = map[string]string{
 			"index":      "SHOW INDEXES YIELD type, labelsOrTypes, properties",
 			"constraint": "SHOW CONSTRAINTS YIELD type, labelsOrTypes, properties",

@@ -12,6 +12,7 @@ import (
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/testsupport/testbed"
 	"github.com/benchgraph/benchgraph/runners"
+	"github.com/benchgraph/benchgraph/runners/vendors"
 )
 
 // untouched hands the importer a folder's own files, in place of those that Tables writes.
@@ -41,10 +42,10 @@ func openFolder(t *testing.T, folder string) *Dataset {
 }
 
 // inBulk returns a Neo4j whose graph its importer has built.
-func inBulk(t *testing.T, d runners.Dataset) *database.Client {
+func inBulk(t *testing.T, d runners.Dataset) database.Conn {
 	config := testbed.Neo4jConfig()
 	config.CacheDir = testbed.CacheDir(t)
-	r, err := runners.New(t.Context(), config)
+	r, err := vendors.All().Open(t.Context(), config)
 	must(t, err)
 	t.Cleanup(func() { must(t, r.Close()) })
 	snapshot, err := r.Prepare(t.Context(), d)
@@ -54,11 +55,11 @@ func inBulk(t *testing.T, d runners.Dataset) *database.Client {
 	}
 	server, err := r.Start(t.Context(), snapshot)
 	must(t, err)
-	return server.Client()
+	return server.Conn()
 }
 
 // exactGraph adds the server's own type and text of each value, which tell a zone from an offset.
-func exactGraph(t *testing.T, client *database.Client) []string {
+func exactGraph(t *testing.T, client database.Conn) []string {
 	lines := graph(t, client)
 	for _, row := range run(t, client, "MATCH (n) UNWIND keys(n) AS key RETURN n.id, key, valueType(n[key]), toStringOrNull(n[key])") {
 		lines = append(lines, fmt.Sprint(row))

@@ -26,15 +26,15 @@ type loader struct {
 	changed bool
 }
 
-func newLoader(ctx context.Context, client *database.Client, options Options, task progress.Task) (*loader, error) {
-	mode, err := storageMode(ctx, client)
+func newLoader(ctx context.Context, conn database.Conn, options Options, task progress.Task) (*loader, error) {
+	mode, err := conn.StorageMode(ctx)
 	if err != nil {
 		return nil, err
 	}
 	l := &loader{workers: options.Workers}
 	l.ctx, l.cancel = context.WithCancel(ctx)
-	l.sender = sender{client: client, task: task, rollsBack: mode != "IN_MEMORY_ANALYTICAL", exact: true, unmatched: missingNodes}
-	if l.onDisk = mode == "ON_DISK_TRANSACTIONAL"; l.onDisk {
+	l.sender = sender{conn: conn, task: task, traits: conn.Dialect().Traits(mode), exact: true, unmatched: missingNodes}
+	if !l.traits.ParallelImport {
 		l.workers = 1
 	}
 	l.waiting.dir = options.CacheDir

@@ -9,6 +9,9 @@ import (
 
 	"github.com/benchgraph/benchgraph/internal/testsupport/standin"
 	"github.com/benchgraph/benchgraph/internal/testsupport/testbed"
+	"github.com/benchgraph/benchgraph/runners"
+	"github.com/benchgraph/benchgraph/runners/memgraph"
+	"github.com/benchgraph/benchgraph/runners/neo4j"
 )
 
 // A recorder is a stand-in server that accepts batches, unless fault has another reply.
@@ -23,15 +26,19 @@ type recorder struct {
 }
 
 func (r *recorder) importInto(t *testing.T, spec Spec) error {
-	config := standin.Config{Answer: r.answer}
-	if r.touched = map[any]bool{}; r.mode != "" {
-		config.Agent = "Neo4j/v5.11.0 compatible graph database server - Memgraph"
-	}
-	server, err := standin.Listen(config)
+	r.touched = map[any]bool{}
+	server, err := standin.Listen(standin.Config{Answer: r.answer})
 	must(t, err)
 	// Close waits for the server's goroutines, after which the counts can be read.
 	defer server.Close()
-	return open(t, spec).Import(t.Context(), testbed.Connect(t, server.Endpoint))
+	var vendor runners.Vendor = neo4j.Vendor{}
+	if r.mode != "" {
+		vendor = memgraph.Vendor{}
+	}
+	conn, err := vendor.Connect(t.Context(), server.Endpoint)
+	must(t, err)
+	defer conn.Close()
+	return open(t, spec).Import(t.Context(), conn)
 }
 
 func (r *recorder) answer(q standin.Query) standin.Reply {

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/benchgraph/benchgraph/internal/cypher"
+	"github.com/benchgraph/benchgraph/internal/database"
 )
 
 // Scripts that only create are sent in batches. No statement of theirs reads anything but the nodes at
@@ -59,16 +60,6 @@ func spelling(text string) string {
 	return cypher.Spelling(text)
 }
 
-// startsAny reports whether a statement begins with one of the phrases.
-func startsAny(text string, phrases ...string) bool {
-	for _, phrase := range phrases {
-		if cypher.StartsWith(text, strings.Fields(phrase)...) {
-			return true
-		}
-	}
-	return false
-}
-
 func roleOf(text string) role {
 	spelt := spelling(text)
 	switch names := wipeStatement.FindStringSubmatch(spelt); {
@@ -77,12 +68,12 @@ func roleOf(text string) role {
 		return wipe
 	case spelt == dumpCleanUp, exportCleanUp.MatchString(spelt):
 		return cleanUp
-	case startsAny(text, "CREATE TRIGGER", "ENABLE TTL"):
+	case cypher.StartsWithAny(text, "CREATE TRIGGER", "ENABLE TTL"):
 		return watcher
 	case cypher.ReadsNothing(text) && !strings.Contains(text, exportLabel):
 		return computed
-	case startsAny(text, "CREATE ENUM", "SET DESCRIPTION", "ANALYZE GRAPH", "FREE MEMORY"),
-		startsAny(text, "MATCH", "RETURN", "SHOW") && !cypher.Writes(text) && !cypher.Uses(text, "CALL", "LOAD"):
+	case cypher.StartsWithAny(text, "CREATE ENUM", "SET DESCRIPTION", "ANALYZE GRAPH", "FREE MEMORY"),
+		cypher.StartsWithAny(text, "MATCH", "RETURN", "SHOW") && !cypher.Writes(text) && !cypher.Uses(text, "CALL", "LOAD"):
 		return harmless
 	}
 	return unknownRole
@@ -182,7 +173,7 @@ func (b *batchSurveyor) other(s statement, r role) error {
 	b.watched = b.watched || r == watcher
 	b.unscaffolded = b.unscaffolded || r == computed
 	// A TTL deletes nodes.
-	b.Uncertain = b.Uncertain || r == computed || startsAny(s.text, "ENABLE TTL")
+	b.Uncertain = b.Uncertain || r == computed || cypher.StartsWithAny(s.text, "ENABLE TTL")
 	b.Rows++
 	return check(s)
 }
@@ -193,8 +184,11 @@ func (d *Dataset) importBatches(ctx context.Context, l *loader) error {
 		if err := l.finish(); err != nil || !d.survey.Scaffold {
 			return err
 		}
-		_, err := l.client.Run(ctx, removal(l.client.Dialect, scaffoldLabel, ""), nil)
-		return err
+		removal, err := l.conn.Adapt(ctx, "MATCH (n:"+scaffoldLabel+") REMOVE n:"+scaffoldLabel)
+		if err != nil {
+			return err
+		}
+		return database.Execute(ctx, l.conn, removal)
 	})
 	other := func(s statement, r role) error {
 		before := l.drain
@@ -209,7 +203,7 @@ func (d *Dataset) importBatches(ctx context.Context, l *loader) error {
 		}
 		l.changed = l.changed || r == computed
 		defer l.task.Add(1)
-		_, err := d.runStatement(ctx, l.client, s, nil)
+		_, err := d.runStatement(ctx, l.conn, s, nil)
 		return err
 	}
 	visitor := batchVisitor{row: l.add, schema: func(cypher.SchemaChange) {}, other: other}

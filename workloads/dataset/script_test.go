@@ -9,6 +9,7 @@ import (
 
 	"github.com/benchgraph/benchgraph/internal/cypher"
 	"github.com/benchgraph/benchgraph/internal/database"
+	"github.com/benchgraph/benchgraph/internal/testsupport/testbed"
 )
 
 func sample(name string) Spec {
@@ -118,7 +119,7 @@ func TestReleasedFingerprints(t *testing.T) {
 	}
 }
 
-func importsTheSamples(t *testing.T, client *database.Client) {
+func importsTheSamples(t *testing.T, client database.Conn) {
 	items := []string{"(:Item id=1)", "(:Item id=2)", "(:Item id=3)"}
 	for name, want := range map[string][]string{
 		"late-edge.cypher":        {"(:A id=1)", `(:A id=1)-[R v="new"]->(:A id=2)`, "(:A id=2)"},
@@ -136,13 +137,13 @@ func importsTheSamples(t *testing.T, client *database.Client) {
 	}
 }
 
-func runsSamplesAsWritten(t *testing.T, client *database.Client, names ...string) {
+func runsSamplesAsWritten(t *testing.T, client database.Conn, names ...string) {
 	for _, name := range names {
 		text, err := os.ReadFile("testdata/scripts/" + name)
 		must(t, err)
 		statements, err := cypher.Split(string(text), name)
 		must(t, err)
-		must(t, client.Wipe(t.Context(), nil))
+		testbed.Wipe(t, client)
 		for _, s := range statements {
 			run(t, client, s.Text)
 		}
@@ -167,7 +168,7 @@ func TestOneLongStatementIsNotCutIntoLines(t *testing.T) {
 	}
 }
 
-func schemaKeepsItsPlace(t *testing.T, client *database.Client) {
+func schemaKeepsItsPlace(t *testing.T, client database.Conn) {
 	const unique = "CREATE INDEX ON :A(id); CREATE CONSTRAINT one FOR (a:A) REQUIRE a.id IS UNIQUE;\nMERGE (:A {id: 1});\n"
 	wantError(t, tryLoad(t, client, open(t, script(t, unique+"CREATE (:A {id: 1});\nDROP CONSTRAINT one;"))), "s.cypher:3:")
 
@@ -182,7 +183,7 @@ func schemaKeepsItsPlace(t *testing.T, client *database.Client) {
 	}
 }
 
-func triggerIsThereAfterTheImport(t *testing.T, client *database.Client) {
+func triggerIsThereAfterTheImport(t *testing.T, client database.Conn) {
 	load(t, client, sample("trigger.cypher"))
 	run(t, client, "CREATE (:A {id: 2})")
 	run(t, client, "DROP TRIGGER audit")
@@ -190,7 +191,7 @@ func triggerIsThereAfterTheImport(t *testing.T, client *database.Client) {
 }
 
 // Memgraph reads an absolute path wherever it runs from.
-func loadsAnAbsolutePath(t *testing.T, client *database.Client) {
+func loadsAnAbsolutePath(t *testing.T, client database.Conn) {
 	path, err := filepath.Abs("testdata/scripts/pets.csv")
 	must(t, err)
 	d := load(t, client, script(t, fmt.Sprintf("LOAD CSV FROM %q WITH HEADER AS row CREATE (:Pet {name: row.name});", path)))
@@ -199,7 +200,7 @@ func loadsAnAbsolutePath(t *testing.T, client *database.Client) {
 	}
 }
 
-func loadsFromTheImportFolder(t *testing.T, client *database.Client) {
+func loadsFromTheImportFolder(t *testing.T, client database.Conn) {
 	folder, err := database.Value[string](t.Context(), client, "SHOW SETTINGS YIELD name, value WHERE name = 'server.directories.import' RETURN value")
 	must(t, err)
 	d := open(t, sample("load-csv.cypher"))

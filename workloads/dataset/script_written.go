@@ -104,7 +104,7 @@ func (w *writtenSurveyor) noteScans(text string) {
 // A scriptRunner runs statements as written.
 type scriptRunner struct {
 	*Dataset
-	client *database.Client
+	conn database.Conn
 	// parameters has the values that the server computed.
 	parameters map[string]any
 	// declared is the schema of the scripts so far, and made is what was created for it and for the Spec.
@@ -115,13 +115,13 @@ type scriptRunner struct {
 	firstIdle place
 }
 
-// madeSchema is an index or constraint with the statements that drop it again.
+// madeSchema is an index or constraint with what drops it again.
 type madeSchema struct {
 	item  cypher.Schema
 	drops database.Schema
 }
 
-func (d *Dataset) importAsWritten(ctx context.Context, client *database.Client, task progress.Task) error {
+func (d *Dataset) importAsWritten(ctx context.Context, conn database.Conn, task progress.Task) error {
 	if d.survey.Rows >= slowScans {
 		d.options.Progress.Note("%s runs one statement at a time, because %s", d.Name(), d.survey.AsWritten)
 	}
@@ -129,10 +129,10 @@ func (d *Dataset) importAsWritten(ctx context.Context, client *database.Client, 
 		d.options.Progress.Note("the script of %s scans for nodes, which is slow on a large graph: %s", d.Name(), advice)
 	}
 	// An index can change what a statement does, so those for the edges of tables must go.
-	if err := d.dropTemporaryIndexes(ctx, client); err != nil {
+	if err := d.dropTemporaryIndexes(ctx, conn); err != nil {
 		return err
 	}
-	r := &scriptRunner{Dataset: d, client: client, parameters: map[string]any{}}
+	r := &scriptRunner{Dataset: d, conn: conn, parameters: map[string]any{}}
 	if err := r.setSchema(ctx, d.spec.scriptIndexes()); err != nil {
 		return err
 	}
@@ -165,12 +165,12 @@ func (r *scriptRunner) run(ctx context.Context, s statement) error {
 	for _, name := range cypher.Parameters(s.text) {
 		used[name] = r.parameters[name]
 	}
-	result, err := r.runStatement(ctx, r.client, s, used)
+	result, err := r.runStatement(ctx, r.conn, s, used)
 	switch {
 	case err != nil || result == nil:
 	case s.parameter != "":
 		r.parameters[s.parameter] = result.Rows[0][0]
-	case createdNothing(result) && cypher.StartsWith(s.text, "MATCH") && cypher.Uses(s.text, "CREATE", "MERGE"):
+	case result.Growth == database.Counts{} && cypher.StartsWith(s.text, "MATCH") && cypher.Uses(s.text, "CREATE", "MERGE"):
 		if r.idle == 0 {
 			r.firstIdle = s.at
 		}
@@ -182,48 +182,31 @@ func (r *scriptRunner) run(ctx context.Context, s statement) error {
 // setSchema gives the database what the scripts have declared so far, and the indexes in more.
 func (r *scriptRunner) setSchema(ctx context.Context, more []cypher.Schema) error {
 	all := cypher.SchemaChange{Items: more}.Apply(slices.Clone(r.declared))
-	wanted := slices.DeleteFunc(slices.Clone(all), func(item cypher.Schema) bool { return isPartOfConstraint(r.client, item, all) })
+	wanted := slices.DeleteFunc(slices.Clone(all), func(item cypher.Schema) bool { return isPartOfConstraint(r.conn, item, all) })
 	var kept []madeSchema
 	for _, m := range r.made {
 		if at := slices.IndexFunc(wanted, func(item cypher.Schema) bool { return item.String() == m.item.String() }); at >= 0 {
 			kept, wanted = append(kept, m), slices.Delete(wanted, at, at+1)
 			continue
 		}
-		for _, drop := range m.drops {
-			if _, err := r.client.Run(ctx, drop, nil); err != nil {
-				return fmt.Errorf("drop the %s: %w", m.item, err)
-			}
+		if err := r.conn.Drop(ctx, m.drops); err != nil {
+			return fmt.Errorf("drop the %s: %w", m.item, err)
 		}
 	}
 	r.made = kept
 	for _, item := range wanted {
-		if err := r.add(ctx, item); err != nil {
+		drops, err := addSchema(ctx, r.conn, item)
+		if err != nil {
 			return err
 		}
+		r.made = append(r.made, madeSchema{item, drops})
 	}
 	return nil
 }
 
-// add creates an item, and learns from the server's lists how to drop it. Finish reports what a server cannot have.
-func (r *scriptRunner) add(ctx context.Context, item cypher.Schema) error {
-	before, err := r.client.Schema(ctx)
-	if err != nil {
-		return err
-	}
-	if _, err := createSchema(ctx, r.client, item); err != nil {
-		return err
-	}
-	after, err := r.client.Schema(ctx)
-	if err != nil {
-		return err
-	}
-	r.made = append(r.made, madeSchema{item, slices.DeleteFunc(after, func(drop string) bool { return slices.Contains(before, drop) })})
-	return awaitIndexes(ctx, r.client)
-}
-
 // runStatement runs one statement of a script. It gives no result for one that it skips with a note.
-func (d *Dataset) runStatement(ctx context.Context, client *database.Client, s statement, parameters map[string]any) (*database.Result, error) {
-	text, err := inDialect(ctx, client, s.text)
+func (d *Dataset) runStatement(ctx context.Context, conn database.Conn, s statement, parameters map[string]any) (*database.Result, error) {
+	text, err := conn.Adapt(ctx, s.text)
 	if err != nil {
 		return nil, err
 	}
@@ -231,10 +214,10 @@ func (d *Dataset) runStatement(ctx context.Context, client *database.Client, s s
 		d.options.Progress.Note("%s: skipped, because the server has no such statement: %.60s", s.at, s.text)
 		return nil, nil
 	}
-	result, err := client.Run(ctx, text, parameters)
+	result, err := conn.Run(ctx, text, parameters)
 	// Dumps have these, but only some releases and editions take them. They put nothing into the graph.
-	if reason, refused := refusalOf(err); refused && startsAny(text, "ENABLE TTL", "SET DESCRIPTION") {
-		d.options.Progress.Note("%s: skipped %.60s, which the server refuses: %.120s", s.at, text, strings.Join(strings.Fields(reason), " "))
+	if refusal := database.Refused(err); refusal != nil && cypher.StartsWithAny(text, "ENABLE TTL", "SET DESCRIPTION") {
+		d.options.Progress.Note("%s: skipped %.60s, which the server refuses: %.120s", s.at, text, strings.Join(strings.Fields(refusal.Message), " "))
 		return nil, nil
 	}
 	if err != nil {

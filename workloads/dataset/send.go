@@ -2,14 +2,11 @@ package dataset
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/neo4j/neo4j-go-driver/v5/neo4j"
 
 	"github.com/benchgraph/benchgraph/internal/cypher"
 	"github.com/benchgraph/benchgraph/internal/database"
@@ -22,12 +19,9 @@ const maxAttempts = 5
 
 // A sender runs batches, and accounts for every row that must make an edge.
 type sender struct {
-	client *database.Client
+	conn   database.Conn
 	task   progress.Task
-	// rollsBack says that a statement which the server refused has left nothing behind.
-	rollsBack bool
-	// onDisk says that the server is Memgraph in its on-disk mode.
-	onDisk bool
+	traits database.Traits
 	// exact says that a row must find exactly one node at each end.
 	exact bool
 	// unmatched gets each row that found no nodes. It is called from several goroutines.
@@ -37,37 +31,28 @@ type sender struct {
 // send reports again if the batch lost a conflict and can safely be sent once more.
 // After a broken connection nothing is resent: the batch may have been committed.
 func (s *sender) send(ctx context.Context, b *batch) (again bool, err error) {
-	result, err := s.client.Run(ctx, b.statement(), map[string]any{"rows": b.rows})
+	result, err := s.conn.Run(ctx, b.statement(), map[string]any{"rows": b.rows})
 	if err == nil {
 		return false, s.account(ctx, b, result)
 	}
-	refusal, refused := errors.AsType[*neo4j.Neo4jError](err)
-	if !refused || !s.rollsBack || ctx.Err() != nil {
+	refusal := database.Refused(err)
+	if refusal == nil || !s.traits.Atomic || ctx.Err() != nil {
 		return false, located(b.span(), err)
 	}
-	if isConflict(refusal) {
+	if refusal.Cause == database.Conflict {
 		if b.attempts++; b.attempts < maxAttempts {
 			return true, nil
 		}
-	} else if len(b.rows) > 1 && s.mayBlameRows(refusal) {
+	} else if len(b.rows) > 1 {
 		// Halves lead to the faulty row, and fit where the whole needed too much memory.
 		return false, runAll(ctx, b.halves(), 1, s.send)
 	}
 	return false, located(b.span(), err)
 }
 
-// mayBlameRows is always true of Memgraph, which calls even a malformed date a transient error.
-func (s *sender) mayBlameRows(e *neo4j.Neo4jError) bool {
-	return s.client.Dialect == database.Memgraph || e.Classification() == "ClientError" || strings.Contains(e.Code, "Memory")
-}
-
-func isConflict(e *neo4j.Neo4jError) bool {
-	return strings.HasSuffix(e.Code, ".DeadlockDetected") || strings.Contains(e.Msg, "conflicting transactions")
-}
-
 // located blames the input for what a server refuses as a client's error.
 func located(where string, err error) error {
-	if refusal, ok := errors.AsType[*neo4j.Neo4jError](err); ok && refusal.Classification() == "ClientError" {
+	if cause := database.CauseOf(err); cause == database.Invalid || cause == database.Forbidden {
 		return fault.Input("%s: %w", where, err)
 	}
 	return fmt.Errorf("%s: %w", where, err)
@@ -128,7 +113,7 @@ func (s *sender) account(ctx context.Context, b *batch, result *database.Result)
 func (s *sender) findUnmatched(ctx context.Context, b *batch, matched int) error {
 	matches := make([]int64, len(b.rows))
 	if matched > 0 {
-		result, err := s.client.Run(ctx, "UNWIND $rows AS row "+b.template.Match+"RETURN "+b.number()+", count(*)", map[string]any{"rows": b.rows})
+		result, err := s.conn.Run(ctx, "UNWIND $rows AS row "+b.template.Match+"RETURN "+b.number()+", count(*)", map[string]any{"rows": b.rows})
 		if err != nil {
 			return located(b.span(), err)
 		}
@@ -155,7 +140,7 @@ func (s *sender) findUnmatched(ctx context.Context, b *batch, matched int) error
 // giveUp passes on rows that found no nodes. The on-disk index of Memgraph 2.14 and 3.12
 // misses some values, such as 124, so there the rows first get another try without it.
 func (s *sender) giveUp(ctx context.Context, b *batch) error {
-	if scan := withoutIndexes(b.template); s.onDisk && len(b.rows) > 0 && scan.Match != b.template.Match {
+	if scan := withoutIndexes(b.template); s.traits.LosesData && len(b.rows) > 0 && scan.Match != b.template.Match {
 		b.template = scan
 		return runAll(ctx, []*batch{b}, 1, s.send)
 	}

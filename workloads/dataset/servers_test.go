@@ -1,16 +1,20 @@
 package dataset
 
 import (
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/benchgraph/benchgraph/internal/cypher"
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/testsupport/testbed"
 	"github.com/benchgraph/benchgraph/results"
 	"github.com/benchgraph/benchgraph/runners"
+	"github.com/benchgraph/benchgraph/runners/neo4j"
+	"github.com/benchgraph/benchgraph/runners/vendors"
 )
 
 var _ runners.Dataset = (*Dataset)(nil)
@@ -37,13 +41,14 @@ func TestOnMemgraph(t *testing.T) {
 	t.Run("analytical mode", func(t *testing.T) { importsAnalytically(t, client) })
 }
 
-func onServer(t *testing.T, client *database.Client) {
+func onServer(t *testing.T, client database.Conn) {
 	t.Run("social", func(t *testing.T) { importsSocial(t, client) })
 	t.Run("tables", func(t *testing.T) { importsTables(t, client) })
 	t.Run("dumps", func(t *testing.T) { importsDumpsOfBothVendors(t, client) })
 	t.Run("edges first", func(t *testing.T) { edgesWaitForTheirNodes(t, client) })
 	t.Run("parameters", func(t *testing.T) { evaluatesParametersOnce(t, client) })
 	t.Run("no labels", func(t *testing.T) { indexesLookupsWithoutLabels(t, client) })
+	t.Run("the user's index", func(t *testing.T) { keepsTheUsersIndex(t, client) })
 	t.Run("failures", func(t *testing.T) { namesTheFailingLine(t, client) })
 	t.Run("search indexes", func(t *testing.T) { createsSearchIndexes(t, client) })
 	t.Run("energy", func(t *testing.T) { importsEnergy(t, client) })
@@ -52,7 +57,7 @@ func onServer(t *testing.T, client *database.Client) {
 	t.Run("schema", func(t *testing.T) { schemaKeepsItsPlace(t, client) })
 }
 
-func importsSocial(t *testing.T, client *database.Client) {
+func importsSocial(t *testing.T, client database.Conn) {
 	d := load(t, client, specOf(t, "data: {social: {users: 300, friendships: 3000}}", nil))
 	g := d.spec.Data.Social.Graph(0)
 	node := func(id int64) string {
@@ -71,7 +76,7 @@ func importsSocial(t *testing.T, client *database.Client) {
 	wantSame(t, schemaOf(t, client), nil)
 }
 
-func importsTables(t *testing.T, client *database.Client) {
+func importsTables(t *testing.T, client database.Conn) {
 	d := load(t, client, specOf(t, `
 schema: [{kind: unique, label: "Odd`+"`"+`) Label", properties: id}, {label: City, properties: name}]
 data:
@@ -100,7 +105,7 @@ func dumpedGraph() []string {
 	return []string{"()", "()-[SELF]->()", bo, ann, ann + "-[KNOWS since=2020-05-06T07:08:09]->" + bo}
 }
 
-func importsDumpsOfBothVendors(t *testing.T, client *database.Client) {
+func importsDumpsOfBothVendors(t *testing.T, client database.Conn) {
 	for _, name := range []string{"memgraph.cypherl", "apoc.cypher"} {
 		load(t, client, Spec{Dir: "testdata", Data: Data{Cypher: []File{{Path: name}}}})
 		wantSame(t, graph(t, client), dumpedGraph())
@@ -108,7 +113,7 @@ func importsDumpsOfBothVendors(t *testing.T, client *database.Client) {
 	}
 }
 
-func reloadsOwnDump(t *testing.T, client *database.Client) {
+func reloadsOwnDump(t *testing.T, client database.Conn) {
 	load(t, client, Spec{Dir: "testdata", Data: Data{Cypher: []File{{Path: "apoc.cypher"}}}})
 	run(t, client, `CREATE (:Values {big: 1e300, least: -9223372036854775807, text: "\\ \t é", span: duration("P1DT2H"), at: localTime("01:02:03"), none: []})`)
 	run(t, client, "CREATE CONSTRAINT ON (n:Person) ASSERT EXISTS (n.born)")
@@ -124,7 +129,7 @@ func reloadsOwnDump(t *testing.T, client *database.Client) {
 	wantSame(t, schemaOf(t, client), schema)
 }
 
-func edgesWaitForTheirNodes(t *testing.T, client *database.Client) {
+func edgesWaitForTheirNodes(t *testing.T, client database.Conn) {
 	load(t, client, specOf(t, "data: {cypher: [edges.cypher, nodes.cypher]}", files{
 		"edges.cypher": "MATCH (a:N {id: 1}), (b:N {id: 2}) CREATE (a)-[:E]->(b)\n;\nMATCH (a:N {id: 2}), (b:N {id: 3}) CREATE (a)-[:F]->(b)\n" +
 			"MATCH (a:N {id: 3}), (b:N {id: 1}) CREATE (a)-[:G]->(b)\n",
@@ -139,7 +144,7 @@ func edgesWaitForTheirNodes(t *testing.T, client *database.Client) {
 	wantSame(t, edges, []string{"(1)-[E]->(2)", "(2)-[F]->(3)", "(3)-[G]->(1)"})
 }
 
-func evaluatesParametersOnce(t *testing.T, client *database.Client) {
+func evaluatesParametersOnce(t *testing.T, client database.Conn) {
 	load(t, client, script(t, `:param one => 1
 :param two => $one + 1
 :param key => randomUUID()
@@ -150,7 +155,7 @@ CREATE (:Never);`))
 	wantSame(t, graph(t, client), []string{"(:A found=1 n=2)"})
 }
 
-func triggersSeeEachStatement(t *testing.T, client *database.Client) {
+func triggersSeeEachStatement(t *testing.T, client database.Conn) {
 	load(t, client, script(t, "CREATE TRIGGER log ON () CREATE BEFORE COMMIT EXECUTE CREATE (:Log {size: size(createdVertices)});"+
 		"CREATE (:A {n: 1}); CREATE (:A {n: 2, x: 0}); CREATE (:A {n: 3}); UNWIND [4, 5] AS n CREATE (:A {n: n}); DROP TRIGGER log;"))
 	if got := fmt.Sprint(run(t, client, "MATCH (l:Log) RETURN l.size ORDER BY l.size")); got != "[[1] [1] [1] [2]]" {
@@ -158,9 +163,9 @@ func triggersSeeEachStatement(t *testing.T, client *database.Client) {
 	}
 }
 
-func indexesLookupsWithoutLabels(t *testing.T, client *database.Client) {
+func indexesLookupsWithoutLabels(t *testing.T, client database.Conn) {
 	d := open(t, script(t, "CREATE (:A {id: 1}); CREATE ({id: 2}); MATCH (a {id: 1}), (b {id: 2}) CREATE (a)-[:E]->(b);"))
-	must(t, client.Wipe(t.Context(), nil))
+	testbed.Wipe(t, client)
 	must(t, d.Prepare(t.Context(), client))
 	wantSame(t, schemaOf(t, client), []string{"index benchgraph_import(id)"})
 	must(t, tryLoad(t, client, d))
@@ -168,7 +173,7 @@ func indexesLookupsWithoutLabels(t *testing.T, client *database.Client) {
 	wantSame(t, schemaOf(t, client), nil)
 }
 
-func namesTheFailingLine(t *testing.T, client *database.Client) {
+func namesTheFailingLine(t *testing.T, client database.Conn) {
 	const edge = "MATCH (a:N {id: %s}), (b:N {id: 1}) CREATE (a)-[:E]->(b);\n"
 	for text, want := range map[string][]string{
 		// The two edges of line 4 must not make up for the missing one.
@@ -182,12 +187,12 @@ func namesTheFailingLine(t *testing.T, client *database.Client) {
 	// Open cannot see such edges among millions of nodes. Here the database gets the fault instead.
 	d := open(t, specOf(t, "data: {nodes: {labels: N, files: n.csv}, edges: {type: E, from: N, to: N, files: e.csv}}",
 		files{"n.csv": "id\na\nb\n", "e.csv": "from,to\na,a\na,b\n"}))
-	must(t, client.Wipe(t.Context(), nil))
+	testbed.Wipe(t, client)
 	run(t, client, "CREATE (:N {id: 'b'})")
 	wantInputError(t, d.Import(t.Context(), client), "e.csv:3:", "fit 2 pairs")
 }
 
-func createsSearchIndexes(t *testing.T, client *database.Client) {
+func createsSearchIndexes(t *testing.T, client database.Conn) {
 	d := load(t, client, specOf(t, `
 schema:
   - {kind: vector, name: index, label: N, properties: v, dimensions: 4, capacity: 10}
@@ -201,21 +206,21 @@ data:
   nodes: {labels: N, count: 5, properties: {id: {sequence: 0}, v: {vector: 4}, title: {string: 5}}}
   edges: {type: E, count: 5, from: {label: N, id: 0}, to: {label: N, id: {sequence: 0}}, properties: {v: {vector: 4}, title: x}}`, nil))
 	must(t, d.Finish(t.Context(), client))
-	version, err := serverVersion(t.Context(), client)
+	facts, err := client.Dialect().(runners.Vendor).Describe(t.Context(), client)
 	must(t, err)
-	if reason := d.spec.Unsupported(client.Dialect, version); reason != "" {
+	if reason := d.spec.Unsupported(client.Dialect(), facts.Version); reason != "" {
 		if !strings.Contains(d.notes(), reason) {
 			t.Errorf("the notes %q lack %q", d.notes(), reason)
 		}
 		return
 	}
 	indexes := slices.DeleteFunc(schemaOf(t, client), func(line string) bool { return !strings.HasPrefix(line, "index") })
-	if len(indexes) != 6 || strings.Contains(d.notes(), "existence") != (client.Dialect == database.Neo4j) {
+	if len(indexes) != 6 || strings.Contains(d.notes(), "existence") != (client.Dialect().Name() == neo4j.Name) {
 		t.Errorf("got the indexes %q and the notes %q", indexes, d.notes())
 	}
 }
 
-func importsEnergy(t *testing.T, client *database.Client) {
+func importsEnergy(t *testing.T, client database.Conn) {
 	path := filepath.Join(testbed.SharedData(t, "energy"), "energy-management-system.cypherl")
 	load(t, client, Spec{Data: Data{Cypher: []File{{Path: path}}}, Counts: &Counts{Nodes: 8422, Edges: 11437}})
 	wantSame(t, schemaOf(t, client), []string{"index Generator(id)", "index Grid(id)", "index Grid(isDead)"})
@@ -224,8 +229,8 @@ func importsEnergy(t *testing.T, client *database.Client) {
 	}
 }
 
-func importsAnalytically(t *testing.T, client *database.Client) {
-	must(t, client.Wipe(t.Context(), nil))
+func importsAnalytically(t *testing.T, client database.Conn) {
+	testbed.Wipe(t, client)
 	run(t, client, "STORAGE MODE IN_MEMORY_ANALYTICAL")
 	importsSocial(t, client)
 	d := open(t, script(t, "CREATE ({d: date('2020-01-01')});\nCREATE ({d: date('never')});"))
@@ -236,20 +241,20 @@ func importsAnalytically(t *testing.T, client *database.Client) {
 }
 
 func TestMemgraphTextIndexHasEveryProperty(t *testing.T) {
-	r, err := runners.New(t.Context(), runners.Config{Binary: testbed.MemgraphBinary(t), CacheDir: t.TempDir()})
+	r, err := vendors.All().Open(t.Context(), runners.Config{Binary: testbed.MemgraphBinary(t), CacheDir: t.TempDir()})
 	must(t, err)
 	t.Cleanup(func() { must(t, r.Close()) })
 	spec := specOf(t, "schema: {kind: text, name: words, label: N, properties: [a, z, m]}\ndata: {nodes: {labels: N, files: n.csv}}",
 		files{"n.csv": "m,z,a\nword,word,word\n"})
 	snapshot, err := r.Prepare(t.Context(), open(t, spec))
 	must(t, err)
-	if reason := spec.Unsupported(database.Memgraph, r.Info().Version); reason != "" {
+	if reason := spec.Unsupported(r.Dialect(), r.Info().Version); reason != "" {
 		t.Skip(reason)
 	}
 	server, err := r.Start(t.Context(), snapshot)
 	must(t, err)
 	for _, property := range spec.Schema[0].Properties {
-		if rows := run(t, server.Client(), "CALL text_search.search('words', 'data."+property+":word') YIELD node RETURN node"); len(rows) != 1 {
+		if rows := run(t, server.Conn(), "CALL text_search.search('words', 'data."+property+":word') YIELD node RETURN node"); len(rows) != 1 {
 			t.Errorf("a search in %s finds %d nodes", property, len(rows))
 		}
 	}
@@ -259,8 +264,8 @@ func TestMemgraphOnDisk(t *testing.T) {
 	server, stop, err := testbed.StartEmpty(t.Context(), runners.Config{Binary: testbed.MemgraphBinary(t), CacheDir: t.TempDir(), StorageMode: results.OnDisk})
 	must(t, err)
 	t.Cleanup(func() { must(t, stop()) })
-	client := server.Client()
-	if mode, err := storageMode(t.Context(), client); mode != "ON_DISK_TRANSACTIONAL" {
+	client := server.Conn()
+	if mode, err := client.StorageMode(t.Context()); mode != "ON_DISK_TRANSACTIONAL" {
 		t.Fatalf("the mode is %q, %v", mode, err)
 	}
 	d := open(t, specOf(t, "schema: {label: User, properties: id}\ndata: {social: {users: 130, friendships: 400}}", nil))
@@ -268,4 +273,12 @@ func TestMemgraphOnDisk(t *testing.T) {
 		t.Fatal("no edge starts at the node that the index misses")
 	}
 	must(t, tryLoad(t, client, d))
+}
+
+func keepsTheUsersIndex(t *testing.T, client database.Conn) {
+	testbed.Wipe(t, client)
+	must(t, client.Create(t.Context(), cypher.Schema{Label: "A", Properties: []string{"id"}}))
+	d := open(t, script(t, "CREATE (:A {id: 1}); MATCH (a:A {id: 1}) CREATE (a)-[:E]->(a);"))
+	must(t, errors.Join(d.Prepare(t.Context(), client), d.Import(t.Context(), client), d.Finish(t.Context(), client)))
+	wantSame(t, schemaOf(t, client), []string{"index A(id)"})
 }

@@ -181,7 +181,7 @@ func decodeShort(decode func(any) error, long any, short func(string)) error {
 // newest. Only text and vector indexes count, because no query depends on the others for its answer.
 func (s Spec) Unsupported(dialect database.Dialect, version string) string {
 	for _, item := range s.Schema {
-		if reason := item.Unsupported(dialect, version); reason != "" && (item.Is(cypher.Text) || item.Is(cypher.Vector)) {
+		if reason := dialect.Lacks(item, version); reason != "" && (item.Is(cypher.Text) || item.Is(cypher.Vector)) {
 			return reason
 		}
 	}

@@ -27,11 +27,11 @@ var errNoMetadata = errors.New("a reply has no map of metadata")
 // scan checks a SUCCESS without allocating, and reports whether it promises more rows
 // and whether its counters show a change.
 // It gives the numbers at the top of the metadata to sink, which may be nil.
-func (m Message) scan(sink protocols.NumberSink) (hasMore, changed bool, err error) {
+func (m Message) scan(sink protocols.NumberSink, o *protocols.Outcome) (hasMore bool, err error) {
 	c := Cursor{rest: m.encoded}
 	message, metadata := c.Next(), c.Next()
 	if message.N != 1 || metadata.Kind != KindMap {
-		return false, false, errNoMetadata
+		return false, errNoMetadata
 	}
 	for n := metadata.N; n > 0 && c.err == nil; n-- {
 		key := c.Key()
@@ -43,23 +43,34 @@ func (m Message) scan(sink protocols.NumberSink) (hasMore, changed bool, err err
 		case value.Kind == KindBool && string(key) == "has_more":
 			hasMore = value.N == 1
 		case value.Kind == KindMap && string(key) == "stats":
-			changed = c.anyCounter(value)
+			c.addCounters(value, o)
 		default:
 			c.skip(value)
 		}
 	}
-	return hasMore, changed, c.End()
+	return hasMore, c.End()
 }
 
-// anyCounter reads the rest of a map, and reports whether it holds an integer above zero.
-func (c *Cursor) anyCounter(counters Token) (found bool) {
+// addCounters reads the rest of a map of counters into an outcome.
+func (c *Cursor) addCounters(counters Token, o *protocols.Outcome) {
 	for n := counters.N; n > 0 && c.err == nil; n-- {
-		c.Key()
-		value := c.Next()
-		found = found || value.Kind == KindInt && value.N > 0
+		key, value := c.Key(), c.Next()
 		c.skip(value)
+		if value.Kind != KindInt || value.N <= 0 {
+			continue
+		}
+		o.Changed = true
+		switch string(key) {
+		case "nodes-created":
+			o.Growth.Nodes += value.N
+		case "nodes-deleted":
+			o.Growth.Nodes -= value.N
+		case "relationships-created":
+			o.Growth.Edges += value.N
+		case "relationships-deleted":
+			o.Growth.Edges -= value.N
+		}
 	}
-	return found
 }
 
 // failure decodes a FAILURE of any version.

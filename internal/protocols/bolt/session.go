@@ -182,11 +182,10 @@ func (s *session) acceptSuccess(m Message, pulling bool) error {
 	if pulling {
 		numbers = s.numbers
 	}
-	hasMore, changed, err := m.scan(numbers)
+	hasMore, err := m.scan(numbers, &s.outcome)
 	if hasMore {
 		return errors.New("only some of the rows were sent")
 	}
-	s.outcome.Changed = s.outcome.Changed || changed
 	return err
 }
 

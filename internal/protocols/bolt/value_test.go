@@ -13,6 +13,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/neo4j/neo4j-go-driver/v5/neo4j/dbtype"
 	"pgregory.net/rapid"
+
+	"github.com/benchgraph/benchgraph/internal/protocols"
 )
 
 func unhex(t testing.TB, text string) []byte {
@@ -107,7 +109,7 @@ func FuzzDecode(f *testing.F) {
 	f.Add(unhex(f, "A2 8161 93 01 C1 3FF8000000000000 B3 49 05 06 01 8162 A1 80 CC01FF"))
 	f.Fuzz(func(t *testing.T, metadata []byte) {
 		m := Message{Tag: Success, encoded: append([]byte{0xB1, 0x70}, metadata...)}
-		_, _, scanErr := m.scan(nil)
+		_, scanErr := m.scan(nil, &protocols.Outcome{})
 		if _, err := m.metadata(); err == nil && scanErr != nil {
 			t.Fatalf("decoded, but the scan says %v", scanErr)
 		}

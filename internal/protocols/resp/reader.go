@@ -204,6 +204,15 @@ func (r *reader) acceptStatistic(line []byte) error {
 	switch string(name[bytes.LastIndexByte(name, ' ')+1:]) {
 	case "created", "deleted", "added", "removed", "set":
 		r.outcome.Changed = r.outcome.Changed || string(value) != "0"
+		count, _ := strconv.ParseInt(string(value), 10, 64)
+		if bytes.HasSuffix(name, []byte("deleted")) {
+			count = -count
+		}
+		if bytes.HasPrefix(name, []byte("Nodes ")) {
+			r.outcome.Growth.Nodes += count
+		} else if bytes.HasPrefix(name, []byte("Relationships ")) {
+			r.outcome.Growth.Edges += count
+		}
 	case "time":
 		milliseconds, err := strconv.ParseFloat(string(bytes.TrimSuffix(value, []byte(" milliseconds"))), 64)
 		if err == nil && r.outcome.Failure == nil {

@@ -86,11 +86,15 @@ func (s *session) Finish() protocols.Outcome {
 	o := s.reader.outcome
 	o.MayHaveCommitted = s.writes && o.Failure == nil
 	if o.Failure == nil && s.reader.done() && s.rowLimit >= 0 && o.Rows >= s.rowLimit {
-		o.Failure = &protocols.Failure{Code: codeRowLimit, Message: fmt.Sprintf(
-			"the result has the %d rows at which the server cuts it; lift that with GRAPH.CONFIG SET RESULTSET_SIZE -1", s.rowLimit)}
+		o.Failure = &protocols.Failure{Code: codeRowLimit, Message: RowLimitMessage(s.rowLimit)}
 	}
 	s.reader = reader{partial: s.reader.partial[:0], numbers: s.reader.numbers}
 	return o
 }
 
 func (s *session) Goodbye(out []byte) []byte { return out }
+
+// RowLimitMessage words the failure of an answer that reached RESULTSET_SIZE, at which the server cuts it without saying so.
+func RowLimitMessage(limit int64) string {
+	return fmt.Sprintf("the result has the %d rows at which the server cuts it; lift that with GRAPH.CONFIG SET RESULTSET_SIZE -1", limit)
+}

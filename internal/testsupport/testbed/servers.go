@@ -10,6 +10,8 @@ import (
 
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/runners"
+	"github.com/benchgraph/benchgraph/runners/neo4j"
+	"github.com/benchgraph/benchgraph/runners/vendors"
 )
 
 // The variables by which the serve command tells tests of the Neo4j that they share.
@@ -31,14 +33,14 @@ func Neo4j(t testing.TB) database.Endpoint {
 	_, err := lock.TryLockContext(t.Context(), 50*time.Millisecond)
 	must(t, err)
 	t.Cleanup(func() { _ = lock.Close() })
-	client := Connect(t, database.Endpoint{URI: uri})
-	must(t, client.Wipe(t.Context(), nil))
-	return client.Endpoint
+	conn := Connect(t, database.Endpoint{URI: uri})
+	Wipe(t, conn)
+	return conn.Endpoint()
 }
 
 // Neo4jConfig is that of a native Neo4j with Neo4jSettings, in the user's cache.
 func Neo4jConfig() runners.Config {
-	return runners.Config{Vendor: database.Neo4j, Version: neo4jVersion(), Settings: Neo4jSettings()}
+	return runners.Config{Vendor: neo4j.Name, Version: neo4jVersion(), Settings: Neo4jSettings()}
 }
 
 // Memgraph returns an empty Memgraph that is started for the test.
@@ -48,13 +50,37 @@ func Memgraph(t testing.TB) database.Endpoint {
 	return start(t, runners.Config{Binary: MemgraphBinary(t), CacheDir: t.TempDir(), DatabaseWorkers: 8})
 }
 
-// Connect returns a client that is closed when the test ends.
-func Connect(t testing.TB, endpoint database.Endpoint) *database.Client {
+// FalkorDB returns an empty FalkorDB that is started for the test.
+func FalkorDB(t testing.TB) database.Endpoint {
 	t.Helper()
-	client, err := database.Connect(t.Context(), endpoint)
+	return start(t, runners.Config{Binary: FalkorDBModule(t), CacheDir: t.TempDir()})
+}
+
+// Connect returns a connection of the server's own vendor, which is closed when the test ends.
+func Connect(t testing.TB, endpoint database.Endpoint) database.Conn {
+	t.Helper()
+	conn, err := Dial(t.Context(), endpoint)
 	must(t, err)
-	t.Cleanup(client.Close)
-	return client
+	t.Cleanup(conn.Close)
+	return conn
+}
+
+// Dial is Connect for programs.
+func Dial(ctx context.Context, endpoint database.Endpoint) (database.Conn, error) {
+	runner, err := vendors.All().Open(ctx, runners.Config{Endpoint: endpoint})
+	if err != nil {
+		return nil, err
+	}
+	defer runner.Close()
+	return vendors.All().Named(runner.Info().Vendor).Connect(ctx, endpoint)
+}
+
+// Wipe deletes the graph and its schema.
+func Wipe(t testing.TB, conn database.Conn) {
+	t.Helper()
+	schema, err := conn.Schema(t.Context())
+	must(t, err)
+	must(t, database.Wipe(t.Context(), conn, schema))
 }
 
 func start(t testing.TB, config runners.Config) database.Endpoint {
@@ -67,7 +93,7 @@ func start(t testing.TB, config runners.Config) database.Endpoint {
 
 // StartEmpty starts a server without data, which runs until stop is called.
 func StartEmpty(ctx context.Context, config runners.Config) (server *runners.Server, stop func() error, err error) {
-	runner, err := runners.New(ctx, config)
+	runner, err := vendors.All().Open(ctx, config)
 	if err != nil {
 		return nil, nil, err
 	}

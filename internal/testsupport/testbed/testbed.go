@@ -1,4 +1,4 @@
-// Package testbed gives tests real servers: Neo4j, Memgraph and a Docker engine.
+// Package testbed gives tests real servers: Neo4j, Memgraph, FalkorDB, ArcadeDB and a Docker engine.
 // All of its functions that need one skip the test under go test -short.
 package testbed
 
@@ -10,8 +10,9 @@ import (
 	"runtime"
 	"testing"
 
+	"github.com/benchgraph/benchgraph/internal/cache"
 	"github.com/benchgraph/benchgraph/internal/progress"
-	"github.com/benchgraph/benchgraph/runners"
+	"github.com/benchgraph/benchgraph/runners/neo4j"
 )
 
 func needsServer(t testing.TB) {
@@ -29,7 +30,7 @@ func must(t testing.TB, err error) {
 }
 
 func neo4jVersion() string {
-	return cmp.Or(os.Getenv("BENCHGRAPH_TEST_NEO4J_VERSION"), runners.Neo4jVersion)
+	return cmp.Or(os.Getenv("BENCHGRAPH_TEST_NEO4J_VERSION"), neo4j.Version)
 }
 
 // Neo4jHome returns the folder of the Neo4j under test, which it installs into the user's cache if need be.
@@ -43,22 +44,24 @@ func Neo4jHome(t testing.TB) string {
 
 // InstallNeo4j is Neo4jHome for programs.
 func InstallNeo4j(ctx context.Context) (home string, err error) {
-	cache, err := runners.DefaultCacheDir()
+	root, err := cache.Open("")
 	if err != nil {
 		return "", err
 	}
-	return runners.InstallNeo4j(ctx, cache, neo4jVersion(), progress.Discard{})
+	return neo4j.InstallRelease(ctx, root, neo4jVersion(), progress.Discard{})
 }
 
 // CacheDir returns a cache for this test alone, in which that Neo4j stands for the pinned one, and nothing else.
 func CacheDir(t testing.TB) string {
 	t.Helper()
-	installed, cache := Neo4jHome(t), t.TempDir()
+	installed := Neo4jHome(t)
+	root, err := cache.Open(t.TempDir())
+	must(t, err)
 	// Only lib is a link, so that clearing this cache leaves the user's alone.
-	home := filepath.Join(cache, "neo4j", runners.Neo4jVersion)
+	home := root.Path(neo4j.Name, neo4j.Version)
 	must(t, os.MkdirAll(home, 0o755))
 	must(t, os.Symlink(filepath.Join(installed, "lib"), filepath.Join(home, "lib")))
-	return cache
+	return string(root)
 }
 
 // Neo4jSettings make Neo4j start in half the time. They also make it slower, so they are not for timing.
@@ -75,12 +78,23 @@ func Neo4jSettings() map[string]string {
 // MemgraphBinary returns the binary that MEMGRAPH_BINARY names, and skips the test without one.
 func MemgraphBinary(t testing.TB) string {
 	t.Helper()
+	return fromEnvironment(t, "MEMGRAPH_BINARY", "Memgraph")
+}
+
+// FalkorDBModule returns the module that FALKORDB_MODULE names, and skips the test without one.
+func FalkorDBModule(t testing.TB) string {
+	t.Helper()
+	return fromEnvironment(t, "FALKORDB_MODULE", "FalkorDB")
+}
+
+func fromEnvironment(t testing.TB, variable, server string) string {
+	t.Helper()
 	needsServer(t)
-	binary := os.Getenv("MEMGRAPH_BINARY")
-	if binary == "" {
-		t.Skip("set MEMGRAPH_BINARY to test on a real Memgraph")
+	path := os.Getenv(variable)
+	if path == "" {
+		t.Skipf("set %s to test on a real %s", variable, server)
 	}
-	return binary
+	return path
 }
 
 func checkout() string {

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/benchgraph/benchgraph/internal/database"
+	"github.com/benchgraph/benchgraph/internal/database/boltdriver"
 )
 
 // drive is a tuned loop on a client library: no deadline, no record of latencies, and a relaxed garbage collector.
@@ -68,7 +69,7 @@ func drive(args []string) error {
 
 // boltWorker is the official driver at its best: a driver and a lasting session of its own, auto-commit, and all rows in one PULL.
 func boltWorker(ctx context.Context, uri, text string, params map[string]any) (query func() error, err error) {
-	driver, err := database.NewDriver(database.Endpoint{URI: uri})
+	driver, err := boltdriver.NewDriver(database.Endpoint{URI: uri})
 	if err != nil {
 		return nil, err
 	}

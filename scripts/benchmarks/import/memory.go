@@ -14,6 +14,7 @@ import (
 
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/testsupport/standin"
+	"github.com/benchgraph/benchgraph/internal/testsupport/testbed"
 	"github.com/benchgraph/benchgraph/workloads/dataset"
 )
 
@@ -80,7 +81,7 @@ func importInto(ctx context.Context, uri, source, cache string) (err error) {
 	if err != nil {
 		return err
 	}
-	client, err := database.Connect(ctx, database.Endpoint{URI: uri})
+	client, err := testbed.Dial(ctx, database.Endpoint{URI: uri})
 	if err != nil {
 		return err
 	}

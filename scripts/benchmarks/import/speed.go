@@ -11,10 +11,14 @@ import (
 	"strings"
 	"time"
 
+	"github.com/benchgraph/benchgraph/internal/cache"
 	"github.com/benchgraph/benchgraph/internal/cypher"
 	"github.com/benchgraph/benchgraph/internal/database"
-	"github.com/benchgraph/benchgraph/internal/progress"
+	"github.com/benchgraph/benchgraph/internal/testsupport/testbed"
 	"github.com/benchgraph/benchgraph/runners"
+	"github.com/benchgraph/benchgraph/runners/memgraph"
+	"github.com/benchgraph/benchgraph/runners/neo4j"
+	"github.com/benchgraph/benchgraph/runners/vendors"
 	"github.com/benchgraph/benchgraph/workloads"
 	"github.com/benchgraph/benchgraph/workloads/dataset"
 )
@@ -34,37 +38,27 @@ func socialSpec(variant string) (dataset.Spec, error) {
 	return selections[0].Data, nil
 }
 
-// withRunner gives use a runner with default settings and a cache that holds only Neo4j itself.
+// withRunner gives use a runner with default settings and an empty cache.
 func (b *bench) withRunner(ctx context.Context, use func(r *runners.Runner, cache string) error) error {
-	cache, err := os.MkdirTemp(b.dir, "cache-")
+	dir, err := os.MkdirTemp(b.dir, "cache-")
 	if err != nil {
 		return err
 	}
-	config := runners.Config{Binary: b.memgraph, CacheDir: cache}
+	root, err := cache.Open(dir)
+	if err != nil {
+		return err
+	}
+	config := runners.Config{Binary: b.memgraph, CacheDir: string(root)}
 	if b.memgraph == "" {
-		config.Vendor = database.Neo4j
-		if err := linkNeo4j(ctx, cache); err != nil {
+		if config.Binary, err = testbed.InstallNeo4j(ctx); err != nil {
 			return err
 		}
 	}
-	r, err := runners.New(ctx, config)
+	r, err := vendors.All().Open(ctx, config)
 	if err != nil {
 		return err
 	}
-	return errors.Join(use(r, cache), r.Close())
-}
-
-func linkNeo4j(ctx context.Context, cache string) error {
-	usual, err := runners.DefaultCacheDir()
-	if err != nil {
-		return err
-	}
-	installed, err := runners.InstallNeo4j(ctx, usual, runners.Neo4jVersion, progress.Discard{})
-	if err != nil {
-		return err
-	}
-	home := filepath.Join(cache, "neo4j", runners.Neo4jVersion)
-	return errors.Join(os.MkdirAll(home, 0o755), os.Symlink(filepath.Join(installed, "lib"), filepath.Join(home, "lib")))
+	return errors.Join(use(r, string(root)), r.Close())
 }
 
 // prepare imports as a run does. Its seconds include Open and the schema, but no start of a server.
@@ -123,7 +117,7 @@ func literalRate(ctx context.Context, r *runners.Runner, snapshot *runners.Snaps
 	rows, began := 0, time.Now()
 	for id := int64(1); id <= graph.Users && err == nil && time.Since(began) < literalSample; id++ {
 		for _, friend := range graph.Friends(id) {
-			if _, err = server.Client().Run(ctx, edgeStatement(id, friend), nil); err != nil {
+			if _, err = server.Conn().Run(ctx, edgeStatement(id, friend), nil); err != nil {
 				break
 			}
 			rows++
@@ -137,13 +131,13 @@ func edgeStatement(from, to int64) string {
 }
 
 // checkSnapshot compares all of a snapshot with the store files of the graph in it.
-func (b *bench) checkSnapshot(variant, cache string) error {
+func (b *bench) checkSnapshot(variant, root string) error {
 	var all, store float64
-	err := filepath.WalkDir(filepath.Join(cache, "snapshots"), func(path string, entry fs.DirEntry, err error) error {
+	err := filepath.WalkDir(filepath.Join(root, cache.Snapshots), func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
-		size := float64(runners.DiskUsage(path))
+		size := float64(cache.DiskUsage(path))
 		if all += size; strings.Contains(path, "/databases/neo4j/") {
 			store += size
 		}
@@ -177,7 +171,7 @@ func (b *bench) dumped(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		got, err := listGraph(ctx, server.Client())
+		got, err := listGraph(ctx, server.Conn())
 		if err = errors.Join(err, server.Stop()); err != nil {
 			return err
 		}
@@ -203,9 +197,9 @@ func oneByOne(ctx context.Context, r *runners.Runner, script string) (graph []st
 		return nil, 0, err
 	}
 	defer func() { err = errors.Join(err, server.Stop()) }()
-	client, began := server.Client(), time.Now()
+	client, began := server.Conn(), time.Now()
 	for _, s := range statements {
-		for _, text := range translate(s.Text, client.Dialect) {
+		for _, text := range translate(s.Text, client.Dialect().Name()) {
 			if _, err := client.Run(ctx, text, nil); err != nil {
 				return nil, 0, fmt.Errorf("line %d: %w", s.Line, err)
 			}
@@ -216,20 +210,20 @@ func oneByOne(ctx context.Context, r *runners.Runner, script string) (graph []st
 	return graph, seconds, err
 }
 
-func translate(text string, dialect database.Dialect) (texts []string) {
+func translate(text, vendor string) (texts []string) {
 	change, isSchema := cypher.ParseSchema(text)
-	if !isSchema || dialect == database.Memgraph {
+	if !isSchema || vendor == memgraph.Name {
 		return []string{text}
 	}
 	for _, item := range change.Items {
-		if !change.Drop {
-			texts = append(texts, item.Create(dialect)...)
+		if !change.Drop && len(item.Properties) > 0 {
+			texts = append(texts, neo4j.CreateStatement(item))
 		}
 	}
 	return append(texts, "CALL db.awaitIndexes()")
 }
 
-func listGraph(ctx context.Context, client *database.Client) (lines []string, err error) {
+func listGraph(ctx context.Context, client database.Conn) (lines []string, err error) {
 	for _, text := range []string{"MATCH (n) RETURN labels(n), properties(n)", "MATCH (a)-[e]->(b) RETURN properties(a), type(e), properties(e), properties(b)"} {
 		result, err := client.Run(ctx, text, nil)
 		if err != nil {

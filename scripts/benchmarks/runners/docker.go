@@ -7,11 +7,14 @@ import (
 	"slices"
 	"time"
 
+	"github.com/benchgraph/benchgraph/internal/cache"
 	"github.com/benchgraph/benchgraph/internal/database"
+	"github.com/benchgraph/benchgraph/internal/docker"
 	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/internal/testsupport/testbed"
 	"github.com/benchgraph/benchgraph/querygen"
 	"github.com/benchgraph/benchgraph/runners"
+	"github.com/benchgraph/benchgraph/runners/vendors"
 	"github.com/benchgraph/benchgraph/scripts/benchmarks/internal/scorecard"
 )
 
@@ -24,7 +27,7 @@ type path struct {
 
 // docker runs point reads on the same server natively and in a container, in turns, so that drift hits both alike.
 func (b *benchmark) docker(ctx context.Context, config runners.Config) error {
-	engine, err := runners.OpenEngine(ctx, b.cache)
+	engine, err := docker.Open(ctx, cache.Root(b.cache))
 	if err != nil {
 		return err
 	}
@@ -35,7 +38,7 @@ func (b *benchmark) docker(ctx context.Context, config runners.Config) error {
 	}
 	var servers []*runners.Server
 	for _, c := range []runners.Config{config, {Image: image, CacheDir: b.cache}} {
-		runner, err := runners.New(ctx, c)
+		runner, err := vendors.All().Open(ctx, c)
 		if err != nil {
 			return err
 		}
@@ -76,7 +79,7 @@ func (b *benchmark) startWarm(ctx context.Context, runner *runners.Runner) (*run
 	return server, err
 }
 
-func publishedPort(ctx context.Context, engine *runners.Engine, server *runners.Server) (database.Endpoint, error) {
+func publishedPort(ctx context.Context, engine *docker.Engine, server *runners.Server) (database.Endpoint, error) {
 	address, err := url.Parse(server.NetworkURI)
 	if err != nil {
 		return database.Endpoint{}, err

@@ -15,9 +15,10 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/testsupport/testbed"
 	"github.com/benchgraph/benchgraph/runners"
+	"github.com/benchgraph/benchgraph/runners/memgraph"
+	"github.com/benchgraph/benchgraph/runners/neo4j"
 	"github.com/benchgraph/benchgraph/scripts/benchmarks/internal/scorecard"
 )
 
@@ -62,10 +63,10 @@ func (b *benchmark) part(ctx context.Context, name string) (err error) {
 	config := runners.Config{CacheDir: b.cache}
 	switch name {
 	case "neo4j", "neo4j-docker":
-		config.Vendor = database.Neo4j
+		config.Vendor = neo4j.Name
 		config.Binary, err = testbed.InstallNeo4j(ctx)
 	case "memgraph", "memgraph-docker":
-		config.Vendor, config.Binary = database.Memgraph, os.Getenv("MEMGRAPH_BINARY")
+		config.Vendor, config.Binary = memgraph.Name, os.Getenv("MEMGRAPH_BINARY")
 	default:
 		return errors.New("unknown part: use neo4j, memgraph, neo4j-docker or memgraph-docker")
 	}
@@ -74,7 +75,7 @@ func (b *benchmark) part(ctx context.Context, name string) (err error) {
 		return err
 	case config.Binary == "":
 		b.row(config, name, "skipped: set MEMGRAPH_BINARY")
-	case name == string(config.Vendor):
+	case name == config.Vendor:
 		return b.snapshots(ctx, config)
 	case os.Getenv("BENCHGRAPH_TEST_DOCKER") != "1":
 		b.row(config, name, "skipped: run under scripts/with-docker")

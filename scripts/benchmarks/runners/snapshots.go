@@ -7,8 +7,10 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/benchgraph/benchgraph/internal/database"
+	"github.com/benchgraph/benchgraph/internal/cache"
 	"github.com/benchgraph/benchgraph/runners"
+	"github.com/benchgraph/benchgraph/runners/neo4j"
+	"github.com/benchgraph/benchgraph/runners/vendors"
 	"github.com/benchgraph/benchgraph/scripts/benchmarks/internal/scorecard"
 	"github.com/benchgraph/benchgraph/workloads"
 	"github.com/benchgraph/benchgraph/workloads/dataset"
@@ -38,7 +40,7 @@ func (b *benchmark) snapshots(ctx context.Context, config runners.Config) error 
 	if err != nil {
 		return err
 	}
-	runner, err := runners.New(ctx, config)
+	runner, err := vendors.All().Open(ctx, config)
 	if err != nil {
 		return err
 	}
@@ -55,7 +57,7 @@ func (b *benchmark) snapshots(ctx context.Context, config runners.Config) error 
 		return err
 	}
 	figure, gain := snapshot.Import.Route+" against batched import", slow.Import.Seconds/snapshot.Import.Seconds
-	if config.Vendor == database.Neo4j {
+	if config.Vendor == neo4j.Name {
 		b.target(config, figure, fmt.Sprintf("%.1fx", gain), "at least 2x", gain >= 2)
 	} else {
 		b.row(config, figure, "%.1fx", gain)
@@ -70,14 +72,15 @@ func (b *benchmark) prepare(ctx context.Context, config runners.Config, runner *
 	}
 	figures := snapshot.Import
 	b.row(config, figures.Route+" import of "+data.Name(), "%.1f s, %.1f MiB", figures.Seconds, float64(figures.DiskBytes)/(1<<20))
-	if config.Vendor != database.Neo4j {
+	if config.Vendor != neo4j.Name {
 		return snapshot, nil // Memgraph has no other store than its snapshot
 	}
-	entries, err := runners.ListCache(b.cache)
+	root, err := cache.Find(b.cache)
 	if err != nil {
 		return nil, err
 	}
-	ratio := float64(entries[0].Bytes) / float64(runners.DiskUsage(filepath.Join(entries[0].Path, "data", "databases")))
+	entries := root.List()
+	ratio := float64(entries[0].Bytes) / float64(cache.DiskUsage(filepath.Join(entries[0].Path, "data", "databases")))
 	b.target(config, figures.Route+" snapshot against store", fmt.Sprintf("%.2fx", ratio), "at most 1.5x", ratio <= 1.5)
 	return snapshot, nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/neo4j/neo4j-go-driver/v5/neo4j"
 
 	"github.com/benchgraph/benchgraph/internal/database"
+	"github.com/benchgraph/benchgraph/internal/database/boltdriver"
 	"github.com/benchgraph/benchgraph/internal/protocols"
 	"github.com/benchgraph/benchgraph/internal/protocols/bolt"
 )
@@ -44,7 +45,7 @@ type driver struct {
 
 func (d *driver) Connect(ctx context.Context) (err error) {
 	if d.official == nil {
-		if d.official, err = database.NewDriver(d.endpoint); err != nil {
+		if d.official, err = boltdriver.NewDriver(d.endpoint); err != nil {
 			return err
 		}
 		d.writes = d.official.NewSession(ctx, neo4j.SessionConfig{DatabaseName: d.database})
@@ -104,6 +105,7 @@ func (d *driver) send(ctx context.Context, o *protocols.Outcome) error {
 		summary, err := result.Consume(ctx)
 		if err == nil && (summary.Counters().ContainsUpdates() || summary.Counters().ContainsSystemUpdates()) {
 			o.Changed = true
+			o.Growth = o.Growth.Plus(boltdriver.Growth(summary.Counters()))
 		}
 		return err
 	}
