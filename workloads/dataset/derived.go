@@ -18,7 +18,7 @@ const (
 	// maxDistinctBytes bounds the memory of the ids. Those numbered densely take less than two bytes each.
 	maxDistinctBytes = 32 << 20
 	blockBytes       = 80
-	spillFiles       = 256
+	spillFiles       = 1024
 )
 
 // derivesNodes reports whether the nodes are those that the edges mention, because nothing else could make any.
@@ -113,7 +113,7 @@ func (d *distinctIDs) spill() error {
 		if err != nil {
 			return err
 		}
-		d.files, d.writers = append(d.files, f), append(d.writers, bufio.NewWriterSize(f, 16<<10))
+		d.files, d.writers = append(d.files, f), append(d.writers, bufio.NewWriterSize(f, 4<<10))
 		// Without a name, the file goes with the process however that ends.
 		if err := os.Remove(f.Name()); err != nil {
 			return err
@@ -143,6 +143,8 @@ func (d *distinctIDs) each(visit func(label int, id any) error) error {
 	if err := d.spill(); err != nil {
 		return err
 	}
+	// A cleared map keeps its memory, and one file needs far less.
+	d.blocks = nil
 	for i := range d.files {
 		if err := d.reload(i); err != nil {
 			return fmt.Errorf("sort the ids of the nodes in %s: %w", d.dir, err)

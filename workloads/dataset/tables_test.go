@@ -130,6 +130,13 @@ func TestPartsAndCells(t *testing.T) {
 	}
 }
 
+func TestEdgesMakeTheirNodes(t *testing.T) {
+	const text = "data: {edges: {type: E, from: A, to: B, files: e.csv, columns: {from: string}}}"
+	wantOutcome(t, specOf(t, text, files{"e.csv": "from,to\nx,1\nx,2\n"}), `:A id="x" | :B id=1 | :B id=2 | A "x" -E-> B 1 | A "x" -E-> B 2`)
+	wantOutcome(t, specOf(t, strings.Replace(text, "to: B", "to: A", 1), files{"e.csv": "from,to\nx,y\n"}), `:A id="x" | :A id="y" | A "x" -E-> A "y"`)
+	wantOutcome(t, specOf(t, text, files{"e.csv": "from,to\nx,\n"}), "refused: e.csv:2: the edge has no id for its end")
+}
+
 func TestOnlyTheFirstFileForTheImporterHasAHeader(t *testing.T) {
 	const text = "data: {format: neo4j-admin, nodes: {files: '*.csv'}}"
 	wantOutcome(t, specOf(t, text, files{"a.csv": "k:ID\nx\n", "b.csv": "k:ID\ny\n"}), `: k="x" | : k="y"`)
