@@ -15,8 +15,12 @@ import (
 	"github.com/benchgraph/benchgraph/querygen"
 )
 
-// lookupSample is how many values of a parameter, and at first of a property, show their types.
-const lookupSample = 200
+const (
+	// lookupSample is how many values of a parameter, and at first of a property, show their types.
+	lookupSample = 200
+	// maxFetchedValues is how many values of a property are fetched. Of more, the server names the types.
+	maxFetchedValues = 10_000
+)
 
 // checkLookups refuses a query that looks for a property by a parameter of another type, such as the id "1" by
 // the number 1. It would find nothing, and look fast. The server must hold the data.
@@ -61,21 +65,27 @@ func (l lookup) otherKinds(ctx context.Context, conn database.Conn, wanted []str
 	}
 	value := "x." + cypher.Quote(l.property)
 	match := fmt.Sprintf("MATCH %s WHERE %s IS NOT NULL ", l.owner.pattern(), value)
-	first, err := conn.Read(ctx, fmt.Sprintf("%sRETURN %s LIMIT %d", match, value, lookupSample), nil)
-	if err != nil {
-		return nil, err
+	// Only a query that is about to be refused pays for more than the first few values.
+	var kinds []string
+	for _, step := range []struct {
+		distinct string
+		limit    int
+	}{{"", lookupSample}, {"DISTINCT ", maxFetchedValues}} {
+		some, err := conn.Read(ctx, fmt.Sprintf("%sRETURN %s%s LIMIT %d", match, step.distinct, value, step.limit), nil)
+		if err != nil {
+			return nil, err
+		}
+		kinds = kindsOf(slices.Concat(some.Rows...))
+		if slices.ContainsFunc(kinds, mayEqual) {
+			return nil, nil
+		}
+		if len(some.Rows) < step.limit {
+			return kinds, nil
+		}
 	}
-	kinds := kindsOf(slices.Concat(first.Rows...))
-	if slices.ContainsFunc(kinds, mayEqual) {
-		return nil, nil
-	}
-	if len(first.Rows) < lookupSample {
-		return kinds, nil
-	}
-	// Only a query that is about to be refused pays for a look at all values.
 	all, err := conn.Read(ctx, match+"RETURN DISTINCT valueType("+value+")", nil)
 	if database.Refused(err) != nil {
-		// Not every server has that function.
+		// Not every server has that function, and that of Memgraph 2.14 takes no times.
 		return nil, nil
 	} else if err != nil {
 		return nil, err

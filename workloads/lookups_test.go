@@ -49,7 +49,7 @@ func (s server) testLookups(t *testing.T) {
 	s.load(t, selection.Data)
 	wantInputError(t, check(selection.query("queries/query_1")), "$id is a number (int or float), but the id of every V node is a string")
 
-	must(s.Run(t.Context(), "UNWIND range(1, 999) AS i CREATE (n:N {id: i, mixed: i, day: date('2020-01-01')})-[:E {w: 0.5 * i}]->(n)", nil))
+	must(s.Run(t.Context(), "UNWIND range(1, 10001) AS i CREATE (n:N {id: i, mixed: i, day: date('2020-01-01')})-[:E {w: 0.5 * i}]->(n)", nil))
 	must(s.Run(t.Context(), "CREATE (:N {mixed: 'last'})", nil))
 	for _, c := range [][3]string{
 		{"(n:N {id: $x})", "{uniform: [1, 9]}", ""},
