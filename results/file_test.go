@@ -167,10 +167,15 @@ func TestAMemoryLimitRaisesTheLimits(t *testing.T) {
 }
 
 func TestWriterFollowsAGrowingRun(t *testing.T) {
+	t.Run("whole", func(t *testing.T) { followGrowingRun(t, results.NewWriter) })
+	t.Run("journal", func(t *testing.T) { followGrowingRun(t, results.NewJournalWriter) })
+}
+
+func followGrowingRun(t *testing.T, newWriter func(path string) *results.Writer) {
 	dir := filepath.Join(t.TempDir(), "new", "folder")
 	path, run := filepath.Join(dir, "result.json"), runOf(measurement(key("a"), 1000))
 	run.Finished = time.Time{}
-	w := results.NewWriter(path)
+	w := newWriter(path)
 	must(t, w.Write(run))
 	a := run.Measurements[0]
 	a.Repetitions[0].Error = "the server died afterwards"

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"reflect"
@@ -18,7 +17,7 @@ import (
 	"github.com/benchgraph/benchgraph/internal/atomicfile"
 )
 
-// An entry is one save in a journal, which is what a result file is until its run has ended.
+// An entry is one save in a journal, which is what the file of a very long run is until that has ended.
 type entry struct {
 	// Run has no measurements, and is nil if the rest of it has not changed.
 	Run     *Run     `json:"run,omitempty"`
@@ -35,12 +34,11 @@ type change struct {
 	Repetitions []Repetition `json:"repetitions,omitempty"`
 }
 
-// A Writer saves a growing run after each change, by adding only that change to the file.
+// A journal saves a growing run by adding only what has changed to its file.
 // It notices a change to a measurement's status, reason, count or capacity, a further repetition,
 // check or caveat, and any change that Summarise has followed. The rest is saved when the run has finished.
-type Writer struct {
-	path string
-	// size is that of the journal as this Writer left it, or zero if the next Write starts a new one.
+type journal struct {
+	// size is that of the file as the last save left it, or zero if the next one starts a new file.
 	size  int64
 	head  []byte
 	saved []savedMeasurement
@@ -52,7 +50,7 @@ type savedMeasurement struct {
 	repetitions []Repetition
 }
 
-// A Revision differs from a measurement's earlier one if it has changed in a way that a Writer notices.
+// A Revision differs from a measurement's earlier one if it has changed in a way that a journal notices.
 // Comparing two takes nanoseconds, whatever the measurement holds.
 type Revision struct {
 	status                              Status
@@ -73,50 +71,43 @@ func (m *Measurement) Revision() Revision {
 	return r
 }
 
-// NewWriter returns a Writer to the file at path.
-func NewWriter(path string) *Writer { return &Writer{path: path} }
-
-// Write saves the run so that a reader, or a crash, finds all that earlier calls saved.
-// Once the run has finished, it replaces the journal with one JSON document.
-func (w *Writer) Write(run *Run) error {
-	if info, err := os.Stat(w.path); err != nil || info.Size() != w.size || !run.Finished.IsZero() {
-		*w = Writer{path: w.path}
+// save starts the file again if something else has changed it, or if the last save failed.
+func (j *journal) save(path string, run *Run) error {
+	if info, err := os.Stat(path); err != nil || info.Size() != j.size {
+		*j = journal{}
 	}
-	if !run.Finished.IsZero() {
-		return Write(w.path, run)
-	}
-	lines, err := w.nextEntry(run)
+	lines, err := j.nextEntry(run)
 	switch {
 	case err != nil:
-	case w.size == 0:
+	case j.size == 0:
 		lines = slices.Concat([]byte(opening+`,"journal":true}`+"\n"), lines)
-		err = atomicfile.Write(w.path, lines)
+		err = atomicfile.Write(path, lines)
 	default:
-		err = atomicfile.Append(w.path, lines)
+		err = atomicfile.Append(path, lines)
 	}
 	if err != nil {
-		*w = Writer{path: w.path}
-		return fmt.Errorf("saving %s: %w", w.path, err)
+		*j = journal{}
+		return err
 	}
-	w.size += int64(len(lines))
+	j.size += int64(len(lines))
 	return nil
 }
 
 // nextEntry returns the line that brings the journal up to the run.
-func (w *Writer) nextEntry(run *Run) ([]byte, error) {
+func (j *journal) nextEntry(run *Run) ([]byte, error) {
 	var e entry
 	bare := *run
 	bare.Measurements = nil
-	if head, err := json.Marshal(bare); err != nil || !bytes.Equal(head, w.head) {
-		w.head, e.Run = head, &bare
+	if head, err := json.Marshal(bare); err != nil || !bytes.Equal(head, j.head) {
+		j.head, e.Run = head, &bare
 	}
-	for i := 0; i < max(len(run.Measurements), len(w.saved)); {
-		if i == len(w.saved) {
-			w.saved = append(w.saved, savedMeasurement{Measurement: run.Measurements[i]})
+	for i := 0; i < max(len(run.Measurements), len(j.saved)); {
+		if i == len(j.saved) {
+			j.saved = append(j.saved, savedMeasurement{Measurement: run.Measurements[i]})
 		}
-		saved := &w.saved[i]
+		saved := &j.saved[i]
 		if i == len(run.Measurements) || saved.Measurement != run.Measurements[i] {
-			w.saved = slices.Delete(w.saved, i, i+1)
+			j.saved = slices.Delete(j.saved, i, i+1)
 			e.Changes = append(e.Changes, change{Index: i})
 			continue
 		}

@@ -1,6 +1,7 @@
 package results_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -20,12 +21,32 @@ func growingRun() *results.Run {
 	return run
 }
 
+func TestOnlyAVeryLongRunBecomesAJournal(t *testing.T) {
+	path, run := filepath.Join(t.TempDir(), "result.json"), growingRun()
+	run.Command = []string{strings.Repeat("x", 4<<20)}
+	w := results.NewWriter(path)
+	// Sixteen saves of 4 MiB pass 64 MiB.
+	for save := 1; save <= 18; save++ {
+		run.Measurements = append(run.Measurements, measurement(key(fmt.Sprint(save)), 1000))
+		must(t, w.Write(run))
+		if save > 1 && save < 16 {
+			continue
+		}
+		wantRun(t, path, run)
+		var document struct{ Samples []any }
+		err := json.Unmarshal([]byte(contentOf(t, path)), &document)
+		if whole := err == nil && len(document.Samples) == save; whole != (save <= 16) {
+			t.Errorf("after save %d the file is one whole document: %t", save, whole)
+		}
+	}
+}
+
 // A crash may cut the file at any byte of the save that was going on.
 func TestAJournalHoldsEverySaveWhereverItIsCut(t *testing.T) {
 	dir := t.TempDir()
 	rapid.Check(t, func(r *rapid.T) {
 		path, run := filepath.Join(dir, "result.json"), growingRun()
-		w := results.NewWriter(path)
+		w := results.NewJournalWriter(path)
 		must(t, w.Write(run))
 		for step := range 4 {
 			before, err := results.Read(path)
@@ -55,7 +76,7 @@ func TestAJournalHoldsEverySaveWhereverItIsCut(t *testing.T) {
 
 func TestEveryReaderSeesAJournal(t *testing.T) {
 	dir, run := t.TempDir(), growingRun()
-	w := results.NewWriter(filepath.Join(dir, "result.json"))
+	w := results.NewJournalWriter(filepath.Join(dir, "result.json"))
 	for _, name := range []string{"a", "b"} {
 		run.Measurements = append(run.Measurements, measurement(key(name), 1000, 3000))
 		must(t, w.Write(run))
@@ -74,7 +95,7 @@ func TestASaveAddsOnlyWhatIsNew(t *testing.T) {
 	for i := range 50 {
 		run.Measurements = append(run.Measurements, measurement(key(fmt.Sprint(i)), 1, 2, 3, 4, 5))
 	}
-	w := results.NewWriter(path)
+	w := results.NewJournalWriter(path)
 	must(t, w.Write(run))
 	before, err := os.Stat(path)
 	must(t, err)
@@ -98,14 +119,14 @@ func TestASaveAddsOnlyWhatIsNew(t *testing.T) {
 	}
 }
 
-// BenchmarkWriter saves after each of so many measurements. Time and bytes for each should not grow with their number.
+// BenchmarkWriter adds to a journal after each of so many measurements. Time and bytes for each should not grow with their number.
 func BenchmarkWriter(b *testing.B) {
 	for _, n := range []int{750, 3000} {
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
 			path := filepath.Join(b.TempDir(), "result.json")
 			var journal int
 			for b.Loop() {
-				run, w := growingRun(), results.NewWriter(path)
+				run, w := growingRun(), results.NewJournalWriter(path)
 				for i := range n {
 					run.Measurements = append(run.Measurements, measurement(key(fmt.Sprint(i)), 1000))
 					must(b, w.Write(run))

@@ -14,16 +14,43 @@ const (
 	Version = 1
 )
 
+// maxRewrittenBytes is how much a Writer spends on replacing the whole file, which takes
+// time quadratic in the length of a run. From then on it keeps a journal.
+const maxRewrittenBytes = 64 << 20
+
 // Write saves a run atomically, creating the file's directory. To save a growing run often, use a Writer.
-func Write(path string, run *Run) error {
-	content, err := encode(run)
-	if err == nil {
-		err = atomicfile.Write(path, content)
+func Write(path string, run *Run) error { return NewWriter(path).Write(run) }
+
+// A Writer saves one run again and again. The file is one JSON document after each save,
+// except that of a very long run, which is a journal until the run has finished.
+type Writer struct {
+	path      string
+	rewritten int64
+	journal   journal
+}
+
+// NewWriter returns a Writer to the file at path.
+func NewWriter(path string) *Writer { return &Writer{path: path} }
+
+// Write saves the run so that a reader, or a crash, finds all that earlier calls saved.
+func (w *Writer) Write(run *Run) error {
+	save := w.rewrite
+	if run.Finished.IsZero() && w.rewritten >= maxRewrittenBytes {
+		save = w.journal.save
 	}
-	if err != nil {
-		return fmt.Errorf("saving %s: %w", path, err)
+	if err := save(w.path, run); err != nil {
+		return fmt.Errorf("saving %s: %w", w.path, err)
 	}
 	return nil
+}
+
+func (w *Writer) rewrite(path string, run *Run) error {
+	content, err := encode(run)
+	if err != nil {
+		return err
+	}
+	w.rewritten += int64(len(content))
+	return atomicfile.Write(path, content)
 }
 
 // encode gives each member a line, in the order of their length.
