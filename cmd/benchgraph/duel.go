@@ -18,6 +18,7 @@ import (
 	"github.com/benchgraph/benchgraph/internal/loadflags"
 	"github.com/benchgraph/benchgraph/internal/plan"
 	"github.com/benchgraph/benchgraph/internal/report"
+	"github.com/benchgraph/benchgraph/internal/saving"
 	"github.com/benchgraph/benchgraph/results"
 )
 
@@ -100,7 +101,7 @@ func (f *duelFlags) duel(r *request) (comparison *compare.Comparison, err error)
 		return nil, err
 	}
 	verdicts.Budget = f.budget
-	dir, err := report.ResultDir(f.save)
+	dir, err := saving.ResultDir(f.save)
 	if err != nil {
 		return nil, err
 	}
@@ -108,7 +109,7 @@ func (f *duelFlags) duel(r *request) (comparison *compare.Comparison, err error)
 		writers := map[string]*results.Writer{}
 		options.Save = func(side *results.Run) error {
 			if writers[side.ID] == nil {
-				writers[side.ID] = results.NewWriter(report.ResultPath(dir, side))
+				writers[side.ID] = results.NewWriter(saving.ResultPath(dir, side))
 			}
 			return writers[side.ID].Write(side)
 		}

@@ -14,6 +14,7 @@ import (
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/plan"
 	"github.com/benchgraph/benchgraph/internal/report"
+	"github.com/benchgraph/benchgraph/internal/saving"
 	"github.com/benchgraph/benchgraph/results"
 )
 
@@ -59,7 +60,7 @@ func (f *runFlags) run(r *request) error {
 	to.Resumed = f.resume
 	to.Inputs = r.inputs
 	to.Mgbench = map[results.StorageMode]string{results.Transactional: exports.transactional, results.Analytical: exports.analytical, results.OnDisk: exports.onDisk}
-	out, err := report.NewRecorder(to, bench.Keys(cases))
+	out, err := saving.New(to, bench.Keys(cases))
 	switch {
 	case err != nil:
 		return err
@@ -77,7 +78,7 @@ func (f *runFlags) run(r *request) error {
 	}
 	// A list may end quietly at a `| head`.
 	signal.Reset(syscall.SIGPIPE)
-	return errors.Join(report.Plan(r.App.Writer, bench.WithAuthorization(cases)), writeManifests(r.App.Writer, cases))
+	return errors.Join(writeCases(r.App.Writer, bench.WithAuthorization(cases)), writeManifests(r.App.Writer, cases))
 }
 
 func (f *runFlags) readPlan(r *request) error {
@@ -97,7 +98,7 @@ func (f *runFlags) readPlan(r *request) error {
 	return err
 }
 
-func (f *runFlags) record(r *request, cases []*bench.Case, out *report.Recorder) (err error) {
+func (f *runFlags) record(r *request, cases []*bench.Case, out *saving.Saver) (err error) {
 	var resumed, result *results.Run
 	if f.resume != "" {
 		if resumed, err = results.Read(f.resume); err != nil {
@@ -123,7 +124,7 @@ func (f *runFlags) record(r *request, cases []*bench.Case, out *report.Recorder)
 	ctx, stop := interruptible(r.Context.Context)
 	defer stop()
 	failure := errors.Join(report.OfRun(result).Text(r.App.Writer), out.Finish(ctx, result))
-	if errors.Is(err, bench.ErrInterrupted) || errors.Is(err, report.ErrFullDisk) {
+	if errors.Is(err, bench.ErrInterrupted) || errors.Is(err, saving.ErrFullDisk) {
 		err = fmt.Errorf("%w; to go on, add --resume %s", err, out.Path())
 	} else if err == nil {
 		fmt.Fprintln(r.App.ErrWriter, "Saved", out.Path())

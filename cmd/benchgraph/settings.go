@@ -13,7 +13,7 @@ import (
 	"github.com/benchgraph/benchgraph/internal/loadflags"
 	"github.com/benchgraph/benchgraph/internal/plan"
 	"github.com/benchgraph/benchgraph/internal/remote"
-	"github.com/benchgraph/benchgraph/internal/report"
+	"github.com/benchgraph/benchgraph/internal/saving"
 	"github.com/benchgraph/benchgraph/results"
 )
 
@@ -27,7 +27,7 @@ type settings struct {
 	options                    bench.Options
 	noLoadCounts, noSaveCounts bool
 	countsFrom                 string
-	outputs                    report.Destinations
+	outputs                    saving.Destinations
 	exports                    struct{ transactional, analytical, onDisk string }
 
 	serverCPUs, clientCPUs                    bench.CPUChoice

@@ -23,9 +23,6 @@ func kinds() map[Format]atomicfile.Kind {
 // CheckOutputs refuses reports, and other outputs, that cannot be written or would replace
 // an input or a file of another kind. An input that is a directory stands for the results in it.
 func CheckOutputs(inputs []string, reports []Output, others ...atomicfile.Output) error {
-	return atomicfile.CheckOutputs(append(withKinds(reports), others...), results.Files(inputs...))
-}
-
-func withKinds(reports []Output) []atomicfile.Output {
-	return mapped(reports, func(o Output) atomicfile.Output { return atomicfile.Output{Path: o.Path, Kind: kinds()[o.Format]} })
+	outputs := mapped(reports, func(o Output) atomicfile.Output { return atomicfile.Output{Path: o.Path, Kind: kinds()[o.Format]} })
+	return atomicfile.CheckOutputs(append(outputs, others...), results.Files(inputs...))
 }

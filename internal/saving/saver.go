@@ -1,52 +1,81 @@
-// Package saving keeps a run's result file and mgbench exports up to date while the run goes on.
+// Package saving sends a run's figures where the user wants them. It keeps the result file, the mgbench
+// exports and the live metrics up to date while the run goes on, and writes the reports at its end.
 package saving
 
 import (
 	"cmp"
+	"context"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 
 	"github.com/benchgraph/benchgraph/internal/atomicfile"
-	"github.com/benchgraph/benchgraph/internal/fault"
+	"github.com/benchgraph/benchgraph/internal/metrics"
+	"github.com/benchgraph/benchgraph/internal/progress"
+	"github.com/benchgraph/benchgraph/internal/report"
 	"github.com/benchgraph/benchgraph/results"
 )
 
 // ErrFullDisk ends a run whose next repetition could not be saved.
 var ErrFullDisk = errors.New("the disk of the results is full, but all that was measured is saved")
 
+// Destinations say where a run's figures go. Each may be empty.
+type Destinations struct {
+	// Result is a .json file or a directory. Resumed is the file of the run that goes on, which takes its place.
+	Result, Resumed string
+	Reports         []string
+	// Mgbench has a file for each storage mode.
+	Mgbench                                  map[results.StorageMode]string
+	MetricsAddress, MetricsFile, Pushgateway string
+	// Inputs are the files that the run reads, other than Resumed. No output may replace one.
+	Inputs []string
+}
+
 // A Saver saves one run.
 type Saver struct {
+	to Destinations
 	// The result goes to path or, until the run's ID is known, into dir.
 	dir, path string
-	resumed   bool
 	writer    *results.Writer
 	exports   *exports
+	reports   []report.Output
+	gateway   *metrics.Pushgateway
+	live      *metrics.Server
 	reserve   atomicfile.Reserve
 	// full says that the reserve has been spent.
 	full bool
 }
 
-// New checks the exports, a file for each storage mode, against the measurements to come. It touches no file.
-// The result is a .json file or a directory, unless the file of a resumed run takes its place.
-func New(result, resumed string, mgbench map[results.StorageMode]string, keys []results.Key) (s *Saver, err error) {
-	s = &Saver{dir: result, path: resumed, resumed: resumed != ""}
-	if !s.resumed && strings.EqualFold(filepath.Ext(result), ".json") {
-		s.path = result
+// New checks the destinations against the measurements to come. It touches no file.
+func New(to Destinations, keys []results.Key) (s *Saver, err error) {
+	s = &Saver{to: to, dir: to.Result, path: to.Resumed}
+	if to.Resumed == "" && strings.EqualFold(filepath.Ext(to.Result), ".json") {
+		s.path = to.Result
 	}
-	s.exports, err = planExports(mgbench, keys)
+	if len(to.Reports) > 0 {
+		if s.reports, err = report.Outputs("", to.Reports); err != nil {
+			return nil, err
+		}
+	}
+	if to.MetricsFile != "" {
+		s.reports = append(s.reports, report.Output{Format: report.AsPrometheus, Path: to.MetricsFile})
+	}
+	if to.Pushgateway != "" {
+		if s.gateway, err = metrics.NewPushgateway(to.Pushgateway); err != nil {
+			return nil, err
+		}
+	}
+	s.exports, err = planExports(to.Mgbench, keys)
 	return s, err
 }
 
-// Check makes sure that the result, the exports and the run's other outputs can be written
-// and replace nothing of the user's. It leaves nothing behind.
-func (s *Saver) Check(inputs []string, others []atomicfile.Output) (err error) {
+// Check makes sure, before hours go into measuring, that every file can be written
+// and replaces nothing of the user's. It leaves nothing behind.
+func (s *Saver) Check() (err error) {
 	own := append([]atomicfile.Output{ResultOutput(s.path)}, s.exports.outputs()...)
-	if s.resumed {
+	if s.to.Resumed != "" {
 		own[0].Kind.Pattern = "" // reading it tells what it is
 	}
 	for _, o := range own {
@@ -55,57 +84,45 @@ func (s *Saver) Check(inputs []string, others []atomicfile.Output) (err error) {
 			return err
 		}
 	}
-	if err := atomicfile.CheckOutputs(append(own, others...), results.Files(inputs...)); err != nil {
+	if err := report.CheckOutputs(s.to.Inputs, s.reports, own...); err != nil {
 		return err
 	}
 	switch {
 	case s.path == "":
 		s.dir, err = ResultDir(s.dir)
-	case !s.resumed:
+	case s.to.Resumed == "":
 		err = CheckFinished(s.path)
 	}
 	return err
 }
 
-// ResultOutput is a result file at a path.
-func ResultOutput(path string) atomicfile.Output {
-	return atomicfile.Output{Path: path, Kind: atomicfile.Kind{Name: "a result of benchgraph", Pattern: `^\s*\{\s*"format"\s*:\s*"` + results.Format + `"`}}
-}
-
-// CheckFinished refuses to replace a result whose run has repetitions and could still go on.
-func CheckFinished(path string) error {
-	earlier, err := results.ReadMetrics(path)
-	if err == nil && earlier.Unfinished() && slices.ContainsFunc(earlier.Measurements, func(m *results.Measurement) bool { return len(m.Metrics) > 0 }) {
-		return fault.Input("will not write over %s: its run has not finished; add --resume %[1]s to go on with it, or remove it to start again", path)
+// Open checks the files and starts serving metrics.
+func (s *Saver) Open(reporter progress.Reporter) (err error) {
+	if err := s.Check(); err != nil {
+		return err
 	}
-	return nil
-}
-
-// ResultDir returns a directory that results can be saved in. The default is in the
-// working directory or, where that is read-only, in the home directory.
-func ResultDir(chosen string) (string, error) {
-	const name = "benchgraph-results"
-	dir := cmp.Or(chosen, name)
-	err := atomicfile.CheckDir(dir)
-	if home, unknown := os.UserHomeDir(); chosen == "" && unknown == nil && (errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)) {
-		dir = filepath.Join(home, name)
-		err = atomicfile.CheckDir(dir)
+	s.reserveRoom()
+	if s.to.MetricsAddress == "" {
+		return nil
 	}
-	if err != nil {
-		return "", fault.Input("cannot save results in %s: %w", dir, err)
+	if s.live, err = metrics.Serve(s.to.MetricsAddress); err == nil {
+		reporter.Note("Serving metrics at %s", s.live.URL())
 	}
-	return dir, nil
+	return err
 }
-
-// ResultPath is where a run is saved within a directory of results.
-func ResultPath(dir string, run *results.Run) string { return filepath.Join(dir, run.ID+".json") }
 
 // Path is the result file. It is known after the first Save.
 func (s *Saver) Path() string { return s.path }
 
-// Save brings the files up to the run so far.
+// Observe passes an interval on to the live metrics.
+func (s *Saver) Observe(key results.Key, warmingUp bool, interval results.Interval) {
+	s.live.Observe(key, warmingUp, interval)
+}
+
+// Save brings the files and the live metrics up to the run so far.
 // On a full disk it uses the room that it held back, and fails so that the run ends while it can be saved.
 func (s *Saver) Save(run *results.Run) error {
+	s.live.Publish(run)
 	if s.writer == nil {
 		s.path = cmp.Or(s.path, ResultPath(s.dir, run))
 		s.writer = results.NewWriter(s.path)
@@ -117,12 +134,12 @@ func (s *Saver) Save(run *results.Run) error {
 		s.full = true
 		return cmp.Or(write(), ErrFullDisk)
 	}
-	s.Reserve()
+	s.reserveRoom()
 	return err
 }
 
-// Reserve holds room on the disk for a longer result beside the old one.
-func (s *Saver) Reserve() {
+// reserveRoom holds room on the disk for a longer result beside the old one.
+func (s *Saver) reserveRoom() {
 	dir, size := s.dir, int64(4<<20)
 	if s.path != "" {
 		dir = filepath.Dir(s.path)
@@ -135,11 +152,18 @@ func (s *Saver) Reserve() {
 	}
 }
 
-// Finish gives the room back, and says which exports stayed empty.
-func (s *Saver) Finish(run *results.Run) error {
-	s.Close()
-	return s.exports.checkWritten(run)
+// Finish writes the reports and final metrics of a run that has ended, and says which exports stayed empty.
+func (s *Saver) Finish(ctx context.Context, run *results.Run) error {
+	s.reserve.Release()
+	err := errors.Join(s.exports.checkWritten(run), report.Runs(run).Write(os.Stdout, s.reports))
+	if s.gateway != nil {
+		err = errors.Join(err, s.gateway.Push(ctx, run))
+	}
+	return err
 }
 
-// Close gives the room back.
-func (s *Saver) Close() { s.reserve.Release() }
+// Close gives the room back, and stops serving metrics.
+func (s *Saver) Close() {
+	s.reserve.Release()
+	s.live.Close()
+}

@@ -1,22 +1,74 @@
-package saving_test
+package saving
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/benchgraph/benchgraph/internal/saving"
+	"github.com/benchgraph/benchgraph/internal/report"
 	"github.com/benchgraph/benchgraph/results"
 )
+
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func smallRun() *results.Run {
+	key := results.Key{Target: "server", Dataset: "d", Variant: "v", Group: "g", Query: "q", Mode: results.Isolated}
+	m := &results.Measurement{Key: key, Status: results.Done, Repetitions: []results.Repetition{{Load: &results.Load{Throughput: 1}}}}
+	m.Summarise()
+	return &results.Run{ID: "run", Started: time.Now(), Finished: time.Now(), Measurements: []*results.Measurement{m}}
+}
+
+func TestARunReplacesOnlyItsOwnFinishedFiles(t *testing.T) {
+	t.Chdir(t.TempDir())
+	run := smallRun()
+	check(t, results.Write("old/done.json", run))
+	run.Interrupted = true
+	check(t, results.Write("cut.json", run))
+	check(t, report.Runs(run).Write(io.Discard, []report.Output{{Format: report.AsCSV, Path: "old.csv"}}))
+	for _, name := range []string{"package.json", "ids.csv", "README.md", "node.prom"} {
+		check(t, os.WriteFile(name, []byte("{\"name\": \"mine\"}\n"), 0o644))
+	}
+	export := func(path string) map[results.StorageMode]string {
+		return map[results.StorageMode]string{results.Transactional: path}
+	}
+	for i, c := range []struct {
+		to   Destinations
+		want string
+	}{
+		{Destinations{Result: "old/done.json", Reports: []string{"old.csv"}, MetricsFile: os.DevNull}, ""},
+		{Destinations{Result: "cut.json", Resumed: "cut.json"}, ""},
+		{Destinations{Result: "cut.json"}, "add --resume cut.json"},
+		{Destinations{Result: "package.json"}, "not a result of benchgraph"},
+		{Destinations{Result: "old/done.json", Inputs: []string{"old"}}, "reads it"},
+		{Destinations{Mgbench: export("old/done.json")}, "not a result in mgbench's form"},
+		{Destinations{Reports: []string{"ids.csv"}}, "not a CSV report"},
+		{Destinations{Reports: []string{"README.md"}}, "not a Markdown report"},
+		{Destinations{MetricsFile: "node.prom"}, "not a metrics file"},
+	} {
+		r, err := New(c.to, []results.Key{run.Measurements[0].Key})
+		if err == nil {
+			err = r.Check()
+		}
+		if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
+			t.Errorf("case %d: got %v, want %q", i, err, c.want)
+		}
+	}
+}
 
 func TestBytesWrittenGrowLinearly(t *testing.T) {
 	t.Chdir(t.TempDir())
 	const measurements = 400
 	padding := strings.Repeat("x", 10_000)
 	key := results.Key{Target: "server", Dataset: "d", Variant: "v", Group: "g", Mode: results.Isolated}
-	saver, err := saving.New("result.json", "", map[results.StorageMode]string{results.Transactional: "export.json"}, []results.Key{key})
+	saver, err := New(Destinations{Result: "result.json", Mgbench: map[results.StorageMode]string{results.Transactional: "export.json"}}, []results.Key{key})
 	if err != nil {
 		t.Fatal(err)
 	}

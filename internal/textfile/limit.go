@@ -17,8 +17,6 @@ type Limits struct {
 	Bytes int64
 	// Values, unless zero, bounds the commas of JSON, whose values take far more memory than their text.
 	Values int64
-	// BytesPerValue, unless zero, allows a further value for every so many bytes.
-	BytesPerValue int64
 }
 
 // A LimitError says which limit a text has passed.
@@ -38,11 +36,8 @@ func (m *Meter) Write(p []byte) (int, error) {
 	switch {
 	case m.bytes > m.Bytes:
 		return 0, LimitError(fmt.Sprintf("longer than the limit of %d bytes", m.Bytes))
-	case m.Values == 0 || m.commas <= m.Values:
-	case m.BytesPerValue == 0:
+	case m.Values != 0 && m.commas > m.Values:
 		return 0, LimitError(fmt.Sprintf("more than the limit of %d values", m.Values))
-	case m.commas > m.Values+m.bytes/m.BytesPerValue:
-		return 0, LimitError(fmt.Sprintf("more than the limit of %d values, and one for every %d bytes", m.Values, m.BytesPerValue))
 	}
 	return len(p), nil
 }

@@ -20,8 +20,6 @@ func TestLimits(t *testing.T) {
 		{Limits{Bytes: 6}, "[1,2,3]", "longer than the limit of 6 bytes"},
 		{Limits{Bytes: 99, Values: 2}, "[1,2,3]", ""},
 		{Limits{Bytes: 99, Values: 1}, "[1,2,3]", "more than the limit of 1 values"},
-		{Limits{Bytes: 99, Values: 1, BytesPerValue: 8}, "[100,2,3]", ""},
-		{Limits{Bytes: 99, Values: 1, BytesPerValue: 8}, "[1,2,3]", "one for every 8 bytes"},
 	} {
 		_, err := (&Meter{Limits: c.limits}).Write([]byte(c.text))
 		if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {

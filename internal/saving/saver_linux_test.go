@@ -1,4 +1,4 @@
-package report
+package saving
 
 import (
 	"errors"
@@ -18,23 +18,23 @@ func TestARunIsSavedOnAFullDisk(t *testing.T) {
 		t.Skip("a small disk needs root:", err)
 	}
 	defer func() { _ = syscall.Unmount(disk, syscall.MNT_DETACH) }()
-	path, run := filepath.Join(disk, "new", "result.json"), eventfulRun()
-	recorder, err := NewRecorder(Destinations{Result: path}, nil)
+	path, run := filepath.Join(disk, "new", "result.json"), smallRun()
+	saver, err := New(Destinations{Result: path}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer recorder.Close()
-	if err := recorder.Open(progress.Discard{}); err != nil {
+	defer saver.Close()
+	if err := saver.Open(progress.Discard{}); err != nil {
 		t.Fatal(err)
 	}
 	if err := os.WriteFile(filepath.Join(disk, "ballast"), make([]byte, size), 0o600); !errors.Is(err, syscall.ENOSPC) {
 		t.Fatal("the disk did not fill up:", err)
 	}
-	if err := recorder.Save(run); !errors.Is(err, ErrFullDisk) {
+	if err := saver.Save(run); !errors.Is(err, ErrFullDisk) {
 		t.Errorf("the first save gave %v", err)
 	}
 	run.Interrupted = true
-	if err := recorder.Save(run); err != nil {
+	if err := saver.Save(run); err != nil {
 		t.Errorf("the last save gave %v", err)
 	}
 	if saved, err := results.Read(path); err != nil || !saved.Interrupted || len(saved.Measurements) != len(run.Measurements) {
