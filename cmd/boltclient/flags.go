@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"net"
 	"slices"
 	"strconv"
@@ -11,11 +12,14 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/benchgraph/benchgraph/internal/atomicfile"
+	"github.com/benchgraph/benchgraph/internal/cliargs"
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/internal/loadflags"
+	"github.com/benchgraph/benchgraph/internal/remote/wire"
 	"github.com/benchgraph/benchgraph/querygen"
+	"github.com/benchgraph/benchgraph/results"
 )
 
 // A config is what the command line asks for.
@@ -24,37 +28,53 @@ type config struct {
 	options  load.Options
 	// spec is a job's pool. Without one, pools come from input.
 	spec                       *querygen.Spec
-	input, output, hdrLog      string
+	input, job, output, hdrLog string
 	json, validation, progress bool
+	// These are mgbench's way to give an endpoint.
+	address, password string
+	port              int
+	useSSL            bool
 }
 
-func flags() []cli.Flag {
-	const connection, work, input, output = loadflags.ConnectionCategory, loadflags.LoadCategory, "Input", "Output"
-	return slices.Concat(loadflags.ConnectionFlags(), loadflags.LoadFlags(), []cli.Flag{
-		&cli.StringFlag{Category: connection, Name: "address", Value: "127.0.0.1", Usage: "the server's `HOST`, in place of --uri"},
-		&cli.UintFlag{Category: connection, Name: "port", Value: 7687, Usage: "the server's `PORT`, in place of --uri"},
-		&cli.BoolFlag{Category: connection, Name: "use-ssl", Usage: "use TLS with --address; as in mgbench, the certificate is checked only against --ca-file"},
-		&cli.StringFlag{Category: connection, Name: "password", Usage: "the `PASSWORD`, for mgbench's scripts; other users of this machine can see it"},
-		&cli.StringFlag{Category: connection, Name: "databases", Usage: "spread the workers over the comma-separated `NAMES`"},
+func flags() []cli.Flag { return cliargs.Flags(new(config).settings()) }
 
-		&cli.IntFlag{Category: work, Name: "num-workers", Aliases: []string{"workers"}, Value: 1, Usage: "use `N` connections, each with one query at a time"},
-		&cli.StringFlag{Category: work, Name: "time-dependent-execution", Aliases: []string{"duration"}, Value: "0", Usage: "repeat the last batch for `TIME`, such as 30 or 2m"},
-		&cli.Uint64Flag{Category: work, Name: "seed", Usage: "the `NUMBER` from which Poisson arrivals and back-off times follow"},
-		&cli.StringFlag{Category: work, Name: "shard", Usage: "as `I/N`, run every Nth query from the Ith, at an Nth of --rate"},
-		&cli.StringFlag{Category: work, Name: "start-at", Usage: "connect, then start at `TIME`: RFC 3339, or seconds since 1970"},
-		&cli.StringFlag{Category: work, Name: "cpus", Usage: "on Linux, run one event loop for each processor of `LIST`, such as 0-3,6, and pin them there"},
-		&cli.BoolFlag{Category: work, Name: "portable", Usage: "use a goroutine for each connection in place of Linux's event loop"},
+func (cfg *config) settings() []cliargs.Setting {
+	o := &cfg.options
+	connection := cliargs.Group(loadflags.ConnectionCategory, []cliargs.Setting{
+		{Name: "address", Default: "127.0.0.1", Value: cliargs.Text(&cfg.address), Usage: "the server's `HOST`, in place of --uri"},
+		{Name: "port", Default: "7687", Value: cliargs.Int(&cfg.port, 0), Usage: "the server's `PORT`, in place of --uri"},
+		{Name: "use-ssl", Value: cliargs.Bool(&cfg.useSSL), Usage: "use TLS with --address; as in mgbench, the certificate is checked only against --ca-file"},
+		{Name: "password", Value: cliargs.Text(&cfg.password), Usage: "the `PASSWORD`, for mgbench's scripts; other users of this machine can see it"},
+		{Name: "databases", Value: cliargs.Parsed(&o.Databases, parseNames), Usage: "spread the workers over the comma-separated `NAMES`"},
+	})
+	work := cliargs.Group(loadflags.LoadCategory, []cliargs.Setting{
+		{Name: "num-workers", Aliases: []string{"workers"}, Default: "1", Value: cliargs.Int(&o.Workers, 1), Usage: "use `N` connections, each with one query at a time"},
+		{Name: "time-dependent-execution", Aliases: []string{"duration"}, Value: cliargs.Parsed(&o.Duration, loadflags.ParseDuration), Usage: "repeat the last batch for `TIME`, such as 30 or 2m"},
+		{Name: "seed", Default: "0", Value: cliargs.Uint(&o.Seed), Usage: "the `NUMBER` from which Poisson arrivals and back-off times follow"},
+		{Name: "portable", Value: cliargs.Bool(&o.Portable), Usage: "use a goroutine for each connection in place of Linux's event loop"},
+	})
+	input := cliargs.Group("Input", []cliargs.Setting{
+		{Name: "input", Value: cliargs.Path(&cfg.input), Usage: "read queries from `FILE`, one on each line (default: standard input)"},
+		{Name: "queries-json", Value: cliargs.Bool(&cfg.json), Usage: `each line is ["statement", {"name": value}], or a list of those for a transaction`},
+		{Name: "job", Value: cliargs.Path(&cfg.job), Usage: "take the server, a generated pool and the options from the JSON in `FILE`"},
+		{Name: wire.Flag, Value: cliargs.Bool(new(bool)), Usage: "take jobs from benchgraph over standard input and output, as its pods do"},
+	})
+	output := cliargs.Group("Output", []cliargs.Setting{
+		{Name: "output", Value: cliargs.Path(&cfg.output), Usage: "write the summaries to `FILE` (default: standard output)"},
+		{Name: "validation", Value: cliargs.Bool(&cfg.validation), Usage: "run the last batch's one query and print its rows"},
+		{Name: "hdr-log", Value: cliargs.Path(&cfg.hdrLog), Usage: "write an HdrHistogram interval log to `FILE`"},
+		{Name: "interval", Default: "1s", Value: cliargs.Parsed(&o.Tick, loadflags.ParseDuration), Usage: "the `TIME` that each point of the time series covers"},
+		{Name: "progress", Value: cliargs.Bool(&cfg.progress), Usage: "print each interval to standard error"},
+	})
+	return slices.Concat(loadflags.ConnectionSettings(&cfg.endpoint), connection, loadflags.LoadSettings(o), work, shardSettings(o), input, output)
+}
 
-		&cli.StringFlag{Category: input, Name: "input", TakesFile: true, Usage: "read queries from `FILE`, one on each line (default: standard input)"},
-		&cli.BoolFlag{Category: input, Name: "queries-json", Usage: `each line is ["statement", {"name": value}], or a list of those for a transaction`},
-		&cli.StringFlag{Category: input, Name: "job", TakesFile: true, Usage: "take the server, a generated pool and the options from the JSON in `FILE`"},
-		remoteFlag(input),
-
-		&cli.StringFlag{Category: output, Name: "output", TakesFile: true, Usage: "write the summaries to `FILE` (default: standard output)"},
-		&cli.BoolFlag{Category: output, Name: "validation", Usage: "run the last batch's one query and print its rows"},
-		&cli.StringFlag{Category: output, Name: "hdr-log", TakesFile: true, Usage: "write an HdrHistogram interval log to `FILE`"},
-		&cli.StringFlag{Category: output, Name: "interval", Value: "1s", Usage: "the `TIME` that each point of the time series covers"},
-		&cli.BoolFlag{Category: output, Name: "progress", Usage: "print each interval to standard error"},
+// shardSettings are those that a launcher sets for each of its clients. They hold for a job too.
+func shardSettings(o *load.Options) []cliargs.Setting {
+	return cliargs.Group(loadflags.LoadCategory, []cliargs.Setting{
+		{Name: "shard", Value: cliargs.Parsed(&o.Shard, parseShard), Usage: "as `I/N`, run every Nth query from the Ith, at an Nth of --rate"},
+		{Name: "start-at", Value: cliargs.Parsed(&o.StartAt, parseTime), Usage: "connect, then start at `TIME`: RFC 3339, or seconds since 1970"},
+		{Name: "cpus", Value: cliargs.Parsed(&o.CPUs, loadflags.ParseCPUs), Usage: "on Linux, run one event loop for each processor of `LIST`, such as 0-3,6, and pin them there"},
 	})
 }
 
@@ -62,22 +82,16 @@ func configure(c *cli.Context) (cfg config, err error) {
 	if c.Args().Present() {
 		return cfg, fault.Input("unexpected argument %q: name a file with --input, and write a switch's value as --name=value", c.Args().First())
 	}
-	cfg = config{
-		input: c.String("input"), output: c.String("output"), hdrLog: c.String("hdr-log"),
-		json: c.Bool("queries-json"), validation: c.Bool("validation"), progress: c.Bool("progress"),
-	}
-	if cfg.endpoint, err = endpoint(c); err != nil {
+	if err := cliargs.Apply(cfg.settings(), cliargs.Given(c)); err != nil {
 		return cfg, err
 	}
-	if cfg.options, err = options(c); err != nil {
-		return cfg, err
-	}
+	cfg.endpoint.Password = cmp.Or(cfg.password, cfg.endpoint.Password)
 	if c.IsSet("job") {
-		if err := cfg.takeJob(c); err != nil {
-			return cfg, err
-		}
+		err = cfg.takeJob(c)
+	} else {
+		err = cfg.completeEndpoint(c)
 	}
-	if err := cfg.takePart(c); err != nil {
+	if err != nil {
 		return cfg, err
 	}
 	if cfg.hdrLog == "-" {
@@ -87,41 +101,22 @@ func configure(c *cli.Context) (cfg config, err error) {
 	return cfg, cmp.Or(load.CheckEndpoint(cfg.endpoint), cfg.options.Validate(), checkOutputs(c))
 }
 
-func endpoint(c *cli.Context) (database.Endpoint, error) {
-	e, err := loadflags.Endpoint(c)
-	e.Password = cmp.Or(c.String("password"), e.Password)
-	switch {
-	case err != nil:
-	case e.URI != "" && (c.IsSet("address") || c.IsSet("port") || c.Bool("use-ssl")):
-		err = fault.Input("give either --uri, or --address, --port and --use-ssl")
-	case e.Database != "" && c.String("databases") != "":
-		err = fault.Input("give either --database or --databases")
+func (cfg *config) completeEndpoint(c *cli.Context) error {
+	switch e := &cfg.endpoint; {
+	case e.URI != "" && (c.IsSet("address") || c.IsSet("port") || cfg.useSSL):
+		return fault.Input("give either --uri, or --address, --port and --use-ssl")
+	case e.Database != "" && len(cfg.options.Databases) > 0:
+		return fault.Input("give either --database or --databases")
 	case e.URI == "":
 		scheme := "bolt"
 		if e.CA != "" {
 			scheme = "bolt+s"
-		} else if c.Bool("use-ssl") {
+		} else if cfg.useSSL {
 			scheme = "bolt+ssc"
 		}
-		e.URI = scheme + "://" + net.JoinHostPort(c.String("address"), strconv.Itoa(int(c.Uint("port"))))
+		e.URI = scheme + "://" + net.JoinHostPort(cfg.address, strconv.Itoa(cfg.port))
 	}
-	return e, err
-}
-
-func options(c *cli.Context) (load.Options, error) {
-	o, err := loadflags.Options(c)
-	if err != nil {
-		return o, err
-	}
-	o.Workers, o.Seed, o.Portable = c.Int("num-workers"), c.Uint64("seed"), c.Bool("portable")
-	o.Databases = strings.FieldsFunc(c.String("databases"), func(r rune) bool { return r == ',' || r == ' ' })
-	if o.Duration, err = loadflags.ParseDuration(c.String("time-dependent-execution")); err != nil {
-		return o, fault.Input("--time-dependent-execution: %w", err)
-	}
-	if o.Tick, err = loadflags.ParseDuration(c.String("interval")); err != nil {
-		return o, fault.Input("--interval: %w", err)
-	}
-	return o, nil
+	return nil
 }
 
 func (cfg *config) takeJob(c *cli.Context) error {
@@ -131,37 +126,39 @@ func (cfg *config) takeJob(c *cli.Context) error {
 			return fault.Input("--%s cannot be used with --job, whose file says that", name)
 		}
 	}
-	job, err := load.ReadJob(c.String("job"))
+	job, err := load.ReadJob(cfg.job)
 	if err != nil {
 		return err
 	}
 	job.Endpoint.Password = cfg.endpoint.Password
 	cfg.endpoint, cfg.options, cfg.spec = job.Endpoint, job.Options, &job.Pool
-	return nil
+	return cliargs.Apply(shardSettings(&cfg.options), cliargs.Given(c))
 }
 
-// takePart reads the flags that a launcher sets for each of its clients.
-func (cfg *config) takePart(c *cli.Context) (err error) {
-	if c.IsSet("shard") {
-		if cfg.options.Shard, err = loadflags.ParseShard(c.String("shard")); err != nil {
-			return fault.Input("--shard: %w", err)
-		}
+func parseNames(text string) ([]string, error) {
+	return strings.FieldsFunc(text, func(r rune) bool { return r == ',' || r == ' ' }), nil
+}
+
+// parseShard reads "I/N", with I from 1 to N.
+func parseShard(text string) (results.Shard, error) {
+	index, count, _ := strings.Cut(text, "/")
+	i, indexErr := strconv.Atoi(index)
+	n, countErr := strconv.Atoi(count)
+	if indexErr != nil || countErr != nil || i < 1 || i > n {
+		return results.Shard{}, fmt.Errorf("%q is not I/N with I from 1 to N", text)
 	}
-	if c.IsSet("cpus") {
-		if cfg.options.CPUs, err = loadflags.ParseCPUs(c.String("cpus")); err != nil {
-			return fault.Input("--cpus: %w", err)
-		}
-	}
-	if !c.IsSet("start-at") {
-		return nil
-	}
-	text := c.String("start-at")
+	return results.Shard{Index: i, Count: n}, nil
+}
+
+func parseTime(text string) (time.Time, error) {
 	if sinceEpoch, err := time.ParseDuration(text + "s"); err == nil && strings.Trim(text, "0123456789.") == "" {
-		cfg.options.StartAt = time.Unix(0, 0).Add(sinceEpoch)
-	} else if cfg.options.StartAt, err = time.Parse(time.RFC3339, text); err != nil {
-		return fault.Input("--start-at: %q is neither a time such as 2030-01-02T15:04:05Z nor seconds since 1970", text)
+		return time.Unix(0, 0).Add(sinceEpoch), nil
 	}
-	return nil
+	at, err := time.Parse(time.RFC3339, text)
+	if err != nil {
+		err = fmt.Errorf("%q is neither a time such as 2030-01-02T15:04:05Z nor seconds since 1970", text)
+	}
+	return at, err
 }
 
 // checkOutputs keeps an output from replacing an input, the other output or a file of another kind.

@@ -5,13 +5,16 @@ package main
 import (
 	"fmt"
 	"os"
+	"os/signal"
 	"runtime"
+	"syscall"
 	"time"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/benchgraph/benchgraph/internal/cliargs"
 	"github.com/benchgraph/benchgraph/internal/fault"
+	"github.com/benchgraph/benchgraph/internal/loadflags"
 	"github.com/benchgraph/benchgraph/internal/remote/wire"
 	"github.com/benchgraph/benchgraph/internal/version"
 )
@@ -79,4 +82,13 @@ func action(c *cli.Context) error {
 		return err
 	}
 	return config.run(c.Context, c.App.Reader, c.App.Writer, c.App.ErrWriter)
+}
+
+func serveRemote(c *cli.Context) error {
+	if c.NumFlags() > 1 || c.Args().Present() {
+		return fault.Input("--%s takes nothing else: benchgraph sends the jobs", wire.Flag)
+	}
+	ctx, stop := signal.NotifyContext(c.Context, os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	return wire.Serve(ctx, c.App.Reader, c.App.Writer, os.Getenv(loadflags.PasswordVariable))
 }

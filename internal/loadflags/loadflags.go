@@ -11,8 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/urfave/cli/v2"
-
 	"github.com/benchgraph/benchgraph/internal/cliargs"
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/load"
@@ -37,7 +35,7 @@ const (
 func ConnectionSettings(e *database.Endpoint) []cliargs.Setting {
 	e.Password = os.Getenv(PasswordVariable)
 	return cliargs.Group(ConnectionCategory, []cliargs.Setting{
-		{Name: "uri", Value: cliargs.Text(&e.URI), Usage: "the server's `URI`: bolt:// or neo4j://, with +s for TLS or +ssc for TLS without verification"},
+		{Name: "uri", Value: cliargs.Text(&e.URI), Usage: "the server's `URI`: bolt:// or neo4j://, with +s for TLS or +ssc for TLS without verification; redis:// or rediss:// for FalkorDB"},
 		{Name: "database", Value: cliargs.Text(&e.Database), Usage: "the database's `NAME` (default: the server's)"},
 		{Name: "user", Aliases: []string{"username"}, Value: cliargs.Text(&e.User), Usage: "log in as `NAME`, with the password from $" + PasswordVariable + " or --password-file"},
 		{Name: "password-file", Value: cliargs.Parsed(&e.Password, readPassword).AsPath(), Usage: "read the password from `FILE`"},
@@ -56,26 +54,6 @@ func LoadSettings(o *load.Options) []cliargs.Setting {
 		{Name: "client", Default: "raw", Value: cliargs.Parsed(&o.Driver, isSecond("raw", "driver")).Swept(), Usage: "the `CLIENT` that sends the queries: raw, or driver for the official driver"},
 		{Name: "busy-poll", Value: cliargs.Bool(&o.BusyPoll), Usage: "spin instead of sleeping while replies are awaited: the lowest latency, for a whole core"},
 	})
-}
-
-// ConnectionFlags returns the flags that Endpoint reads.
-func ConnectionFlags() []cli.Flag { return cliargs.Flags(ConnectionSettings(&database.Endpoint{})) }
-
-// LoadFlags returns the flags that Options reads.
-func LoadFlags() []cli.Flag { return cliargs.Flags(LoadSettings(&load.Options{})) }
-
-// Endpoint returns what ConnectionFlags say.
-func Endpoint(c *cli.Context) (e database.Endpoint, err error) {
-	if err = cliargs.Apply(ConnectionSettings(&e), cliargs.Given(c)); err == nil && e.URI != "" {
-		err = load.CheckEndpoint(e)
-	}
-	return e, err
-}
-
-// Options returns what LoadFlags say.
-func Options(c *cli.Context) (o load.Options, err error) {
-	err = cliargs.Apply(LoadSettings(&o), cliargs.Given(c))
-	return o, err
 }
 
 // readPassword takes an empty path, as from an empty variable, for none.
@@ -157,15 +135,4 @@ func ParseDuration(text string) (time.Duration, error) {
 		return 0, fmt.Errorf("%q is not a time such as 30, 250ms or 2m", text)
 	}
 	return d, nil
-}
-
-// ParseShard reads "I/N", with I from 1 to N.
-func ParseShard(text string) (results.Shard, error) {
-	index, count, _ := strings.Cut(text, "/")
-	i, indexErr := strconv.Atoi(index)
-	n, countErr := strconv.Atoi(count)
-	if indexErr != nil || countErr != nil || i < 1 || i > n {
-		return results.Shard{}, fmt.Errorf("%q is not I/N with I from 1 to N", text)
-	}
-	return results.Shard{Index: i, Count: n}, nil
 }
