@@ -5,162 +5,54 @@ linters:
   settings:
     misspell:
       ignore-rules: [analyse, behaviour, colour]
-    # Imports point down the table in docs/architecture.md: each rule names what a package may import.
+    # Imports point down the table in docs/architecture.md. Each rule denies packages to all folders but those that it excepts.
     depguard:
       rules:
         report:
-          files: ["${config-path}/internal/report/**", "!$test"]
-          list-mode: lax
-          deny: &ours [{pkg: github.com/benchgraph/benchgraph, desc: imports point down}]
-          allow:
-            - github.com/benchgraph/benchgraph/internal/bench
-            - github.com/benchgraph/benchgraph/compare
-            - github.com/benchgraph/benchgraph/results
-            - github.com/benchgraph/benchgraph/runners
-            - github.com/benchgraph/benchgraph/internal/load
-            - github.com/benchgraph/benchgraph/latency
-            - github.com/benchgraph/benchgraph/internal/progress
-            - github.com/benchgraph/benchgraph/internal
-            - github.com/benchgraph/benchgraph/results
-        compare:
-          files: ["${config-path}/compare/**", "!$test"]
-          list-mode: lax
-          deny: *ours
-          allow:
-            - github.com/benchgraph/benchgraph/results
-            - github.com/benchgraph/benchgraph/internal/load
-            - github.com/benchgraph/benchgraph/internal
-            - github.com/benchgraph/benchgraph/results
-        plan:
-          files: ["${config-path}/internal/plan/**", "!$test"]
-          list-mode: lax
-          deny: *ours
-          allow:
-            - github.com/benchgraph/benchgraph/internal
-            - github.com/benchgraph/benchgraph/results
+          files: ["!$test", "!${config-path}/{cmd,scripts,internal/testsupport,internal/report}/**"]
+          deny:
+            - {pkg: github.com/benchgraph/benchgraph/internal/report, desc: imports point down}
+            - {pkg: github.com/benchgraph/benchgraph/internal/plan, desc: imports point down}
         bench:
-          files: ["${config-path}/internal/bench/**", "!$test"]
-          list-mode: lax
-          deny: *ours
-          allow:
-            - github.com/benchgraph/benchgraph/internal/answers
-            - github.com/benchgraph/benchgraph/results
-            - github.com/benchgraph/benchgraph/internal/remote
-            - github.com/benchgraph/benchgraph/runners
-            - github.com/benchgraph/benchgraph/workloads
-            - github.com/benchgraph/benchgraph/internal/load
-            - github.com/benchgraph/benchgraph/querygen
-            - github.com/benchgraph/benchgraph/internal/database
-            - github.com/benchgraph/benchgraph/internal/progress
-            - github.com/benchgraph/benchgraph/internal
-            - github.com/benchgraph/benchgraph/results
-        answers:
-          files: ["${config-path}/internal/answers/**", "!$test"]
-          list-mode: lax
-          deny: *ours
-          allow:
-            - github.com/benchgraph/benchgraph/internal/cypher
-            - github.com/benchgraph/benchgraph/internal/database
-            - github.com/benchgraph/benchgraph/internal
-            - github.com/benchgraph/benchgraph/results
-        results:
-          files: ["${config-path}/results/**", "!$test"]
-          list-mode: lax
-          deny: *ours
-          allow:
-            - github.com/benchgraph/benchgraph/results
-            - github.com/benchgraph/benchgraph/runners
-            - github.com/benchgraph/benchgraph/internal/load
-            - github.com/benchgraph/benchgraph/latency
-            - github.com/benchgraph/benchgraph/internal/database
-            - github.com/benchgraph/benchgraph/internal
-            - github.com/benchgraph/benchgraph/results
-        remote:
-          files: ["${config-path}/internal/remote/**", "!$test"]
-          list-mode: lax
-          deny: *ours
-          allow:
-            - github.com/benchgraph/benchgraph/internal/remote
-            - github.com/benchgraph/benchgraph/runners
-            - github.com/benchgraph/benchgraph/internal/load
-            - github.com/benchgraph/benchgraph/latency
-            - github.com/benchgraph/benchgraph/internal/database
-            - github.com/benchgraph/benchgraph/internal/progress
-            - github.com/benchgraph/benchgraph/internal
-            - github.com/benchgraph/benchgraph/results
-        runners:
-          files: ["${config-path}/runners/**", "!$test"]
-          list-mode: lax
-          deny: *ours
-          allow:
-            - github.com/benchgraph/benchgraph/internal/database
-            - github.com/benchgraph/benchgraph/internal/progress
-            - github.com/benchgraph/benchgraph/internal
-            - github.com/benchgraph/benchgraph/results
+          files: ["!$test", "!${config-path}/{cmd,scripts,internal/testsupport,internal/report,internal/bench}/**"]
+          deny:
+            - {pkg: github.com/benchgraph/benchgraph/internal/bench, desc: imports point down}
+        parts:
+          files: ["!$test", "!${config-path}/{cmd,scripts,internal/testsupport,internal/report,internal/bench,internal/remote,runners}/**"]
+          deny:
+            - {pkg: github.com/benchgraph/benchgraph/compare, desc: imports point down}
+            - {pkg: github.com/benchgraph/benchgraph/internal/answers, desc: imports point down}
+            - {pkg: github.com/benchgraph/benchgraph/internal/remote, desc: imports point down}
+            - {pkg: github.com/benchgraph/benchgraph/internal/saving, desc: imports point down}
+            - {pkg: github.com/benchgraph/benchgraph/runners, desc: imports point down}
         workloads:
-          files: ["${config-path}/workloads/**", "!$test"]
-          list-mode: lax
-          deny: *ours
-          allow:
-            - github.com/benchgraph/benchgraph/workloads
-            - github.com/benchgraph/benchgraph/querygen
-            - github.com/benchgraph/benchgraph/internal/cypher
-            - github.com/benchgraph/benchgraph/internal/database
-            - github.com/benchgraph/benchgraph/internal/protocols/bolt
-            - github.com/benchgraph/benchgraph/internal/progress
-            - github.com/benchgraph/benchgraph/internal
-            - github.com/benchgraph/benchgraph/results
+          files: ["!$test", "!${config-path}/{cmd,scripts,internal/testsupport,internal/report,internal/bench,workloads,runners}/**"]
+          deny:
+            - {pkg: github.com/benchgraph/benchgraph/workloads, desc: imports point down}
         load:
-          files: ["${config-path}/internal/load/**", "!$test"]
+          files: ["!$test", "!${config-path}/{cmd,scripts,internal/testsupport,internal/report,internal/bench,internal/remote,internal/loadflags,internal/shards}/**"]
+          deny:
+            - {pkg: github.com/benchgraph/benchgraph/internal/load$, desc: imports point down}
+        vendors:
+          files: ["!$test", "!${config-path}/{scripts,internal/testsupport,runners/vendors,runners/anybolt}/**"]
+          deny:
+            - {pkg: github.com/benchgraph/benchgraph/runners/anybolt, desc: only runners/vendors names the vendors}
+            - {pkg: github.com/benchgraph/benchgraph/runners/falkordb, desc: only runners/vendors names the vendors}
+            - {pkg: github.com/benchgraph/benchgraph/runners/memgraph, desc: only runners/vendors names the vendors}
+            - {pkg: github.com/benchgraph/benchgraph/runners/neo4j, desc: only runners/vendors names the vendors}
+        light:
+          files: ["!$test", "${config-path}/{compare,results,latency,internal/atomicfile,internal/fault,internal/phrase,internal/suggest,internal/textfile}/**"]
           list-mode: lax
-          deny: *ours
+          deny:
+            - {pkg: github.com/benchgraph/benchgraph, desc: "results and compare link no driver, Docker or Kubernetes"}
           allow:
-            - github.com/benchgraph/benchgraph/internal/load
-            - github.com/benchgraph/benchgraph/querygen
+            - github.com/benchgraph/benchgraph/results
             - github.com/benchgraph/benchgraph/latency
-            - github.com/benchgraph/benchgraph/internal/cypher
-            - github.com/benchgraph/benchgraph/internal/database
-            - github.com/benchgraph/benchgraph/internal/protocols/bolt
-            - github.com/benchgraph/benchgraph/internal
-            - github.com/benchgraph/benchgraph/results
-        querygen:
-          files: ["${config-path}/querygen/**", "!$test"]
-          list-mode: lax
-          deny: *ours
-          allow:
-            - github.com/benchgraph/benchgraph/internal/database
-            - github.com/benchgraph/benchgraph/internal/protocols/bolt
-            - github.com/benchgraph/benchgraph/internal
-            - github.com/benchgraph/benchgraph/results
-        latency:
-          files: ["${config-path}/latency/**", "!$test"]
-          list-mode: lax
-          deny: *ours
-          allow:
-            - github.com/benchgraph/benchgraph/internal
-            - github.com/benchgraph/benchgraph/results
-        cypher:
-          files: ["${config-path}/internal/cypher/**", "!$test"]
-          list-mode: lax
-          deny: *ours
-          allow:
-            - github.com/benchgraph/benchgraph/internal/database
-            - github.com/benchgraph/benchgraph/internal
-            - github.com/benchgraph/benchgraph/results
-        database:
-          files: ["${config-path}/internal/database/**", "!$test"]
-          list-mode: lax
-          deny: *ours
-          allow:
-            - github.com/benchgraph/benchgraph/internal
-            - github.com/benchgraph/benchgraph/results
-        bolt:
-          files: ["${config-path}/internal/protocols/**", "!$test"]
-          list-mode: lax
-          deny: *ours
-          allow:
-            - github.com/benchgraph/benchgraph/internal
-            - github.com/benchgraph/benchgraph/results
+            - github.com/benchgraph/benchgraph/internal/atomicfile
+            - github.com/benchgraph/benchgraph/internal/fault
+            - github.com/benchgraph/benchgraph/internal/phrase
+            - github.com/benchgraph/benchgraph/internal/suggest
+            - github.com/benchgraph/benchgraph/internal/textfile
   exclusions:
     presets: [std-error-handling]
 formatters:
