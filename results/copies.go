@@ -9,11 +9,7 @@ import (
 
 // A found run is what was kept of a file, with what it takes to know the run again in another.
 type found[T any] struct {
-	identity
-	kept T
-}
-
-type identity struct {
+	kept              T
 	id, exportOf, dir string
 	finished          time.Time
 	fromMgbench       bool
@@ -21,11 +17,12 @@ type identity struct {
 	size int
 }
 
-func identify(run *Run) identity {
-	known := identity{id: run.ID, exportOf: run.ExportOf, dir: filepath.Dir(run.Path), finished: run.Finished, fromMgbench: run.FromMgbench()}
+func identify[T any](run *Run, reduce func(*Run) T) *found[T] {
+	known := &found[T]{id: run.ID, exportOf: run.ExportOf, dir: filepath.Dir(run.Path), finished: run.Finished, fromMgbench: run.FromMgbench()}
 	for _, m := range run.Measurements {
 		known.size += 1 + len(m.Metrics[QPS].Values)
 	}
+	known.kept = reduce(run)
 	return known
 }
 

@@ -54,7 +54,7 @@ func readAll[T any](paths []string, wanted depth, reduce func(*Run) T) ([]T, err
 		if err != nil {
 			return nil, err
 		}
-		return &found[T]{identify(run), reduce(run)}, nil
+		return identify(run, reduce), nil
 	}
 	byPath, err := inParallel(paths, func(path string) ([]*found[T], error) {
 		if info, err := os.Stat(path); err == nil && info.IsDir() {

@@ -2,15 +2,16 @@ package results
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/benchgraph/benchgraph/internal/atomicfile"
 	"github.com/benchgraph/benchgraph/internal/fault"
-	"github.com/benchgraph/benchgraph/latency"
 )
 
 // CheckMgbench says whether mgbench's form can hold the keys, with one file for each target and storage mode.
@@ -45,6 +46,12 @@ func CheckMgbench(keys []Key) error {
 	return nil
 }
 
+// An mgbenchFile has its configuration first, as mgbench's do, so that even a truncated one is recognised.
+type mgbenchFile struct {
+	Config   mgbenchConfig `json:"__run_configuration__"`
+	Datasets object        `json:",embed"`
+}
+
 // An object is a level of mgbench's file, whose members have several types.
 type object map[string]any
 
@@ -76,30 +83,15 @@ func WriteMgbench(path string, run *Run, target string, mode StorageMode) error 
 	for _, m := range measurements {
 		exportMeasurement(root, m, run.DatasetOf(m.Key))
 	}
-	content, err := encodeMgbench(exportConfig(run, selected, measurements), root)
+	content, err := json.Marshal(mgbenchFile{exportConfig(run, selected, measurements), root}, json.Deterministic(true),
+		json.FormatNilSliceAsNull(true), jsontext.AllowInvalidUTF8(true))
 	if err == nil {
-		err = atomicfile.Write(path, content)
+		err = atomicfile.Write(path, append(content, '\n'))
 	}
 	if err != nil {
 		return fmt.Errorf("exporting to %s: %w", path, err)
 	}
 	return nil
-}
-
-// encodeMgbench puts the configuration first, as mgbench does, so that even a truncated file is recognised.
-func encodeMgbench(config mgbenchConfig, datasets object) ([]byte, error) {
-	content, err := json.Marshal(object{mgbenchConfigKey: config})
-	if err != nil {
-		return nil, err
-	}
-	rest, err := json.Marshal(datasets)
-	if err != nil {
-		return nil, err
-	}
-	if len(datasets) > 0 {
-		content = slices.Concat(content[:len(content)-1], []byte{','}, rest[1:])
-	}
-	return append(content, '\n'), nil
 }
 
 func exportConfig(run *Run, selected Key, measurements []*Measurement) mgbenchConfig {
@@ -201,7 +193,11 @@ func exportLatency(counted []Repetition) *mgbenchLatency {
 			if supported := percentiles(r.Load.Latency)[metric]; supported != nil {
 				return *supported
 			}
-			return sampleAt(r.Load.Latency, r.Load.Latency.Count*percent/100)
+			// A sample too small for a percentile has its maximum at that rank.
+			if n := r.Load.Latency.Count; n*percent/100 >= n-1 {
+				return r.Load.Latency.Max
+			}
+			return math.NaN()
 		})
 		if math.IsNaN(mean) {
 			return nil
@@ -211,21 +207,6 @@ func exportLatency(counted []Repetition) *mgbenchLatency {
 	stats.P50, stats.P75, stats.P90 = percentile(P50, 50), percentile(P75, 75), percentile(P90, 90)
 	stats.P95, stats.P99 = percentile(P95, 95), percentile(P99, 99)
 	return stats
-}
-
-// sampleAt returns the sorted sample at a zero-based index, or NaN if the summary cannot tell.
-func sampleAt(s latency.Summary, index int64) float64 {
-	if index >= s.Count-1 {
-		return s.Max
-	}
-	histogram, err := s.Decode()
-	if err != nil {
-		return math.NaN()
-	}
-	if sample := histogram.Percentile(100 * float64(index+1) / float64(s.Count)); sample != nil {
-		return *sample
-	}
-	return s.Max
 }
 
 func exportMetadata(counted []Repetition) map[string]mgbenchRange {
