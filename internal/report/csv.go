@@ -44,24 +44,14 @@ func numberField(heading string, value float64, isKnown bool) field {
 	return field{heading, strconv.FormatFloat(value, 'f', -1, 64)}
 }
 
-// A csvTable takes its header from an example row, so that headings and values cannot drift apart.
-type csvTable struct {
-	*csv.Writer
-}
-
-func newCSVTable(w io.Writer, example []field) csvTable {
-	t := csvTable{csv.NewWriter(w)}
-	_ = t.Write(mapped(example, func(f field) string { return f.heading })) // close reports the error
-	return t
-}
-
-func (t csvTable) add(fields []field) {
-	_ = t.Write(mapped(fields, func(f field) string { return f.value })) // close reports the error
-}
-
-func (t csvTable) close() error {
-	t.Flush()
-	return t.Error()
+// writeCSV takes the header from an example row, so that headings and values cannot drift apart.
+func writeCSV(w io.Writer, example []field, addRows func(add func([]field))) error {
+	out := csv.NewWriter(w)
+	// A write that fails shows in Error.
+	_ = out.Write(mapped(example, func(f field) string { return f.heading }))
+	addRows(func(row []field) { _ = out.Write(mapped(row, func(f field) string { return f.value })) })
+	out.Flush()
+	return out.Error()
 }
 
 // tableUnit is the unit of a metric in a CSV, and the factor that converts to it.
@@ -80,16 +70,16 @@ func tableUnit(metric results.Metric) (name string, factor float64) {
 // CSV merges runs into one table, with a row for each measurement and for each query of a mix.
 // The columns are the same whatever was measured.
 func CSV(w io.Writer, runs []*results.Run) error {
-	t := newCSVTable(w, measurementFields(&results.Run{}, &results.Measurement{}, nil))
-	for _, run := range runs {
-		for _, m := range run.Measurements {
-			t.add(measurementFields(run, m, nil))
-			for _, q := range queriesOf(m) {
-				t.add(measurementFields(run, m, q))
+	return writeCSV(w, measurementFields(&results.Run{}, &results.Measurement{}, nil), func(add func([]field)) {
+		for _, run := range runs {
+			for _, m := range run.Measurements {
+				add(measurementFields(run, m, nil))
+				for _, q := range queriesOf(m) {
+					add(measurementFields(run, m, q))
+				}
 			}
 		}
-	}
-	return t.close()
+	})
 }
 
 func keyFields(k results.Key) []field {
@@ -145,16 +135,16 @@ func caveatCodes(caveats []results.Caveat) string {
 
 // comparisonCSV has a row for each figure.
 func comparisonCSV(w io.Writer, c *compare.Comparison) error {
-	t := newCSVTable(w, deltaFields(c, compare.Row{}, compare.Delta{}))
-	for _, r := range c.Rows {
-		if len(r.Deltas) == 0 {
-			t.add(deltaFields(c, r, compare.Delta{}))
+	return writeCSV(w, deltaFields(c, compare.Row{}, compare.Delta{}), func(add func([]field)) {
+		for _, r := range c.Rows {
+			if len(r.Deltas) == 0 {
+				add(deltaFields(c, r, compare.Delta{}))
+			}
+			for _, d := range r.Deltas {
+				add(deltaFields(c, r, d))
+			}
 		}
-		for _, d := range r.Deltas {
-			t.add(deltaFields(c, r, d))
-		}
-	}
-	return t.close()
+	})
 }
 
 func deltaFields(c *compare.Comparison, r compare.Row, d compare.Delta) []field {

@@ -35,11 +35,9 @@ const (
 	AsPrometheus Format = "prometheus"
 )
 
-func formatsByExtension() map[string]Format {
-	return map[string]Format{
-		".txt": AsText, ".md": AsMarkdown, ".markdown": AsMarkdown, ".html": AsHTML, ".htm": AsHTML,
-		".xml": AsJUnit, ".csv": AsCSV, ".bench": AsGoBench, ".prom": AsPrometheus,
-	}
+var formatsByExtension = map[string]Format{
+	".txt": AsText, ".md": AsMarkdown, ".markdown": AsMarkdown, ".html": AsHTML, ".htm": AsHTML,
+	".xml": AsJUnit, ".csv": AsCSV, ".bench": AsGoBench, ".prom": AsPrometheus,
 }
 
 // ParseFormat returns the format that a user named, by its name or its extension.
@@ -49,10 +47,10 @@ func ParseFormat(name string) (Format, error) {
 	if slices.Contains(formats, Format(spelt)) {
 		return Format(spelt), nil
 	}
-	if format, known := formatsByExtension()["."+spelt]; known {
+	if format, known := formatsByExtension["."+spelt]; known {
 		return format, nil
 	}
-	return "", fault.Input("unknown format %q: %s", name, suggest.Hint(spelt, mapped(formats, func(f Format) string { return string(f) })))
+	return "", fault.Input("unknown format %q: %s", name, suggest.Hint(Format(spelt), formats))
 }
 
 // An Output is a report to write. An empty Path is standard output.
@@ -81,7 +79,7 @@ func Outputs(format string, paths []string) ([]Output, error) {
 			continue
 		}
 		extension := strings.ToLower(filepath.Ext(path))
-		o := Output{Format: cmp.Or(formatsByExtension()[extension], named), Path: path}
+		o := Output{Format: cmp.Or(formatsByExtension[extension], named), Path: path}
 		if len(paths) == 1 {
 			o.Format = cmp.Or(named, o.Format)
 		}

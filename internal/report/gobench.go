@@ -31,7 +31,7 @@ func GoBench(w io.Writer, runs []*results.Run) error {
 				fmt.Fprintf(out, "# %s: %s\n", name, plain(c.Message))
 			}
 			if m.Unsettled() {
-				fmt.Fprintf(out, "# %s: %s queries a second is the %s\n", name, m.Capacity.Range(), plain(capacityWords(m.Capacity)))
+				fmt.Fprintf(out, "# %s: %s\n", name, plain(capacitySentence(m.Capacity)))
 			}
 			for _, r := range m.Counted() {
 				writeBenchmark(out, name, r)

@@ -98,7 +98,7 @@ func measurementCase(run *results.Run, m *results.Measurement) junitCase {
 		}
 	}
 	if m.Unsettled() {
-		figures = append(figures, m.Capacity.Range()+" queries a second is the "+capacityWords(m.Capacity))
+		figures = append(figures, capacitySentence(m.Capacity))
 	}
 	c := newJUnitCase(m.Key, figures, caveatsOf(run, m))
 	var seconds float64

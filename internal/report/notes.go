@@ -30,12 +30,9 @@ type remark struct {
 }
 
 func caveatRemarks(subject string, caveats []results.Caveat) []remark {
-	remarks := make([]remark, len(caveats))
-	for i, c := range caveats {
-		remarks[i] = remark{tone: warning, text: c.Message, subject: subject}
-		remarks[i].kind = string(c.Code) + " " + withoutFigures(c.Message)
-	}
-	return remarks
+	return mapped(caveats, func(c results.Caveat) remark {
+		return remark{tone: warning, kind: string(c.Code) + " " + withoutFigures(c.Message), text: c.Message, subject: subject}
+	})
 }
 
 // caveatSection gathers remarks about some of so many measurements. Zero leaves that number open.
@@ -56,11 +53,7 @@ func gather(remarks []remark) []note {
 		var variants []note
 		for _, same := range groupBy(alike, func(r remark) string { return r.text }) {
 			n := note{tone: same[0].tone, label: same[0].label, text: same[0].text}
-			for _, about := range groupBy(same, func(r remark) string { return r.subject }) {
-				if about[0].subject != "" {
-					n.subjects = append(n.subjects, about[0].subject)
-				}
-			}
+			n.subjects = known(distinct(mapped(same, func(r remark) string { return r.subject }))...)
 			variants = append(variants, n)
 		}
 		n := variants[0]
@@ -89,23 +82,16 @@ func withoutFigures(text string) string {
 
 // scope says in one line what a note applies to.
 func (n note) scope() string {
-	var others []string
-	seen := map[string]bool{}
-	for _, subject := range n.subjects {
-		seen[subject] = true
-	}
+	all := slices.Clone(n.subjects)
 	for _, s := range n.similar {
-		for _, subject := range s.subjects {
-			if !seen[subject] {
-				seen[subject] = true
-				others = append(others, subject)
-			}
-		}
+		all = append(all, s.subjects...)
 	}
+	all = distinct(all)
+	others := all[len(n.subjects):]
 	first, rest := some(n.subjects, namedSubjects), some(others, namedSubjects)
 	if len(n.subjects) == n.among {
 		first = "every measurement"
-	} else if len(seen) == n.among && len(others) > 1 {
+	} else if len(all) == n.among && len(others) > 1 {
 		rest = "all the others"
 	}
 	return joinKnown("; ",

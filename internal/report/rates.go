@@ -103,6 +103,10 @@ func (r runLayout) capacityTable() table {
 	return t
 }
 
+func capacitySentence(c *results.Capacity) string {
+	return c.Range() + " queries a second is the " + capacityWords(c)
+}
+
 func capacityWords(c *results.Capacity) string {
 	objective := strings.Join(c.Objective, " and ")
 	if c.MaxRate == 0 && c.UpTo == 0 {

@@ -79,7 +79,7 @@ func (r runLayout) soleHeadline(otherwise string) string {
 	m := r.Measurements[0]
 	qps, measured := m.Metrics[results.QPS]
 	if m.Capacity != nil && m.Capacity.MaxRate+m.Capacity.UpTo > 0 {
-		return m.Capacity.Range() + " queries a second is the " + capacityWords(m.Capacity)
+		return capacitySentence(m.Capacity)
 	}
 	if !measured || m.Capacity != nil {
 		return otherwise

@@ -103,14 +103,13 @@ func capacityCharts(c *results.Capacity) []chart {
 		s := series{Name: name, Style: asCurve}
 		for _, same := range byRate {
 			var values []float64
-			var sum float64
 			for _, step := range same {
 				if value, measured := step.Metrics[metric]; measured {
-					values, sum = append(values, value), sum+value
+					values = append(values, value)
 				}
 			}
 			if len(values) > 0 {
-				s.addRange(same[0].Rate, sum/float64(len(values)), slices.Min(values), slices.Max(values))
+				s.addRange(same[0].Rate, results.NewSpread(values).Mean, slices.Min(values), slices.Max(values))
 			}
 		}
 		return s

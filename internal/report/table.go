@@ -125,11 +125,7 @@ func (t table) narrow(rows []row, kept []int) []row {
 }
 
 func pick[T any](items []T, indexes []int) []T {
-	picked := make([]T, len(indexes))
-	for i, index := range indexes {
-		picked[i] = items[index]
-	}
-	return picked
+	return mapped(indexes, func(i int) T { return items[i] })
 }
 
 // banded gathers the rows of each band, in the order in which the bands first appear.

@@ -112,10 +112,7 @@ func (t *terminal) line(text string) {
 
 func (t *terminal) table(shown table) {
 	g := fit(shown)
-	header := make([]cell, len(g.columns))
-	for i, c := range g.columns {
-		header[i] = words(c.title).in(muted)
-	}
+	header := mapped(g.columns, func(c column) cell { return words(c.title).in(muted) })
 	t.row(g, row{cells: header}, 0, true)
 	t.line(painted(strings.Repeat("─", g.width()), muted))
 	band := ""
@@ -272,20 +269,14 @@ func padding(text string, width int) string {
 
 func padLeft(text string, width int) string { return padding(text, width) + text }
 
-func painted(text string, t tone) string {
-	var style ansi.Style
-	switch t {
-	case good:
-		style = style.ForegroundColor(ansi.Green)
-	case bad:
-		style = style.ForegroundColor(ansi.Red)
-	case warning:
-		style = style.ForegroundColor(ansi.Yellow)
-	case muted:
-		style = style.Faint()
-	}
-	return styled(text, style)
+var toneStyles = map[tone]ansi.Style{
+	good:    ansi.Style{}.ForegroundColor(ansi.Green),
+	bad:     ansi.Style{}.ForegroundColor(ansi.Red),
+	warning: ansi.Style{}.ForegroundColor(ansi.Yellow),
+	muted:   ansi.Style{}.Faint(),
 }
+
+func painted(text string, t tone) string { return styled(text, toneStyles[t]) }
 
 func bold(text string) string { return styled(text, ansi.Style{}.Bold()) }
 
