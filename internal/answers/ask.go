@@ -3,6 +3,7 @@ package answers
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/benchgraph/benchgraph/internal/database"
@@ -77,9 +78,7 @@ func newAnswer(statements []database.Statement, results []*database.Result, rule
 	var answer Answer
 	parameters := map[string]any{}
 	for i, s := range statements {
-		for name, value := range s.Params {
-			parameters[name] = value
-		}
+		maps.Copy(parameters, s.Params)
 		table, err := newTable(results[i], readEnding(s.Text), rule)
 		if err != nil {
 			return Answer{}, err

@@ -26,12 +26,12 @@ import (
 // ErrChecksum says that a download is not the file that was asked for.
 var ErrChecksum = errors.New("wrong SHA-256 checksum")
 
-// patience is how long a server may send nothing.
-const patience = time.Minute
+// maxSilence is how long a server may send nothing.
+const maxSilence = time.Minute
 
 // File fetches address into dest, replacing what is there. An empty checksum accepts any content.
 func File(ctx context.Context, address, checksum, dest string, report progress.Reporter) error {
-	if err := fetch(ctx, address, checksum, dest, report, patience); err != nil {
+	if err := fetch(ctx, address, checksum, dest, report, maxSilence); err != nil {
 		return fmt.Errorf("download %s: %w", Redacted(address), err)
 	}
 	return nil
@@ -59,10 +59,10 @@ func Name(address string) string {
 	return "download"
 }
 
-func fetch(ctx context.Context, address, checksum, dest string, report progress.Reporter, patience time.Duration) error {
+func fetch(ctx context.Context, address, checksum, dest string, report progress.Reporter, maxSilence time.Duration) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	watchdog := time.AfterFunc(patience, func() { cancel(fmt.Errorf("the server sent nothing for %v", patience)) })
+	watchdog := time.AfterFunc(maxSilence, func() { cancel(fmt.Errorf("the server sent nothing for %v", maxSilence)) })
 	defer watchdog.Stop()
 
 	response, err := get(ctx, address)
@@ -76,7 +76,7 @@ func fetch(ctx context.Context, address, checksum, dest string, report progress.
 	task := report.Begin("download "+Name(address), max(response.ContentLength, 0), progress.Bytes)
 	defer task.End()
 	return save(watch(response.Body, func(n int) error {
-		watchdog.Reset(patience)
+		watchdog.Reset(maxSilence)
 		task.Add(int64(n))
 		return nil
 	}), checksum, dest)

@@ -290,7 +290,7 @@ func orphan(config, uri string) error {
 	if err != nil {
 		return err
 	}
-	k.life.afterlife = time.Second
+	k.life.retention = time.Second
 	job := endless(database.Endpoint{URI: uri, User: user, Password: password})
 	fleet, err := k.launch(ctx, Server{Endpoint: job.Endpoint})
 	if err != nil {

@@ -20,19 +20,18 @@ import (
 
 // dockerHost launches one client on the network of a server in a container.
 type dockerHost struct {
-	// image is the user's. Without one, own is used.
-	image    string
-	own      ownImage
-	progress progress.Reporter
+	// image is the user's. Without one, ownImage is built.
+	image, ownImage string
+	progress        progress.Reporter
 }
 
 func (d *dockerHost) launch(ctx context.Context, server Server) (*Fleet, error) {
 	image := d.image
 	if image == "" {
-		if err := d.own.ensure(ctx, server.Engine, d.progress); err != nil {
+		if err := d.ensureImage(ctx, server.Engine); err != nil {
 			return nil, fmt.Errorf("build the client's image: %w", err)
 		}
-		image = d.own.tag
+		image = d.ownImage
 	}
 	c := &containerLink{engine: server.Engine, id: server.Engine.Name("client-" + rand.Text()[:6]), ended: make(chan struct{})}
 	if err := c.start(ctx, image, server.Network); errdefs.IsNotFound(err) && d.image != "" {
@@ -91,7 +90,7 @@ func (c *containerLink) start(ctx context.Context, image, network string) error 
 func (c *containerLink) name() string { return "the client's container" }
 
 func (c *containerLink) explain() string {
-	ctx, cancel := context.WithTimeout(context.Background(), explainPatience)
+	ctx, cancel := context.WithTimeout(context.Background(), explainTimeout)
 	defer cancel()
 	exits, failures := c.engine.ContainerWait(ctx, c.id, containers.WaitConditionNotRunning)
 	select {
@@ -106,7 +105,7 @@ func (c *containerLink) explain() string {
 		}
 		_ = c.Close()
 		<-c.ended
-		return phrase(fmt.Sprintf("ended with exit code %d", exit.StatusCode), lastWords(c.stderr.String()))
+		return phrase(fmt.Sprintf("ended with exit code %d", exit.StatusCode), logTail(c.stderr.String()))
 	}
 }
 

@@ -34,44 +34,40 @@ const (
 	self = "/proc/self/exe"
 )
 
-// An ownImage holds the running program. It stays in the engine until another build of benchgraph makes its own.
-type ownImage struct {
-	tag string
-}
-
-func (o *ownImage) ensure(ctx context.Context, engine *docker.Engine, reporter progress.Reporter) error {
+// ensureImage builds an image of the running program. It stays in the engine until another build of benchgraph makes its own.
+func (d *dockerHost) ensureImage(ctx context.Context, engine *docker.Engine) error {
 	if runtime.GOOS != "linux" {
 		return fault.Input("this benchgraph is not a Linux program: build docker/boltclient/Dockerfile and give it as --load-image")
 	}
-	if o.tag == "" {
+	if d.ownImage == "" {
 		program, err := os.ReadFile(self)
 		if err != nil {
 			return err
 		}
-		o.tag = fmt.Sprintf("%s:%.6x", imageRepository, sha256.Sum256(program))
+		d.ownImage = fmt.Sprintf("%s:%.6x", imageRepository, sha256.Sum256(program))
 	}
-	if _, err := engine.ImageInspect(ctx, o.tag); !errdefs.IsNotFound(err) {
+	if _, err := engine.ImageInspect(ctx, d.ownImage); !errdefs.IsNotFound(err) {
 		return err
 	}
-	defer reporter.Begin("build "+o.tag, 0, progress.Bytes).End()
-	o.removeOthers(ctx, engine)
-	return o.build(ctx, engine)
+	defer d.progress.Begin("build "+d.ownImage, 0, progress.Bytes).End()
+	d.removeOtherImages(ctx, engine)
+	return d.buildImage(ctx, engine)
 }
 
-// removeOthers leaves those that a container uses, which the engine refuses to remove.
-func (o *ownImage) removeOthers(ctx context.Context, engine *docker.Engine) {
+// removeOtherImages leaves those that a container uses, which the engine refuses to remove.
+func (d *dockerHost) removeOtherImages(ctx context.Context, engine *docker.Engine) {
 	ours := filters.NewArgs(filters.Arg("label", imageLabel), filters.Arg("reference", imageRepository))
 	found, _ := engine.ImageList(ctx, image.ListOptions{Filters: ours})
 	for _, other := range found {
 		for _, tag := range other.RepoTags {
-			if tag != o.tag && strings.HasPrefix(tag, imageRepository+":") {
+			if tag != d.ownImage && strings.HasPrefix(tag, imageRepository+":") {
 				_, _ = engine.ImageRemove(ctx, tag, image.RemoveOptions{})
 			}
 		}
 	}
 }
 
-func (o *ownImage) build(ctx context.Context, engine *docker.Engine) error {
+func (d *dockerHost) buildImage(ctx context.Context, engine *docker.Engine) error {
 	files, err := programFiles()
 	if err != nil {
 		return err
@@ -80,7 +76,7 @@ func (o *ownImage) build(ctx context.Context, engine *docker.Engine) error {
 	if err := archive(&layer, files); err != nil {
 		return err
 	}
-	messages, err := engine.ImageImport(ctx, image.ImportSource{Source: &layer, SourceName: "-"}, o.tag, image.ImportOptions{Changes: []string{
+	messages, err := engine.ImageImport(ctx, image.ImportSource{Source: &layer, SourceName: "-"}, d.ownImage, image.ImportOptions{Changes: []string{
 		fmt.Sprintf(`ENTRYPOINT ["/benchgraph", %q]`, ClientCommand),
 		"ENV LD_LIBRARY_PATH=/libraries GODEBUG=netdns=go",
 		"LABEL " + imageLabel + "=1",
@@ -91,7 +87,7 @@ func (o *ownImage) build(ctx context.Context, engine *docker.Engine) error {
 	defer messages.Close()
 	// The engine reports a failure as one more message.
 	said, _ := io.ReadAll(messages)
-	if _, err := engine.ImageInspect(ctx, o.tag); err != nil {
+	if _, err := engine.ImageInspect(ctx, d.ownImage); err != nil {
 		return fmt.Errorf("%w: %s", err, bytes.TrimSpace(said))
 	}
 	return nil

@@ -23,8 +23,8 @@ const DefaultStartTimeout = 5 * time.Minute
 
 const (
 	pollInterval = 250 * time.Millisecond
-	// quietWait is how long pods may take before the user is told what they wait for.
-	quietWait = 10 * time.Second
+	// noteAfter is how long pods may take before the user is told what they wait for.
+	noteAfter = 10 * time.Second
 )
 
 func newName() string { return namePrefix + strings.ToLower(rand.Text()[:8]) }
@@ -129,9 +129,9 @@ func (j *indexedJob) awaitPods(ctx context.Context) ([]corev1.Pod, error) {
 			return nil, fmt.Errorf("the pods did not start: %s", reason)
 		}
 		if waited := time.Since(j.created); waited > timeout {
-			return nil, fmt.Errorf("%d of %d pods ran after %s (--load-timeout): %s", running, j.Clients(), timeout, j.obstacle(ctx, list.Items))
-		} else if waited > quietWait && !told {
-			j.progress.Note("Waiting up to %s for pods: %s", timeout, j.obstacle(ctx, list.Items))
+			return nil, fmt.Errorf("%d of %d pods ran after %s (--load-timeout): %s", running, j.Clients(), timeout, j.waitReason(ctx, list.Items))
+		} else if waited > noteAfter && !told {
+			j.progress.Note("Waiting up to %s for pods: %s", timeout, j.waitReason(ctx, list.Items))
 			told = true
 		}
 		if err := pause.For(ctx, pollInterval); err != nil {
@@ -154,8 +154,8 @@ func (j *indexedJob) failure(ctx context.Context) string {
 	return ""
 }
 
-// obstacle says what the pods wait for. A quota or a policy that keeps them from being created shows only in events.
-func (j *indexedJob) obstacle(ctx context.Context, pods []corev1.Pod) string {
+// waitReason says what the pods wait for. A quota or a policy that keeps them from being created shows only in events.
+func (j *indexedJob) waitReason(ctx context.Context, pods []corev1.Pod) string {
 	for i := range pods {
 		if pod := &pods[i]; !isRunning(pod) {
 			return fmt.Sprintf("pod %s: %s", pod.Name, cmp.Or(j.lastWarning(ctx, pod.Name), waitingFor(pod)))

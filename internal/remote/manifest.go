@@ -31,11 +31,11 @@ const (
 
 // lifetimes bound what a killed benchgraph leaves behind.
 type lifetimes struct {
-	// lease is how far ahead benchgraph keeps a Job's deadline, and afterlife how long a Job stays once it has ended.
-	lease, afterlife time.Duration
+	// lease is how far ahead benchgraph keeps a Job's deadline, and retention how long a Job stays once it has ended.
+	lease, retention time.Duration
 }
 
-func defaultLifetimes() lifetimes { return lifetimes{lease: 2 * time.Minute, afterlife: time.Minute} }
+func defaultLifetimes() lifetimes { return lifetimes{lease: 2 * time.Minute, retention: time.Minute} }
 
 // WriteManifests writes, as YAML, what each fleet would create on Kubernetes. It does not contact the cluster.
 func (c Config) WriteManifests(w io.Writer, withPassword bool) error {
@@ -83,7 +83,7 @@ func (c Config) job(name string, withPassword bool, life lifetimes) (*batchv1.Jo
 			Parallelism:             new(int32(c.Clients())),
 			BackoffLimit:            new(int32(0)),
 			ActiveDeadlineSeconds:   new(int64(life.lease.Seconds())),
-			TTLSecondsAfterFinished: new(int32(life.afterlife.Seconds())),
+			TTLSecondsAfterFinished: new(int32(life.retention.Seconds())),
 			// Otherwise the Job deletes the other pods while a deleted one still runs, and one of those takes the blame.
 			PodReplacementPolicy: new(batchv1.Failed),
 			Template:             c.pod(name, container),

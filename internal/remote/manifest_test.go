@@ -86,7 +86,7 @@ func TestValidate(t *testing.T) {
 	must(t, good.Validate(results.External, uri))
 	must(t, Config{}.Validate(results.Native, ""))
 	fails(t, good.Validate(results.Native, ""), fault.ExitInput, "--installation-type external")
-	fails(t, Config{On: Docker}.Validate(results.External, uri), fault.ExitInput, "--installation-type dockerHost")
+	fails(t, Config{On: Docker}.Validate(results.External, uri), fault.ExitInput, "--installation-type docker")
 	for _, local := range []string{"bolt://LocalHost:7687", "neo4j://127.0.0.2", "bolt://[::1]:7687", "bolt://0.0.0.0"} {
 		fails(t, good.Validate(results.External, local), fault.ExitInput, "--load-uri")
 		forwarded := good

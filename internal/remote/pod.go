@@ -18,8 +18,8 @@ import (
 	"github.com/benchgraph/benchgraph/internal/pause"
 )
 
-// explainPatience is how long Kubernetes has to notice what became of a pod.
-const explainPatience = 10 * time.Second
+// explainTimeout is how long Kubernetes has to notice what became of a pod.
+const explainTimeout = 10 * time.Second
 
 // A podLink is attached to a pod, as kubectl attach would be. Unlike a log, that stream is neither rotated nor cut into lines.
 type podLink struct {
@@ -31,7 +31,7 @@ type podLink struct {
 func (j *indexedJob) attach(pod string) link {
 	// client-go would log every closed stream to standard error.
 	ctx, cancel := context.WithCancel(logr.NewContext(context.Background(), logr.Discard()))
-	stdin, orders := io.Pipe()
+	stdin, messages := io.Pipe()
 	answers, stdout := io.Pipe()
 	go func() {
 		executor, err := j.executor(pod)
@@ -41,7 +41,7 @@ func (j *indexedJob) attach(pod string) link {
 		_ = stdout.CloseWithError(err)
 		_ = stdin.Close()
 	}()
-	return &podLink{job: j, pod: pod, pipes: pipes{answers, orders, func() { _ = orders.Close(); cancel() }}}
+	return &podLink{job: j, pod: pod, pipes: pipes{answers, messages, func() { _ = messages.Close(); cancel() }}}
 }
 
 // executor tries WebSocket and then SPDY, as kubectl does.
@@ -64,7 +64,7 @@ func (k *cluster) executor(pod string) (remotecommand.Executor, error) {
 func (p *podLink) name() string { return "pod " + p.pod }
 
 func (p *podLink) explain() string {
-	ctx, cancel := context.WithTimeout(context.Background(), explainPatience)
+	ctx, cancel := context.WithTimeout(context.Background(), explainTimeout)
 	defer cancel()
 	for {
 		var pod corev1.Pod
@@ -98,13 +98,13 @@ func isRunning(pod *corev1.Pod) bool { return statusOf(pod).Running != nil }
 
 // countRunning fails on a pod that never will.
 func countRunning(pods []corev1.Pod) (running int, err error) {
-	hopeless := []string{"ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName"}
+	permanent := []string{"ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName"}
 	for i := range pods {
 		pod := &pods[i]
 		if reason := ending(pod); reason != "" {
 			return 0, fmt.Errorf("pod %s %s", pod.Name, reason)
 		}
-		if waiting := statusOf(pod).Waiting; waiting != nil && slices.Contains(hopeless, waiting.Reason) {
+		if waiting := statusOf(pod).Waiting; waiting != nil && slices.Contains(permanent, waiting.Reason) {
 			return 0, fmt.Errorf("pod %s cannot start: %s", pod.Name, waitingFor(pod))
 		}
 		if isRunning(pod) {
@@ -127,7 +127,7 @@ func ending(pod *corev1.Pod) string {
 	case pod.Status.Reason != "":
 		return "failed: " + phrase(pod.Status.Reason, pod.Status.Message)
 	case end != nil:
-		return fmt.Sprintf("ended with exit code %d: %s", end.ExitCode, phrase(end.Reason, lastWords(end.Message)))
+		return fmt.Sprintf("ended with exit code %d: %s", end.ExitCode, phrase(end.Reason, logTail(end.Message)))
 	case pod.Status.Phase == corev1.PodFailed:
 		return "failed"
 	}
@@ -153,13 +153,13 @@ func phrase(reason, message string) string {
 	return reason + ": " + message
 }
 
-// lastWords is the end of a client's log without the protocol's messages, the first of which may be cut.
-func lastWords(log string) string {
-	var words []string
+// logTail is the end of a client's log without the protocol's messages, the first of which may be cut.
+func logTail(log string) string {
+	var lines []string
 	for line := range strings.Lines(log) {
 		if line = strings.TrimSpace(line); line != "" && !strings.HasSuffix(line, "}") {
-			words = append(words, line)
+			lines = append(lines, line)
 		}
 	}
-	return strings.Join(words, "\n")
+	return strings.Join(lines, "\n")
 }

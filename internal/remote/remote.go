@@ -66,7 +66,7 @@ func (c Config) Clients() int { return max(c.Replicas, 1) }
 func (c Config) Validate(server results.Place, uri string) error {
 	switch {
 	case c.On == Docker && server != results.Docker:
-		return fault.Input("--client-in-docker puts the client on the server's Docker network, so it needs --installation-type dockerHost")
+		return fault.Input("--client-in-docker puts the client on the server's Docker network, so it needs --installation-type docker")
 	case c.On != Kubernetes:
 		return nil
 	case server != results.External:
@@ -160,10 +160,10 @@ func assemble(ctx context.Context, links []link, uri, password string, remove fu
 type pipes struct {
 	*io.PipeReader
 	io.Writer
-	hangUp func()
+	disconnect func()
 }
 
 func (p pipes) Close() error {
-	p.hangUp()
+	p.disconnect()
 	return p.PipeReader.Close()
 }

@@ -17,8 +17,8 @@ import (
 // CaveatUnevenShards says that some clients were done well before others.
 const CaveatUnevenShards results.CaveatCode = "uneven-shards"
 
-// abortPatience is how long clients have to report what they did before an interrupt.
-const abortPatience = 5 * time.Second
+// abortTimeout is how long clients have to report what they did before an interrupt.
+const abortTimeout = 5 * time.Second
 
 // Run is load.Job's Run on the fleet. Workers and rate are totals, the hooks see the clients as one, and
 // the summary's times are by this machine's clock. A lost client fails the run without a summary.
@@ -35,7 +35,7 @@ func (f *Fleet) Run(ctx context.Context, job load.Job, hooks load.Hooks) (*resul
 		return nil, f.broken
 	}
 	r := &run{clients: f.clients[:len(jobs)], hooks: hooks, ticks: newTicks(len(jobs)), summaries: make([]*results.Load, len(jobs))}
-	if f.broken = f.conduct(ctx, r, jobs); f.broken != nil {
+	if f.broken = f.runJobs(ctx, r, jobs); f.broken != nil {
 		return nil, cmp.Or(context.Cause(ctx), f.broken)
 	}
 	summary, err := r.merge()
@@ -67,8 +67,8 @@ func checkSize(job load.Job) error {
 	return err
 }
 
-// conduct follows a run until every client has answered. Its error means that some never will.
-func (f *Fleet) conduct(ctx context.Context, r *run, jobs []load.Job) error {
+// runJobs follows a run until every client has answered. Its error means that some never will.
+func (f *Fleet) runJobs(ctx context.Context, r *run, jobs []load.Job) error {
 	fingerprint := jobs[0].Pool.Fingerprint()
 	for i, c := range r.clients {
 		if err := c.send(wire.Message{Kind: wire.Run, Job: &jobs[i], Fingerprint: fingerprint}); err != nil {
@@ -81,7 +81,7 @@ func (f *Fleet) conduct(ctx context.Context, r *run, jobs []load.Job) error {
 		return err
 	}
 	r.fail(context.Cause(ctx))
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), abortPatience)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), abortTimeout)
 	defer cancel()
 	return f.follow(ctx, r)
 }
@@ -119,14 +119,16 @@ func (r *run) handle(ctx context.Context, e event) bool {
 	case e.from >= len(r.clients):
 		return false
 	case e.Kind == wire.Connected:
-		if r.connected++; r.connected == len(r.clients) && r.failure == nil {
+		r.connected++
+		if r.connected == len(r.clients) && r.failure == nil {
 			r.start(ctx)
 		}
 	case e.Kind == wire.Interval && e.Interval != nil:
 		r.ticks.add(e.from, *e.Interval)
 		r.showTicks()
 	case e.Kind == wire.Finished:
-		if r.finished++; r.finished == len(r.clients) {
+		r.finished++
+		if r.finished == len(r.clients) {
 			r.stopClock()
 		}
 	case e.Kind == wire.Result && (e.Summary != nil || e.Failure != nil):
@@ -205,10 +207,10 @@ func (r *run) merge() (*results.Load, error) {
 	if slices.Contains(r.summaries, nil) {
 		return nil, nil
 	}
-	var doubt time.Duration
+	var clockError time.Duration
 	for i, c := range r.clients {
 		r.summaries[i].Started = r.summaries[i].Started.Add(-c.ahead)
-		doubt = max(doubt, c.bestTrip)
+		clockError = max(clockError, c.bestTrip)
 	}
 	if len(r.summaries) == 1 {
 		return r.summaries[0], nil
@@ -217,7 +219,7 @@ func (r *run) merge() (*results.Load, error) {
 	if err != nil {
 		return nil, err
 	}
-	merged.StartSkewError = doubt.Seconds()
+	merged.StartSkewError = clockError.Seconds()
 	merged.Caveats = append(merged.Caveats, unevenness(r.summaries)...)
 	return merged, nil
 }

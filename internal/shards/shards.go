@@ -82,7 +82,8 @@ func readBatches(paths []string) (batches [][]*results.Load, err error) {
 			}
 			known[id] = true
 			n := seen[s.Part.Index]
-			if seen[s.Part.Index]++; n == len(batches) {
+			seen[s.Part.Index]++
+			if n == len(batches) {
 				batches = append(batches, nil)
 			}
 			batches[n] = append(batches[n], s)

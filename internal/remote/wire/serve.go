@@ -23,12 +23,12 @@ import (
 func Serve(ctx context.Context, in io.Reader, out io.Writer, password string) error {
 	ctx, end := context.WithCancelCause(ctx)
 	s := &server{out: json.NewEncoder(out), password: password, end: end}
-	orders := make(chan Message)
-	go func() { end(read(ctx, in, orders)) }()
+	messages := make(chan Message)
+	go func() { end(read(ctx, in, messages)) }()
 	for ctx.Err() == nil {
 		select {
-		case order := <-orders:
-			if err := s.obey(ctx, order); err != nil {
+		case message := <-messages:
+			if err := s.handle(ctx, message); err != nil {
 				end(err)
 			}
 		case <-ctx.Done():
@@ -41,17 +41,17 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, password string) er
 	return nil
 }
 
-func read(ctx context.Context, in io.Reader, orders chan<- Message) error {
+func read(ctx context.Context, in io.Reader, messages chan<- Message) error {
 	decoder := json.NewDecoder(in)
 	// An option that this release does not know must not be dropped in silence.
 	decoder.DisallowUnknownFields()
 	for {
-		var order Message
-		if err := decoder.Decode(&order); err != nil {
+		var message Message
+		if err := decoder.Decode(&message); err != nil {
 			return fault.Input("read a message from benchgraph (is it of the same release?): %w", err)
 		}
 		select {
-		case orders <- order:
+		case messages <- message:
 		case <-ctx.Done():
 			return nil
 		}
@@ -84,24 +84,24 @@ func (s *server) send(m Message) {
 	}
 }
 
-func (s *server) obey(ctx context.Context, order Message) error {
+func (s *server) handle(ctx context.Context, message Message) error {
 	switch {
-	case order.Kind == Hello:
-		s.password = cmp.Or(order.Password, s.password)
+	case message.Kind == Hello:
+		s.password = cmp.Or(message.Password, s.password)
 		s.send(Message{Kind: Hello, Protocol: Protocol, Version: version.String()})
 		s.tasks.Go(func() { s.pulse(ctx) })
-	case order.Kind == Clock:
+	case message.Kind == Clock:
 		s.send(Message{Kind: Clock, Time: time.Now()})
-	case order.Kind == Run && order.Job != nil:
-		s.begin(ctx, order)
-	case order.Kind == Start && s.current != nil && len(s.current.start) == 0:
-		s.current.start <- order.Time
-	case order.Kind == Stop && s.current != nil:
+	case message.Kind == Run && message.Job != nil:
+		s.begin(ctx, message)
+	case message.Kind == Start && s.current != nil && len(s.current.start) == 0:
+		s.current.start <- message.Time
+	case message.Kind == Stop && s.current != nil:
 		s.current.stopped.Store(true)
-	case order.Kind == Abort && s.current != nil:
+	case message.Kind == Abort && s.current != nil:
 		s.current.abort()
 	default:
-		return fault.Input("benchgraph sent an unexpected %q message", order.Kind)
+		return fault.Input("benchgraph sent an unexpected %q message", message.Kind)
 	}
 	return nil
 }
@@ -112,13 +112,13 @@ func (s *server) pulse(ctx context.Context) {
 	}
 }
 
-func (s *server) begin(ctx context.Context, order Message) {
+func (s *server) begin(ctx context.Context, message Message) {
 	jobCtx, abort := context.WithCancel(ctx)
 	j := &job{start: make(chan time.Time, 1), abort: abort}
-	s.current, order.Job.Endpoint.Password = j, s.password
+	s.current, message.Job.Endpoint.Password = j, s.password
 	s.tasks.Go(func() {
 		defer abort()
-		summary, err := s.run(jobCtx, j, order)
+		summary, err := s.run(jobCtx, j, message)
 		// A client that was told to terminate just goes, so that benchgraph asks its launcher why.
 		if ctx.Err() == nil {
 			s.send(Message{Kind: Result, Summary: summary, Failure: failureOf(err)})
@@ -126,11 +126,11 @@ func (s *server) begin(ctx context.Context, order Message) {
 	})
 }
 
-func (s *server) run(ctx context.Context, j *job, order Message) (*results.Load, error) {
-	if order.Job.Pool.Fingerprint() != order.Fingerprint {
+func (s *server) run(ctx context.Context, j *job, message Message) (*results.Load, error) {
+	if message.Job.Pool.Fingerprint() != message.Fingerprint {
 		return nil, fault.Input("boltclient %s makes other queries from this job than benchgraph does: use an image of the same release", version.String())
 	}
-	return order.Job.Run(ctx, load.Hooks{
+	return message.Job.Run(ctx, load.Hooks{
 		Connected: func(ctx context.Context) error {
 			s.send(Message{Kind: Connected})
 			select {
