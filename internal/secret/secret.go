@@ -35,9 +35,9 @@ func Shown(name, value string) string {
 
 // A Set holds the secrets of one command. Its zero value is empty, and nil hides only the logins of addresses.
 type Set struct {
-	// numbers has, for each name and shown text, the number of every value that is shown that way.
-	numbers map[[2]string]map[string]int
-	values  []string
+	// alike has, for each name and shown text, the values that are shown that way.
+	alike  map[[2]string][]string
+	values []string
 }
 
 // Add notes a setting and returns it as Shown does. A further secret that would look
@@ -47,22 +47,18 @@ func (s *Set) Add(name, value string) string {
 	if shown == value || s == nil {
 		return shown
 	}
-	if s.numbers == nil {
-		s.numbers = map[[2]string]map[string]int{}
+	if s.alike == nil {
+		s.alike = map[[2]string][]string{}
 	}
 	key := [2]string{name, shown}
-	if s.numbers[key] == nil {
-		s.numbers[key] = map[string]int{}
-	}
-	numbers := s.numbers[key]
-	if numbers[value] == 0 {
-		numbers[value] = len(numbers) + 1
+	if !slices.Contains(s.alike[key], value) {
+		s.alike[key] = append(s.alike[key], value)
 		if shown == Hidden {
 			s.values = append(s.values, value)
 		}
 	}
-	if numbers[value] > 1 {
-		return fmt.Sprintf("%s#%d", shown, numbers[value])
+	if i := slices.Index(s.alike[key], value); i > 0 {
+		return fmt.Sprintf("%s#%d", shown, i+1)
 	}
 	return shown
 }
