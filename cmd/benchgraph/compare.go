@@ -32,10 +32,7 @@ func runCompare(c *cli.Context) error {
 		return err
 	}
 	options.Exclude = c.StringSlice("exclude")
-	outputs, err := outputsOf(c)
-	if err == nil {
-		err = report.CheckOutputs(c.Args().Slice(), outputs)
-	}
+	outputs, err := outputsOf(c, c.Args().Slice())
 	if err != nil {
 		return err
 	}

@@ -89,11 +89,8 @@ func (f *duelFlags) duel(r *request) (comparison *compare.Comparison, err error)
 	if err != nil {
 		return nil, err
 	}
-	outputs, err := outputsOf(r.Context)
+	outputs, err := outputsOf(r.Context, r.inputs)
 	if err != nil {
-		return nil, err
-	}
-	if err := report.CheckOutputs(r.inputs, outputs); err != nil {
 		return nil, err
 	}
 	verdicts, err := verdictOptions(r.Context)

@@ -28,10 +28,7 @@ func runHistory(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	outputs, err := outputsOf(c)
-	if err == nil {
-		err = report.CheckOutputs(c.Args().Slice(), outputs)
-	}
+	outputs, err := outputsOf(c, c.Args().Slice())
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/benchgraph/benchgraph/compare"
+	"github.com/benchgraph/benchgraph/internal/atomicfile"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/report"
 	"github.com/benchgraph/benchgraph/internal/saving"
@@ -26,10 +27,7 @@ func reportCommand() *cli.Command {
 			&cli.StringFlag{Name: "save", TakesFile: true, Usage: "with --merge, also save the merged result as `FILE`"},
 		),
 		Action: func(c *cli.Context) error {
-			outputs, err := outputsOf(c)
-			if err == nil {
-				err = report.CheckOutputs(append(c.Args().Slice(), c.String("base")), outputs, saving.ResultOutput(c.String("save")))
-			}
+			outputs, err := outputsOf(c, append(c.Args().Slice(), c.String("base")), saving.ResultOutput(c.String("save")))
 			if err != nil {
 				return err
 			}
@@ -108,6 +106,11 @@ func outputFlags() []cli.Flag {
 	}
 }
 
-func outputsOf(c *cli.Context) ([]report.Output, error) {
-	return report.Outputs(c.String("format"), c.StringSlice("output"))
+// outputsOf also checks that the reports, and any other outputs, replace no input and nothing of the user's.
+func outputsOf(c *cli.Context, inputs []string, others ...atomicfile.Output) ([]report.Output, error) {
+	outputs, err := report.Outputs(c.String("format"), c.StringSlice("output"))
+	if err != nil {
+		return nil, err
+	}
+	return outputs, report.CheckOutputs(inputs, outputs, others...)
 }
