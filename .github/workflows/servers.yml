@@ -27,6 +27,8 @@ jobs:
           - {vendor: neo4j, image: "neo4j:5.26.30"}
           - {vendor: neo4j, image: "neo4j:2026.08.1"}
           - {vendor: neo4j, image: "neo4j:latest"}
+          - {vendor: falkordb, image: "falkordb/falkordb:v4.22.1"}
+          - {vendor: falkordb, image: "falkordb/falkordb:latest"}
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-go@v5
@@ -39,3 +41,4 @@ jobs:
           BENCHGRAPH_TEST_DOCKER: "1"
           BENCHGRAPH_TEST_MEMGRAPH_IMAGE: ${{ matrix.image }}
           BENCHGRAPH_TEST_NEO4J_IMAGE: ${{ matrix.image }}
+          BENCHGRAPH_TEST_FALKORDB_IMAGE: ${{ matrix.image }}
