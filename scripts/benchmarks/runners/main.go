@@ -1,8 +1,9 @@
 // Runners measures imports, snapshots, restarts and Docker against their targets, and fails when one is missed.
 //
 //	scripts/with-docker go run ./scripts/benchmarks/runners [-variant medium] [neo4j] [memgraph] [neo4j-docker] [memgraph-docker]
+//	scripts/bench runners [-starts 400] starts
 //
-// The Memgraph parts need MEMGRAPH_BINARY, and the Docker parts BENCHGRAPH_TEST_DOCKER=1, which with-docker sets.
+// The Memgraph parts and starts need MEMGRAPH_BINARY, and the Docker parts BENCHGRAPH_TEST_DOCKER=1, which with-docker sets.
 package main
 
 import (
@@ -12,6 +13,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 	"time"
 
@@ -23,8 +25,9 @@ import (
 )
 
 type benchmark struct {
-	variant string
-	warmUp  time.Duration
+	variant          string
+	warmUp           time.Duration
+	starts, spinners int
 	// cache is empty at first, so that every import is a real one.
 	cache string
 	card  *scorecard.Card
@@ -34,6 +37,8 @@ func main() {
 	b := &benchmark{card: scorecard.New(os.Stdout)}
 	flag.StringVar(&b.variant, "variant", "medium", "variant of the social graph")
 	flag.DurationVar(&b.warmUp, "warm-up", time.Minute, "how long a JVM runs before Docker's overhead is measured")
+	flag.IntVar(&b.starts, "starts", 400, "how often starts starts Memgraph")
+	flag.IntVar(&b.spinners, "spinners", runtime.NumCPU(), "how many busy threads run beside those starts")
 	flag.Parse()
 	if err := b.run(flag.Args()); err != nil {
 		fmt.Fprintln(os.Stderr, "runners:", err)
@@ -49,7 +54,7 @@ func (b *benchmark) run(names []string) (err error) {
 	}
 	defer os.RemoveAll(b.cache)
 	if len(names) == 0 {
-		names = []string{"neo4j", "memgraph", "neo4j-docker", "memgraph-docker"}
+		names = []string{"neo4j", "memgraph", "neo4j-docker", "memgraph-docker", "starts"}
 	}
 	for _, name := range names {
 		if err := b.part(ctx, name); err != nil {
@@ -65,16 +70,18 @@ func (b *benchmark) part(ctx context.Context, name string) (err error) {
 	case "neo4j", "neo4j-docker":
 		config.Vendor = neo4j.Name
 		config.Binary, err = testbed.InstallNeo4j(ctx)
-	case "memgraph", "memgraph-docker":
+	case "memgraph", "memgraph-docker", "starts":
 		config.Vendor, config.Binary = memgraph.Name, os.Getenv("MEMGRAPH_BINARY")
 	default:
-		return errors.New("unknown part: use neo4j, memgraph, neo4j-docker or memgraph-docker")
+		return errors.New("unknown part: use neo4j, memgraph, neo4j-docker, memgraph-docker or starts")
 	}
 	switch {
 	case err != nil:
 		return err
 	case config.Binary == "":
 		b.row(config, name, "skipped: set MEMGRAPH_BINARY")
+	case name == "starts":
+		return b.manyStarts(ctx, config)
 	case name == config.Vendor:
 		return b.snapshots(ctx, config)
 	case os.Getenv("BENCHGRAPH_TEST_DOCKER") != "1":
