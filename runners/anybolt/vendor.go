@@ -43,11 +43,11 @@ func (v Vendor) Lacks(item cypher.Schema, _ string) string {
 }
 
 func (Vendor) Connect(ctx context.Context, e database.Endpoint) (database.Conn, error) {
-	client, err := boltdriver.Connect(ctx, e)
+	bolt, err := boltdriver.Connect(ctx, e)
 	if err != nil {
 		return nil, err
 	}
-	return &conn{Plain: database.Plain{Client: client}, bolt: client}, nil
+	return &conn{Plain: database.Plain{Client: client{bolt}}, bolt: bolt}, nil
 }
 
 // ownName finds a product's own name after the one that it gives for the drivers' sake.
