@@ -41,6 +41,9 @@ func decodeReply(reply any, lookUp func(procedure string) ([][]any, error)) (*da
 	}
 	d := decoder{lookUp: lookUp, names: map[string][][]any{}}
 	for _, row := range list(parts[1]) {
+		if len(list(row)) != len(result.Columns) {
+			return nil, fmt.Errorf("%w: %d values for %d columns", database.ErrUnexpectedAnswer, len(list(row)), len(result.Columns))
+		}
 		result.Rows = append(result.Rows, d.cells(row))
 	}
 	return result, d.err

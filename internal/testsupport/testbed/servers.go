@@ -3,6 +3,7 @@ package testbed
 import (
 	"context"
 	"os"
+	"strings"
 	"testing"
 	"time"
 
@@ -50,10 +51,15 @@ func Memgraph(t testing.TB) database.Endpoint {
 	return start(t, runners.Config{Binary: MemgraphBinary(t), CacheDir: t.TempDir(), DatabaseWorkers: 8})
 }
 
-// FalkorDB returns an empty FalkorDB that is started for the test.
-func FalkorDB(t testing.TB) database.Endpoint {
+// FalkorDB returns an empty FalkorDB that is started for the test. A setting is KEY=VALUE.
+func FalkorDB(t testing.TB, settings ...string) database.Endpoint {
 	t.Helper()
-	return start(t, runners.Config{Binary: FalkorDBModule(t), CacheDir: t.TempDir()})
+	config := runners.Config{Binary: FalkorDBModule(t), CacheDir: t.TempDir(), Settings: map[string]string{}}
+	for _, setting := range settings {
+		key, value, _ := strings.Cut(setting, "=")
+		config.Settings[key] = value
+	}
+	return start(t, config)
 }
 
 // Connect returns a connection of the server's own vendor, which is closed when the test ends.
