@@ -19,7 +19,7 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata/script",
 		RequireExplicitExec: true,
-		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "use": use, "jq": jq},
+		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "use": use, "ask": ask, "jq": jq},
 		Setup: func(env *testscript.Env) error {
 			env.Values[testKey{}] = env.T()
 			env.Setenv("BENCHGRAPH_CACHE_DIR", filepath.Join(env.WorkDir, ".cache"))

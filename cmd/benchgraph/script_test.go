@@ -3,12 +3,14 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"os"
 	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/testsupport/testbed"
 )
 
@@ -16,8 +18,13 @@ type testKey struct{}
 
 // use is the script command that provides a real server, or skips the script:
 //
-//	use neo4j      an empty Neo4j that runs at $URI
-//	use memgraph   a binary at $MEMGRAPH
+//	use neo4j             an empty Neo4j that runs at $URI
+//	use memgraph          a binary at $MEMGRAPH
+//	use memgraph-server   an empty Memgraph that runs at $URI
+//	use falkordb          a module at $FALKORDB
+//	use falkordb-server   an empty FalkorDB that runs at $URI, with any further arguments as its settings
+//	use falkordb-image    an image at $IMAGE, and the Docker engine that has it
+//	use arcadedb          an empty ArcadeDB that runs at $URI, for $USER
 func use(ts *testscript.TestScript, _ bool, args []string) {
 	t := ts.Value(testKey{}).(testing.TB)
 	switch args[0] {
@@ -25,9 +32,32 @@ func use(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Setenv("URI", testbed.Neo4j(t).URI)
 	case "memgraph":
 		ts.Setenv("MEMGRAPH", testbed.MemgraphBinary(t))
+	case "memgraph-server":
+		ts.Setenv("URI", testbed.Memgraph(t).URI)
+	case "falkordb":
+		ts.Setenv("FALKORDB", testbed.FalkorDBModule(t))
+	case "falkordb-server":
+		ts.Setenv("URI", testbed.FalkorDB(t, args[1:]...).URI)
+	case "falkordb-image":
+		ts.Setenv("IMAGE", testbed.FalkorDBImage(t))
+		ts.Setenv("DOCKER_HOST", os.Getenv("DOCKER_HOST"))
+	case "arcadedb":
+		endpoint := testbed.ArcadeDB(t)
+		ts.Setenv("URI", endpoint.URI)
+		ts.Setenv("USER", endpoint.User)
+		ts.Setenv("BENCHGRAPH_PASSWORD", endpoint.Password)
 	default:
 		ts.Fatalf("no such server: %s", args[0])
 	}
+}
+
+// ask is the script command `ask STATEMENT`, which runs it at $URI as an application would, and prints its rows.
+func ask(ts *testscript.TestScript, _ bool, args []string) {
+	t := ts.Value(testKey{}).(testing.TB)
+	conn := testbed.Connect(t, database.Endpoint{URI: ts.Getenv("URI"), User: ts.Getenv("USER"), Password: ts.Getenv("BENCHGRAPH_PASSWORD")})
+	rows, err := database.Rows(t.Context(), conn, args[0])
+	ts.Check(err)
+	fmt.Fprintln(ts.Stdout(), rows)
 }
 
 // jq is the script command `jq FILE KEY...`, which prints the JSON value at a path.

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"syscall"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/benchgraph/benchgraph/internal/testsupport/testbed"
 	"github.com/benchgraph/benchgraph/results"
+	"github.com/benchgraph/benchgraph/runners/vendors"
 )
 
 // marks has two writes whose invariant holds only on a graph that nothing else has written to.
@@ -53,6 +55,11 @@ func eachVendor(t *testing.T, test func(trial)) {
 	t.Run("memgraph", func(t *testing.T) {
 		test(newTrial(t, t.TempDir(), []string{"--vendor-binary", testbed.MemgraphBinary(t)}))
 	})
+	t.Run("falkordb", func(t *testing.T) { test(onFalkorDB(t)) })
+}
+
+func onFalkorDB(t *testing.T) trial {
+	return newTrial(t, t.TempDir(), []string{"--vendor-binary", testbed.FalkorDBModule(t)})
 }
 
 func newTrial(t *testing.T, cache string, server []string) trial {
@@ -111,7 +118,7 @@ func (t trial) disturb(text string, act func(benchgraph *os.Process, server *pro
 		children, err := (&process.Process{Pid: int32(cmd.Process.Pid)}).Children()
 		children = slices.DeleteFunc(children, func(p *process.Process) bool {
 			name, _ := p.Name()
-			return name != "java" && !strings.HasPrefix(name, "memgraph")
+			return name != "java" && name != "redis-server" && !strings.HasPrefix(name, "memgraph")
 		})
 		if err != nil || len(children) != 1 {
 			_ = cmd.Process.Kill()
@@ -177,7 +184,9 @@ func writesReachNoLaterMeasurement(t trial) {
 		if len(m.Checks) != 1 || !m.Checks[0].Passed {
 			t.Errorf("%s saw other writes than its own: %+v", m.Query, m.Checks)
 		}
-		if m.Count < 30 || r.Load.Successes != m.Count || r.WarmUpSeconds < 1 || r.StartupSeconds == 0 || r.Usage.PeakRAM == 0 {
+		// Only a server that can roll writes back is warmed up with them.
+		rollsBack := vendors.All().Named(run.Targets[0].Vendor).Traits(run.Targets[0].StorageMode).Rollback
+		if m.Count < 30 || r.Load.Successes != m.Count || rollsBack && r.WarmUpSeconds < 1 || r.StartupSeconds == 0 || r.Usage.PeakRAM == 0 {
 			t.Errorf("%s: a count of %d gave %+v", m.Query, m.Count, r)
 		}
 	}
@@ -218,6 +227,34 @@ func killLeavesNoServer(t trial) {
 	t.disturb("read/quick:", func(benchgraph *os.Process, _ *process.Process) error { return benchgraph.Kill() }, slowAfterQuick()...)
 	if run := t.result(); len(run.Measurements) != 1 || !run.Finished.IsZero() {
 		t.Errorf("the killed run saved %+v", run)
+	}
+}
+
+func TestResumeAfterASignal(t *testing.T) {
+	for _, signal := range []os.Signal{os.Interrupt, os.Kill} {
+		t.Run(signal.String(), func(test *testing.T) {
+			t := onFalkorDB(test)
+			// The schedule makes each measurement last for a second, however fast the server is.
+			args := []string{"marks/default/read", "--query-count=5", "--rate=4", "--warm-up=cold", "--restart=never"}
+			t.disturb("read/quick", func(benchgraph *os.Process, _ *process.Process) error { return benchgraph.Signal(signal) }, args...)
+			before := t.result()
+			if err := os.Rename(filepath.Join(t.dir, "result.json"), filepath.Join(t.dir, "part.json")); err != nil {
+				t.Fatal(err)
+			}
+			if output, err := t.command(append(args, "--resume=part.json")...).CombinedOutput(); err != nil {
+				t.Fatalf("%v:\n%s", err, output)
+			}
+			after, err := results.Read(filepath.Join(t.dir, "part.json"))
+			if err != nil {
+				t.Fatal(err)
+			}
+			if len(before.Measurements) != 1 || len(after.Measurements) != 2 || after.Interrupted || after.Finished.IsZero() {
+				t.Fatalf("%+v was resumed as %+v", before, after)
+			}
+			if !reflect.DeepEqual(before.Measurements[0].Repetitions, after.Measurements[0].Repetitions) || after.Measurements[1].Repetitions[0].Load.Successes != 5 {
+				t.Errorf("%+v was resumed as %+v", before.Measurements, after.Measurements)
+			}
+		})
 	}
 }
 
