@@ -6,10 +6,13 @@ import (
 	"strings"
 )
 
-// The two syntaxes of schema statements, CREATE INDEX ON and CREATE INDEX FOR, by the vendor that each comes from.
+// A Syntax is one of the two ways to write schema statements.
+type Syntax string
+
+// The syntaxes, after CREATE INDEX ON :Label and CREATE INDEX FOR (n:Label).
 const (
-	onSyntax  = "memgraph"
-	forSyntax = "neo4j"
+	OnSyntax  Syntax = "on"
+	ForSyntax Syntax = "for"
 )
 
 // A SchemaChange is what a statement does to the schema.
@@ -43,7 +46,7 @@ func ParseSchema(text string) (SchemaChange, bool) {
 	if !IsSchema(text) {
 		return SchemaChange{}, false
 	}
-	d := &ddl{cursor: newCursor(text), syntax: onSyntax}
+	d := &ddl{cursor: newCursor(text), syntax: OnSyntax}
 	d.drop = d.next().is("DROP")
 	var modifiers []string
 	for !d.token.isAny("INDEX", "CONSTRAINT") {
@@ -66,7 +69,7 @@ func ParseSchema(text string) (SchemaChange, bool) {
 type ddl struct {
 	cursor
 	drop   bool
-	syntax string
+	syntax Syntax
 	item   Schema
 	// exotic says that only the statement's own syntax can express it.
 	exotic bool
@@ -119,7 +122,7 @@ func (d *ddl) properties() {
 		}
 		d.item.Properties = append(d.item.Properties, path[len(path)-1])
 		// Without a variable before it, a path leads into a map.
-		d.exotic = d.exotic || len(path) > 1 && d.syntax == onSyntax
+		d.exotic = d.exotic || len(path) > 1 && d.syntax == OnSyntax
 	}
 	switch {
 	case d.accept("("):
@@ -142,9 +145,9 @@ func (d *ddl) index(modifiers []string) []Schema {
 		return nil
 	case has("GLOBAL"):
 		d.skipRest()
-		return []Schema{{Native: d.text, Only: onSyntax}}
+		return []Schema{{Native: d.text, Only: OnSyntax}}
 	case d.accept("FOR"):
-		d.syntax = forSyntax
+		d.syntax = ForSyntax
 		d.target()
 		d.expect("ON")
 		d.properties()
@@ -163,12 +166,12 @@ func (d *ddl) index(modifiers []string) []Schema {
 		d.vector(options)
 	case has("POINT"):
 		d.item.Kind = Point
-	case has("FULLTEXT"), has("TEXT") && d.syntax == onSyntax:
+	case has("FULLTEXT"), has("TEXT") && d.syntax == OnSyntax:
 		d.item.Kind = Text
 		d.item.Name = cmp.Or(d.item.Name, "text_"+d.item.Label+d.item.Type)
 	}
 	// Neo4j's TEXT index finds substrings; elsewhere a plain index is the nearest.
-	if d.exotic || len(options) > 0 && !has("BTREE") || has("TEXT") && d.syntax == forSyntax {
+	if d.exotic || len(options) > 0 && !has("BTREE") || has("TEXT") && d.syntax == ForSyntax {
 		d.item.Native, d.item.Only = d.text, d.syntax
 	}
 	if d.exotic || d.item.Is(Vector) && d.item.Dimensions == 0 && !d.drop {
@@ -198,7 +201,7 @@ func (d *ddl) vector(options map[string]any) {
 	d.item.Name = cmp.Or(d.item.Name, "vector_"+d.item.Label+d.item.Type)
 	d.item.Capacity, _ = options["capacity"].(int64)
 	dimensions, similarity := options["dimension"], options["metric"]
-	if d.syntax == forSyntax {
+	if d.syntax == ForSyntax {
 		dimensions, similarity = options["vector.dimensions"], options["vector.similarity_function"]
 	}
 	d.item.Dimensions, _ = dimensions.(int64)
@@ -206,7 +209,7 @@ func (d *ddl) vector(options map[string]any) {
 	case "cos", "cosine":
 		d.item.Similarity = "cosine"
 	case "":
-		if d.syntax == forSyntax {
+		if d.syntax == ForSyntax {
 			d.item.Similarity = "cosine"
 		}
 	case "l2sq", "euclidean":
@@ -220,12 +223,15 @@ func (d *ddl) constraint() []Schema {
 		d.expect("ON")
 	}
 	d.target()
-	// Only Neo4j names constraints, requires, or puts the properties of a unique one in brackets.
-	neo4j := d.item.Name != "" || d.token.is("REQUIRE") || d.peek().is("(")
+	// Only ForSyntax names constraints, requires, or puts the properties of a unique one in brackets.
+	written := OnSyntax
+	if d.item.Name != "" || d.token.is("REQUIRE") || d.peek().is("(") {
+		written = ForSyntax
+	}
 	if !d.accept("REQUIRE") {
 		d.expect("ASSERT")
 	}
-	d.syntax = forSyntax // so that n.p is not a path
+	d.syntax = ForSyntax // so that n.p is not a path
 	exists := d.token.is("EXISTS") && d.peek().is("(") && d.accept("EXISTS")
 	d.properties()
 	defer d.options()
@@ -234,7 +240,7 @@ func (d *ddl) constraint() []Schema {
 	case exists, d.accept("NOT", "NULL"):
 		d.item.Kind = Exists
 	case d.accept("UNIQUE"):
-		d.item.Kind, d.item.Unindexed = Unique, !neo4j
+		d.item.Kind, d.item.Unindexed = Unique, written == OnSyntax
 	case d.accept("KEY"):
 		d.item.Kind = Unique
 		items := []Schema{d.item}
@@ -243,21 +249,18 @@ func (d *ddl) constraint() []Schema {
 		}
 		return items
 	case d.accept("TYPED"), d.accept(":", ":"):
-		return d.typed(neo4j)
+		return d.typed(written)
 	default:
 		d.fail()
 	}
 	return []Schema{d.item}
 }
 
-func (d *ddl) typed(neo4j bool) []Schema {
+func (d *ddl) typed(written Syntax) []Schema {
 	d.item.Kind, d.item.ValueType = Typed, strings.ToUpper(d.text[d.token.offset:])
 	d.skipRest()
 	if slices.Contains([]string{"STRING", "INTEGER", "FLOAT", "BOOLEAN", "DATE", "DURATION", "POINT"}, d.item.ValueType) || d.drop {
 		return []Schema{d.item}
 	}
-	if neo4j {
-		return []Schema{{Name: d.item.Name, Native: d.text, Only: forSyntax}}
-	}
-	return []Schema{{Native: d.text, Only: onSyntax}}
+	return []Schema{{Name: d.item.Name, Native: d.text, Only: written}}
 }

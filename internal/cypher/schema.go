@@ -49,9 +49,9 @@ type Schema struct {
 	ValueType string `yaml:"-" json:"value_type,omitempty"`
 	// Unindexed marks a Unique that was written for Memgraph, where it builds no index.
 	Unindexed bool `yaml:"-" json:"unindexed,omitempty"`
-	// Native is a script's own statement for something that only the vendor Only can say exactly.
+	// Native is a script's own statement for something that only the syntax Only can say exactly.
 	Native string `yaml:"-" json:"native,omitempty"`
-	Only   string `yaml:"-" json:"only,omitempty"`
+	Only   Syntax `yaml:"-" json:"only,omitempty"`
 }
 
 // Is reports whether s is of that kind.
@@ -83,9 +83,8 @@ func (s Schema) String() string {
 const Never = "never"
 
 // Lacking words why a vendor's version cannot have s, given the first release that can, or returns nothing.
-func (s Schema) Lacking(vendor, title, since, version string) string {
+func (s Schema) Lacking(title, since, version string) string {
 	switch {
-	case since == Never && s.Only == vendor:
 	case since == Never:
 		return fmt.Sprintf("%s has nothing like the %s", title, s)
 	case !release.AtLeast(version, since):

@@ -20,7 +20,7 @@ func (v Vendor) Lacks(item cypher.Schema, version string) string {
 	if item.Label+item.Type == "" || item.Is(cypher.Vector) || item.Is(cypher.Typed) || item.Is(cypher.Text) && len(item.Properties) == 0 {
 		since = cypher.Never
 	}
-	return item.Lacking(Name, v.Title(), since, version)
+	return item.Lacking(v.Title(), since, version)
 }
 
 // The server's words for what a schema item is on.

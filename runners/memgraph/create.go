@@ -12,7 +12,12 @@ import (
 )
 
 func (v Vendor) Lacks(item cypher.Schema, version string) string {
-	return item.Lacking(v.Name(), v.Title(), since(item), version)
+	first := since(item)
+	if first == cypher.Never && item.Only == cypher.OnSyntax {
+		// The script's own statement says it.
+		return ""
+	}
+	return item.Lacking(v.Title(), first, version)
 }
 
 // since returns the first release that has an index or constraint.
@@ -67,7 +72,7 @@ func (c *conn) Create(ctx context.Context, item cypher.Schema) error {
 }
 
 func createStatements(s cypher.Schema) []string {
-	if s.Only == Name {
+	if s.Only == cypher.OnSyntax {
 		return []string{s.Native}
 	}
 	edge, on := "", ":"+cypher.Quote(s.Label+s.Type)

@@ -17,7 +17,7 @@ func render(schema []cypher.Schema, vendor database.Dialect) string {
 		case vendor.Lacks(item, "") != "":
 		case vendor.Name() == Name:
 			texts = append(texts, createStatements(item)...)
-		case item.Only == neo4j.Name:
+		case item.Only == cypher.ForSyntax:
 			texts = append(texts, item.Native)
 		case len(item.Properties) > 0:
 			texts = append(texts, neo4j.CreateStatement(item))

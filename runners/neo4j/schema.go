@@ -11,7 +11,12 @@ import (
 )
 
 func (v Vendor) Lacks(item cypher.Schema, version string) string {
-	return item.Lacking(v.Name(), v.Title(), since(item), version)
+	first := since(item)
+	if first == cypher.Never && item.Only == cypher.ForSyntax {
+		// The script's own statement says it.
+		return ""
+	}
+	return item.Lacking(v.Title(), first, version)
 }
 
 // since returns the first release that has an index or constraint.
@@ -32,7 +37,7 @@ func (c *conn) Create(ctx context.Context, item cypher.Schema) error {
 		return &database.UnsupportedError{Reason: reason}
 	}
 	text := CreateStatement(item)
-	if item.Only == Name {
+	if item.Only == cypher.ForSyntax {
 		text = item.Native
 	} else if len(item.Properties) == 0 {
 		return nil // the built-in lookup indexes find by label and type
@@ -40,7 +45,7 @@ func (c *conn) Create(ctx context.Context, item cypher.Schema) error {
 	_, err := c.Run(ctx, text, nil)
 	switch refusal := database.Refused(err); {
 	case refusal == nil:
-	case item.Only == Name && strings.HasSuffix(refusal.Code, "EquivalentSchemaRuleAlreadyExists"):
+	case item.Only == cypher.ForSyntax && strings.HasSuffix(refusal.Code, "EquivalentSchemaRuleAlreadyExists"):
 		return nil
 	case strings.Contains(refusal.Message, "Enterprise Edition"):
 		message := strings.TrimSpace(refusal.Message)
