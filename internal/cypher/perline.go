@@ -18,8 +18,8 @@ const maxVariables = 100_000
 // no valid Cypher together, or they all just create, and mean the same both ways.
 func OnePerLine(r io.Reader) bool {
 	l := layout{earlier: map[string]bool{}, own: map[string]bool{}}
-	for lines := newLineReader(r, ""); ; {
-		line, err := lines.next()
+	for lines := linesOf(r, ""); ; {
+		line, err := lines.Next()
 		if err != nil {
 			return errors.Is(err, io.EOF) && (l.invalidTogether || !l.reads)
 		}

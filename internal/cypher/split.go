@@ -34,7 +34,7 @@ var ErrTooDeep = fmt.Errorf("the brackets of the Cypher are nested deeper than t
 // A Splitter cuts a script into statements as it reads. Statements end at a semicolon outside
 // strings, names and comments. A statement may be textfile.MaxLine bytes long and maxNesting deep.
 type Splitter struct {
-	lines   *lineReader
+	lines   *textfile.Lines
 	perLine bool
 
 	// rest is the unread part of the current line, with LF in place of its ending.
@@ -54,7 +54,14 @@ type Splitter struct {
 // NewSplitter returns a splitter for UTF-8 text. Its errors are input errors at a line of name.
 // With perLine, which OnePerLine decides, a statement also ends with its line.
 func NewSplitter(r io.Reader, name string, perLine bool) *Splitter {
-	return &Splitter{lines: newLineReader(r, name), perLine: perLine}
+	return &Splitter{lines: linesOf(r, name), perLine: perLine}
+}
+
+// linesOf lets NUL through, which a string may hold.
+func linesOf(r io.Reader, name string) *textfile.Lines {
+	lines := textfile.NewLines(r, name)
+	lines.KeepNUL = true
+	return lines
 }
 
 // Split returns all statements of a short text.
@@ -94,7 +101,7 @@ func (s *Splitter) Next() (Statement, error) {
 }
 
 func (s *Splitter) readLine() error {
-	line, err := s.lines.next()
+	line, err := s.lines.Next()
 	if err != nil {
 		return err
 	}
@@ -137,7 +144,7 @@ func (s *Splitter) scan() (bool, error) {
 		switch {
 		case s.rest == "":
 		case s.rest[0] == 0:
-			return false, s.lines.errorf("a NUL byte: the file is binary, or UTF-16 without a byte order mark; save it as UTF-8 text")
+			return false, textfile.Errorf(s.lines.Name, s.lines.Number, "%w", textfile.ErrNUL)
 		case s.rest[0] == ';':
 			s.rest = s.rest[1:]
 			// A comment after the semicolon is not about the next statement.
@@ -148,12 +155,12 @@ func (s *Splitter) scan() (bool, error) {
 		case strings.HasPrefix(s.rest, "//"):
 			s.comment(len(s.rest))
 		case strings.HasPrefix(s.rest, "/*"):
-			s.open, s.opened = '*', s.lines.number
+			s.open, s.opened = '*', s.lines.Number
 			s.comment(2)
 		case s.rest[0] == '/':
 			s.code(1)
 		default:
-			s.open, s.opened = s.rest[0], s.lines.number
+			s.open, s.opened = s.rest[0], s.lines.Number
 			s.code(1)
 		}
 	}
@@ -208,7 +215,7 @@ func (s *Splitter) code(n int) {
 	part := s.rest[:n]
 	s.rest = s.rest[n:]
 	if s.solid == 0 {
-		part, s.current.Line = part[skipBlank(part, 0):], s.lines.number
+		part, s.current.Line = part[skipBlank(part, 0):], s.lines.Number
 	}
 	if solid := strings.TrimRight(part, " \t\n"); solid != "" {
 		s.solid = len(s.text) + len(solid)
@@ -233,7 +240,7 @@ func (s *Splitter) take() (Statement, error) {
 	statement.Text = string(s.text[:s.solid])
 	s.current, s.text, s.solid, s.depth = Statement{}, s.text[:0], 0, 0
 	if at := tooDeepAt(statement.Text); at >= 0 {
-		return Statement{}, textfile.Errorf(s.lines.name, statement.Line+strings.Count(statement.Text[:at], "\n"), "%w", ErrTooDeep)
+		return Statement{}, textfile.Errorf(s.lines.Name, statement.Line+strings.Count(statement.Text[:at], "\n"), "%w", ErrTooDeep)
 	}
 	return statement, nil
 }
@@ -256,9 +263,9 @@ func (s *Splitter) finish(err error) (Statement, error) {
 	case !errors.Is(err, io.EOF):
 		return Statement{}, err
 	case s.open == '*':
-		return Statement{}, textfile.Errorf(s.lines.name, s.opened, "the comment that opens here is never closed")
+		return Statement{}, textfile.Errorf(s.lines.Name, s.opened, "the comment that opens here is never closed")
 	case s.open != 0:
-		return Statement{}, textfile.Errorf(s.lines.name, s.current.Line, "a quote (%c) in this statement is never closed; the last one opens on line %d", s.open, s.opened)
+		return Statement{}, textfile.Errorf(s.lines.Name, s.current.Line, "a quote (%c) in this statement is never closed; the last one opens on line %d", s.open, s.opened)
 	case s.solid > 0:
 		return s.take()
 	}
@@ -266,6 +273,6 @@ func (s *Splitter) finish(err error) (Statement, error) {
 }
 
 func (s *Splitter) tooLong() error {
-	return textfile.Errorf(s.lines.name, s.current.Line,
+	return textfile.Errorf(s.lines.Name, s.current.Line,
 		"the statement is longer than the limit of %d MiB; is a semicolon or a closing quote missing?", textfile.MaxLine>>20)
 }

@@ -118,11 +118,16 @@ type Lines struct {
 	// Name is the file's name in errors, and Number is that of the last line read.
 	Name   string
 	Number int
+	// KeepNUL lets lines with a NUL byte through, for a reader that knows where one may stand.
+	KeepNUL bool
 
 	scanner *bufio.Scanner
 	// searched is how much of an unfinished line is known to hold no ending.
 	searched int
 }
+
+// ErrNUL says that a file is no text.
+var ErrNUL = errors.New("a NUL byte: the file is binary, or UTF-16 without a byte order mark; save it as UTF-8 text")
 
 // NewLines returns the lines of r.
 func NewLines(r io.Reader, name string) *Lines {
@@ -147,8 +152,8 @@ func (l *Lines) Next() (string, error) {
 	}
 	l.Number++
 	line := l.scanner.Bytes()
-	if bytes.IndexByte(line, 0) >= 0 {
-		return "", Errorf(l.Name, l.Number, "a NUL byte: the file is binary, or UTF-16 without a byte order mark; save it as UTF-8 text")
+	if !l.KeepNUL && bytes.IndexByte(line, 0) >= 0 {
+		return "", Errorf(l.Name, l.Number, "%w", ErrNUL)
 	}
 	if !utf8.Valid(line) {
 		return "", Errorf(l.Name, l.Number, "this is not UTF-8 text; save the file with the encoding UTF-8")
