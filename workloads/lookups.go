@@ -3,13 +3,10 @@ package workloads
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/neo4j/neo4j-go-driver/v5/neo4j/dbtype"
-
+	"github.com/benchgraph/benchgraph/internal/celltype"
 	"github.com/benchgraph/benchgraph/internal/cypher"
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/querygen"
@@ -36,8 +33,8 @@ func (q *Query) checkLookups(ctx context.Context, conn database.Conn, bound quer
 	for _, l := range lookups {
 		var given []any
 		for i := range int64(lookupSample) {
-			value := parameters.Values(i)[l.parameter]
-			if items, isList := value.([]any); isList && l.amongItems {
+			value := parameters.Values(i)[l.Parameter]
+			if items, isList := value.([]any); isList && l.AmongItems {
 				given = append(given, items...)
 			} else {
 				given = append(given, value)
@@ -46,12 +43,12 @@ func (q *Query) checkLookups(ctx context.Context, conn database.Conn, bound quer
 		wanted := kindsOf(given)
 		stored, err := l.otherKinds(ctx, conn, wanted)
 		if err != nil {
-			return fmt.Errorf("query %s: ask for the type of %s: %w", q.Name, l.property, err)
+			return fmt.Errorf("query %s: ask for the type of %s: %w", q.Name, l.Property, err)
 		}
 		if len(stored) > 0 {
 			return q.errorf("$%s is %s, but the %s of every %s is %s, so the lookup can never match. Give both one type: "+
 				"a table's column with columns: {%[3]s: TYPE}, or a parameter from a file with csv: {file: FILE, types: [TYPE]}",
-				l.parameter, strings.Join(wanted, " or "), l.property, l.owner, strings.Join(stored, " or "))
+				l.Parameter, strings.Join(wanted, " or "), l.Property, l.owner, strings.Join(stored, " or "))
 		}
 	}
 	return nil
@@ -63,7 +60,7 @@ func (l lookup) otherKinds(ctx context.Context, conn database.Conn, wanted []str
 	if len(wanted) == 0 || slices.Contains(wanted, "") {
 		return nil, nil
 	}
-	value := "x." + cypher.Quote(l.property)
+	value := "x." + cypher.Quote(l.Property)
 	match := fmt.Sprintf("MATCH %s WHERE %s IS NOT NULL ", l.owner.pattern(), value)
 	// Only a query that is about to be refused pays for more than the first few values.
 	var kinds []string
@@ -102,47 +99,35 @@ func (l lookup) otherKinds(ctx context.Context, conn database.Conn, wanted []str
 func kindsOf(values []any) []string {
 	var kinds []string
 	for _, value := range values {
-		if kind := kindCalled(typeName(value)); value != nil && !slices.Contains(kinds, kind) {
+		t := celltype.Of(value)
+		if _, isList := value.([]any); isList {
+			t = "list"
+		}
+		if kind := kindCalled(string(t)); value != nil && !slices.Contains(kinds, kind) {
 			kinds = append(kinds, kind)
 		}
 	}
 	return kinds
 }
 
-func typeName(value any) string {
-	switch value.(type) {
-	case int64, float64:
-		return "INTEGER"
-	case string:
-		return "STRING"
-	case bool:
-		return "BOOLEAN"
-	case []any:
-		return "LIST"
-	case dbtype.Date:
-		return "DATE"
-	case dbtype.LocalDateTime:
-		return "LOCALDATETIME"
-	case time.Time:
-		return "ZONEDDATETIME"
+// kindCalled takes the name of a type as a table or any server spells it. The empty kind is all others.
+func kindCalled(name string) string {
+	name, _, _ = strings.Cut(strings.NewReplacer("not null", "", "zoned", "", " ", "", "_", "").Replace(strings.ToLower(name)), "<")
+	switch name {
+	case "int", "integer", "float":
+		return "a number (int or float)"
+	case "boolean":
+		return "a bool"
+	case "string", "bool", "list", "date", "localdatetime", "datetime":
+		return "a " + name
 	}
 	return ""
 }
 
-// kindCalled takes the name of a type as any server spells it. The empty kind is all others.
-func kindCalled(name string) string {
-	name, _, _ = strings.Cut(strings.NewReplacer("NOT NULL", "", " ", "", "_", "").Replace(name), "<")
-	return map[string]string{
-		"INTEGER": "a number (int or float)", "FLOAT": "a number (int or float)", "STRING": "a string", "BOOLEAN": "a bool", "LIST": "a list",
-		"DATE": "a date", "LOCALDATETIME": "a localdatetime", "ZONEDDATETIME": "a datetime",
-	}[name]
-}
-
 // A lookup finds nodes or edges whose property equals a parameter, or one of its items.
 type lookup struct {
-	owner               owner
-	property, parameter string
-	amongItems          bool
+	owner owner
+	cypher.Equality
 }
 
 // An owner is the nodes of a label or the edges of a type. Without a name it is all of them.
@@ -169,80 +154,21 @@ func (o owner) pattern() string {
 	return "(" + inside + ")"
 }
 
-// The patterns below read a text in which comments are gone and strings are empty. NAME is an identifier.
-func cypherPattern(pattern string) *regexp.Regexp {
-	return regexp.MustCompile(strings.ReplaceAll(strings.ReplaceAll(pattern, " ", `\s*`), "NAME", "(?:[\\pL\\pN_]+|`[^`]*`)"))
-}
-
-var (
-	stringOrComment = regexp.MustCompile("`[^`]*`" + `|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|//.*|(?s:/\*.*?\*/)`)
-	stringOperator  = regexp.MustCompile(`(?i)\b(?:STARTS|ENDS)\s+WITH\b`)
-	clauseStart     = regexp.MustCompile(`(?i)(?:^|[\s;(){}])(MATCH|RETURN|WITH|UNWIND|CALL|UNION|CREATE|MERGE|SET|REMOVE|FOREACH|INSERT|DELETE)\b`)
-	element         = cypherPattern(`(\(|- \[) (NAME)? (?:: (NAME) (?:: NAME )*)?(?:\{([^{}]*)\})? [)\]]`)
-	mapEntry        = cypherPattern(`^ (NAME) : \$(NAME) $`)
-	condition       = cypherPattern(`(?i)^ (?:(NAME)\.(NAME) (=|\bIN\b) \$(NAME)|\$(NAME) = (NAME)\.(NAME)) ;? $`)
-	conjunction     = regexp.MustCompile(`(?i)\b(?:WHERE|AND|OPTIONAL)\b`)
-)
-
 // lookupsIn returns the lookups on which a MATCH depends, up to the first write, which may store values of any type.
-// It leaves out what it does not understand.
 func lookupsIn(text string) (lookups []lookup) {
-	text = stringOrComment.ReplaceAllStringFunc(text, func(part string) string {
-		if part[0] == '`' {
-			return part
-		}
-		return " "
-	})
-	// Its WITH begins no clause.
-	text = stringOperator.ReplaceAllString(text, "CONTAINS")
 	if cypher.Uses(text, "UNION") {
 		// Its branches may try one type each.
 		return nil
 	}
-	starts := clauseStart.FindAllStringSubmatchIndex(text, -1)
-	for i, start := range starts {
-		keyword, clause := strings.ToUpper(text[start[2]:start[3]]), text[start[1]:]
-		if i+1 < len(starts) {
-			clause = text[start[1]:starts[i+1][2]]
+	for _, search := range cypher.Searches(text) {
+		o := owner{edge: search.Edge}
+		if len(search.Labels) > 0 {
+			o.name = search.Labels[0]
 		}
-		switch keyword {
-		case "MATCH":
-			lookups = append(lookups, lookupsOfMatch(clause)...)
-		case "CREATE", "MERGE", "SET", "FOREACH", "INSERT":
-			return lookups
-		}
-	}
-	return lookups
-}
-
-func lookupsOfMatch(clause string) (lookups []lookup) {
-	unquoted := func(name string) string { return strings.Trim(name, "`") }
-	parts := conjunction.Split(clause, -1)
-	owners := map[string]owner{}
-	for _, found := range element.FindAllStringSubmatch(parts[0], -1) {
-		o := owner{edge: found[1] != "(", name: unquoted(found[3])}
-		if known, seen := owners[found[2]]; found[2] != "" && (!seen || known.name == "") {
-			owners[found[2]] = o
-		}
-		for entry := range strings.SplitSeq(found[4], ",") {
-			if pair := mapEntry.FindStringSubmatch(entry); pair != nil {
-				lookups = append(lookups, lookup{owner: o, property: unquoted(pair[1]), parameter: unquoted(pair[2])})
+		for _, equality := range search.Equalities {
+			if equality.Parameter != "" && !search.AfterWrite {
+				lookups = append(lookups, lookup{o, equality})
 			}
-		}
-	}
-	if cypher.Uses(clause, "OR", "XOR", "CASE") {
-		return lookups
-	}
-	depth := 0
-	for _, part := range parts[1:] {
-		if found := condition.FindStringSubmatch(part); found != nil && depth == 0 {
-			// Only the groups of one of the two forms hold text.
-			if o, known := owners[found[1]+found[6]]; known {
-				lookups = append(lookups, lookup{o, unquoted(found[2] + found[7]), unquoted(found[4] + found[5]), len(found[3]) > 1})
-			}
-		}
-		for _, brackets := range []string{"()", "[]", "{}"} {
-			depth += strings.Count(part, brackets[:1]) - strings.Count(part, brackets[1:])
 		}
 	}
 	return lookups

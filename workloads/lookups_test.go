@@ -10,20 +10,22 @@ import (
 
 func TestLookupsOfAQuery(t *testing.T) {
 	for text, want := range map[string]string{
-		"MATCH (:V {id: $id})-->(m) RETURN count(m)":                                              "V node.id=id",
-		"match (a:`My V`:W{`k 1`:$x, n: 'a, b: $y'})-[e:E {w: $w}]->({z: $z}) return a":           "My V node.k 1=x E edge.w=w node.z=z",
-		"MATCH (a:V)-[e:E]->(b) WHERE a.id = $x AND $y = e.w AND b.k IN $z AND a.n > $n RETURN a": "V node.id=x E edge.w=y node.k=z",
-		"MATCH (a:V) WHERE a.id = $x\nOPTIONAL MATCH (b:W {id: $y}) SET a.n = 1":                  "V node.id=x W node.id=y",
-		"MATCH (a:V {id: toString($x), k: $y + 1, m: $z.id}) WHERE a.n = $n + '' RETURN a":        "",
-		"MATCH (a:V) WHERE a.id = $x OR a.id = toString($x) RETURN a":                             "",
-		"MATCH (a:V) WHERE NOT a.id = $x AND NOT (a.b AND a.c = $c AND a.d) RETURN a.id = $x":     "",
-		"MATCH (a:V) WHERE a.id = $x AND a.s STARTS WITH $s OR a.id = toString($x) RETURN a":      "",
-		"CREATE (:V {id: $x}) WITH 1 AS one MATCH (a:V {id: $x}) RETURN a":                        "",
-		"// MATCH (a:V {id: $x})\nMATCH (a:V|W {id: $x}) RETURN 'MATCH (a:V {id: $x})'":           "",
+		"MATCH (:V {id: $id})-->(m) RETURN count(m)":                                                   "V node.id=id",
+		"match (a:`My V`:W{`k 1`:$x, n: 'a, b: $y'})-[e:E {w: $w}]->({z: $z}) return a":                "My V node.k 1=x E edge.w=w node.z=z",
+		"MATCH (a:V)-[e:E]->(b) WHERE a.id = $x AND $y = e.w AND b.k IN $z AND a.n > $n RETURN a":      "V node.id=x E edge.w=y node.k=z",
+		"MATCH (a:V) WHERE a.id = $x\nOPTIONAL MATCH (b:W {id: $y}) SET a.n = 1":                       "V node.id=x W node.id=y",
+		"MATCH (a:V {id: toString($x), k: $y + 1, m: $z.id}) WHERE a.n = $n + '' RETURN a":             "",
+		"MATCH (a:V) WHERE a.id = $x OR a.id = toString($x) RETURN a":                                  "",
+		"MATCH (a:V) WHERE NOT a.id = $x AND NOT (a.b AND a.c = $c AND a.d) RETURN a.id = $x":          "",
+		"MATCH (a:V) WHERE a.id = $x AND a.s STARTS WITH $s OR a.id = toString($x) RETURN a":           "",
+		"MATCH (a:V {k: {x: 1, id: $x}, n: f(1, 2), id: $y}) WHERE (a.b OR a.c) AND a.d = $d RETURN a": "V node.id=y V node.d=d",
+		"MATCH (a:V), (b:W) WITH b AS a MATCH (c) WHERE a.id = $x RETURN a":                            "",
+		"CREATE (:V {id: $x}) WITH 1 AS one MATCH (a:V {id: $x}) RETURN a":                             "",
+		"// MATCH (a:V {id: $x})\nMATCH (a:V|W {id: $x}) RETURN 'MATCH (a:V {id: $x})'":                "",
 	} {
 		var got []string
 		for _, l := range lookupsIn(text) {
-			got = append(got, fmt.Sprintf("%s.%s=%s", l.owner, l.property, l.parameter))
+			got = append(got, fmt.Sprintf("%s.%s=%s", l.owner, l.Property, l.Parameter))
 		}
 		if strings.Join(got, " ") != want {
 			t.Errorf("%s: got %q", text, got)

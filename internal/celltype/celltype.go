@@ -11,6 +11,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/neo4j/neo4j-go-driver/v5/neo4j/dbtype"
+
 	"github.com/benchgraph/benchgraph/internal/suggest"
 )
 
@@ -192,4 +194,38 @@ func parseInt(cell string) (int64, error) {
 		}
 	}
 	return strconv.ParseInt(strings.TrimSuffix(cell, ".0"), 10, 64)
+}
+
+// Of returns the type of a string, number, bool, date or date with a time, or of a list of one of them. Any other value has none.
+func Of(value any) Type {
+	switch v := value.(type) {
+	case string:
+		return String
+	case int64:
+		return Int
+	case float64:
+		return Float
+	case bool:
+		return Bool
+	case dbtype.Date:
+		return Date
+	case dbtype.LocalDateTime:
+		return LocalDateTime
+	case time.Time:
+		return DateTime
+	case []any:
+		return ofList(v)
+	}
+	return ""
+}
+
+func ofList(list []any) Type {
+	if len(list) == 0 {
+		return ""
+	}
+	item := Of(list[0])
+	if _, nested := item.Item(); nested || item == "" || slices.ContainsFunc(list, func(other any) bool { return Of(other) != item }) {
+		return ""
+	}
+	return item + "[]"
 }

@@ -2,10 +2,8 @@ package cypher
 
 import (
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 )
 
 // Quote returns a label, type or property name as an identifier, whatever it holds.
@@ -68,14 +66,17 @@ func Uses(text string, words ...string) bool {
 	return false
 }
 
-// batchingClause takes IN TRANSACTIONS only after a subquery: elsewhere it tests against a variable of that name.
-var batchingClause = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\}(\s|//.*|/\*(?s:.*?)\*/)*IN\s+((?s:.*)\bCONCURRENT\s+)?TRANSACTIONS\b|\bPERIODIC\s+COMMIT\b`)
-})
-
 // CommitsInParts reports whether a statement has a clause that makes transactions of its own.
 func CommitsInParts(text string) bool {
-	return Uses(text, "PERIODIC", "TRANSACTIONS") && batchingClause().MatchString(text)
+	// IN TRANSACTIONS counts only after a subquery: elsewhere it tests against a variable of that name.
+	afterSubquery := false
+	for c := newCursor(text); !c.done(); c.next() {
+		afterSubquery = afterSubquery || c.token.is("}") && c.peek().is("IN")
+		if c.accept("PERIODIC", "COMMIT") || c.accept("}", "IN", "TRANSACTIONS") || afterSubquery && c.accept("CONCURRENT", "TRANSACTIONS") {
+			return true
+		}
+	}
+	return false
 }
 
 // Procedures returns the names of the procedures that a statement calls.

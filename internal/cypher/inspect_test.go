@@ -33,9 +33,13 @@ func TestCheck(t *testing.T) {
 	}
 }
 
-func TestLookupsOfAnyStatement(t *testing.T) {
-	got := Lookups("LOAD CSV FROM 'f' AS r MATCH (a:A:B {id: r[0]}), ({x: 1}) MERGE (:C {name: r[1]}) CREATE (a)-[:E]->(:D {id: 1})")
-	if want := "[{[A B] [id]} {[C] [name]}]"; fmt.Sprint(got) != want {
+func TestSearchesOfAnyStatement(t *testing.T) {
+	got := ""
+	for _, s := range Searches("LOAD CSV FROM 'f' AS r MATCH (a:A:B {id: r[0]})-[e]->(b) WHERE e.w IN $w " +
+		"MERGE (:C {name: r[1]}) CREATE (a)-[:E]->(:D {id: 1})") {
+		got += fmt.Sprint(*s)
+	}
+	if want := "{false [A B] [{id  false}] false}{true [] [{w w true}] false}{false [C] [{name  false}] true}"; got != want {
 		t.Errorf("got %v, want %s", got, want)
 	}
 }

@@ -94,54 +94,6 @@ func MissingSemicolon(text string) int {
 
 var emptyLine = regexp.MustCompile(`\n\s*\n`)
 
-// Lookups returns the nodes that a statement matches or merges by the values of properties,
-// in a map or in a WHERE. It leaves out those with neither a variable nor a label.
-func Lookups(text string) []Lookup {
-	var lookups []Lookup
-	named := map[string]int{}
-	var clause, before token
-	for c := newCursor(text); !c.done(); {
-		t := c.next()
-		if startsClause(before, t) {
-			clause = t
-		}
-		before = t
-		switch rest := c; {
-		case !clause.isAny("MATCH", "MERGE"):
-		case t.is("("):
-			if variable, lookup := rest.nodePattern(); !rest.failed && (variable != "" || lookup.Labels != nil) {
-				named[variable], lookups = len(lookups), append(lookups, lookup)
-			}
-		case t.isAny("WHERE", "AND"):
-			at, known := named[rest.name()]
-			rest.expect(".")
-			if key := rest.name(); known && rest.token.isAny("=", "IN") {
-				lookups[at].Properties = append(lookups[at].Properties, key)
-			}
-		}
-	}
-	return slices.DeleteFunc(lookups, func(l Lookup) bool { return l.Properties == nil })
-}
-
-// nodePattern reads what follows the opening bracket of a node.
-func (c *cursor) nodePattern() (variable string, lookup Lookup) {
-	if c.token.isName() {
-		variable = c.name()
-	}
-	for c.accept(":") {
-		lookup.Labels = append(lookup.Labels, c.name())
-	}
-	if c.accept("{") {
-		c.sequence("}", func() {
-			lookup.Properties = append(lookup.Properties, c.name())
-			c.expect(":")
-			c.expression()
-		})
-	}
-	c.expect(")")
-	return variable, lookup
-}
-
 // expression passes everything up to a comma or a closing bracket of its own level, and returns it.
 func (c *cursor) expression() string {
 	start, end := c.token.offset, c.token.offset

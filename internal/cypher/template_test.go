@@ -140,7 +140,7 @@ func FuzzExtract(f *testing.F) {
 	slot := regexp.MustCompile("`[^`]*`|row\\[\\d+]")
 	f.Fuzz(func(t *testing.T, text string) {
 		ParseSchema(text)
-		Lookups(text)
+		Searches(text)
 		Sources(text)
 		InTransactions(text)
 		MissingSemicolon(text)

@@ -71,7 +71,7 @@ func (p *bulkPlanner) note(r record) {
 		if value == nil {
 			continue
 		}
-		t := typeOf(value)
+		t := celltype.Of(value)
 		p.unfit = p.unfit || t == "" || types[i] != "" && types[i] != t || !survivesBulk(value, false)
 		types[i] = t
 	}

@@ -54,7 +54,7 @@ func (r *tableReader) generateNodes(n Nodes, field string) error {
 	if s.key = slices.Index(s.properties, n.key()); s.key < 0 && len(s.spaces) > 0 {
 		return fault.Input("%s: edges find these nodes by the property %s, which has no generator", field, n.key())
 	}
-	if err := r.noteIDType(s, typeOf(first[n.key()])); err != nil {
+	if err := r.noteIDType(s, celltype.Of(first[n.key()])); err != nil {
 		return fault.Input("%s: %w", field, err)
 	}
 	return r.generate(s, n.Count, field, nil, properties)

@@ -22,7 +22,7 @@ type idSet struct {
 func (s *idSet) addNode(r record) error {
 	for _, label := range r.spaces {
 		id := r.values[r.key]
-		if t := typeOf(id); t != celltype.Int && t != celltype.String {
+		if t := celltype.Of(id); t != celltype.Int && t != celltype.String {
 			return r.at.errorf("the node has no %s, by which edges find it", endpoint{label, r.properties[r.key]}.keyName())
 		}
 		key := cypher.Key(label, id)

@@ -50,7 +50,7 @@ func (r *tableReader) gather(n Nodes, nodes *sheet, key int) (*gathered, error) 
 }
 
 func (g *gathered) add(items map[any][]any, values []any, at place) error {
-	if t := typeOf(values[0]); t != celltype.Int && t != celltype.String {
+	if t := celltype.Of(values[0]); t != celltype.Int && t != celltype.String {
 		return at.errorf("the first column must hold the id of a node, an int or a string")
 	}
 	if g.size += weigh(values); g.size > maxGathered {

@@ -79,17 +79,19 @@ func (w *writtenSurveyor) statement(s statement) error {
 }
 
 func (w *writtenSurveyor) noteScans(text string) {
-	for _, l := range cypher.Lookups(text) {
+	for _, search := range cypher.Searches(text) {
 		serves := func(item cypher.Schema) bool {
 			return (item.Is(cypher.Index) || item.Is(cypher.Unique) && !item.Unindexed) && len(item.Properties) > 0 &&
-				slices.Contains(l.Labels, item.Label) && slices.Contains(l.Properties, item.Properties[0])
+				slices.Contains(search.Labels, item.Label) &&
+				slices.ContainsFunc(search.Equalities, func(e cypher.Equality) bool { return e.Property == item.Properties[0] })
 		}
-		if slices.ContainsFunc(w.Schema, serves) || slices.ContainsFunc(w.specIndexes, serves) {
+		if search.Edge || slices.ContainsFunc(w.Schema, serves) || slices.ContainsFunc(w.specIndexes, serves) {
 			continue
 		}
-		advice := fmt.Sprintf("give a label, and an index, to the nodes that it finds by %s", l.Properties[0])
-		if len(l.Labels) > 0 {
-			advice = fmt.Sprintf("begin it with CREATE INDEX FOR (n:%s) ON (n.%s);", cypher.Quote(l.Labels[0]), cypher.Quote(l.Properties[0]))
+		property := search.Equalities[0].Property
+		advice := fmt.Sprintf("give a label, and an index, to the nodes that it finds by %s", property)
+		if len(search.Labels) > 0 {
+			advice = fmt.Sprintf("begin it with CREATE INDEX FOR (n:%s) ON (n.%s);", cypher.Quote(search.Labels[0]), cypher.Quote(property))
 		}
 		if w.scans[advice] >= slowScans || w.scans[advice] == 0 && len(w.scans) >= maxLookups {
 			continue
