@@ -10,7 +10,7 @@ import (
 // block is set; the others are its options. A range is its two ends, both
 // included, or a single value.
 type Generator struct {
-	Value         Literal     `json:"value,omitempty" yaml:"value,omitempty" doc:"A constant."`
+	Value         Literal     `json:"value,omitempty" yaml:"value,omitempty" short:"true" doc:"A constant."`
 	Uniform       []int64     `json:"uniform,omitempty" yaml:"uniform,omitempty" doc:"An integer in [min, max], each equally likely."`
 	Zipf          []int64     `json:"zipf,omitempty" yaml:"zipf,omitempty" doc:"An integer in [min, max] by Zipf's law; min is the most popular."`
 	Hotspot       []int64     `json:"hotspot,omitempty" yaml:"hotspot,omitempty" doc:"An integer in [min, max]; the first part of the range gets most draws."`
@@ -41,19 +41,8 @@ type Generator struct {
 	Length    []int64   `json:"length,omitempty" yaml:"length,omitempty" doc:"The length of a list, or its [min, max]."`
 }
 
-// UnmarshalYAML reads a recipe, or anything but a mapping as a constant.
-func (g *Generator) UnmarshalYAML(decode func(any) error) error {
-	var v any
-	if err := decode(&v); err != nil {
-		return err
-	}
-	if _, isRecipe := v.(map[string]any); !isRecipe {
-		return decode(&g.Value)
-	}
-	type fields Generator
-	if err := decode((*fields)(g)); err != nil {
-		return err
-	}
+// Validate checks the recipe.
+func (g *Generator) Validate() error {
 	_, err := g.compile(0, g.width())
 	return err
 }

@@ -8,16 +8,25 @@ import (
 	"testing"
 	"time"
 
-	"github.com/goccy/go-yaml"
 	"github.com/neo4j/neo4j-go-driver/v5/neo4j/dbtype"
 	"gonum.org/v1/gonum/stat/distuv"
 	"pgregory.net/rapid"
+
+	"github.com/benchgraph/benchgraph/internal/yamlfile"
 )
+
+func decodeParams(text string) (p Params, err error) {
+	documents, err := yamlfile.Parse(yamlfile.Position{File: "f", Line: 1}, text)
+	if err == nil && len(documents) > 0 {
+		err = documents[0].Decode(&p)
+	}
+	return p, err
+}
 
 func params(t testing.TB, text string) Params {
 	t.Helper()
-	var p Params
-	if err := yaml.Unmarshal([]byte(text), &p); err != nil {
+	p, err := decodeParams(text)
+	if err != nil {
 		t.Fatal(err)
 	}
 	return p
@@ -195,8 +204,7 @@ func TestBadGenerators(t *testing.T) {
 
 		"x: {uniform: [-9223372036854775808, 9223372036854775807]}": "2^63",
 	} {
-		var p Params
-		err := yaml.Unmarshal([]byte(recipe), &p)
+		p, err := decodeParams(recipe)
 		if err == nil {
 			_, err = p.Compile(0, "")
 		}

@@ -19,19 +19,14 @@ import (
 // A csvSource is a delimited file with a header.
 type csvSource struct {
 	At        yamlfile.Position
-	File      []string         `yaml:"file" doc:"A path from the definition's directory, or globs with * that are looked for in the dataset's archives and --dataset-dir."`
+	File      []string         `yaml:"file" short:"true" doc:"A path from the definition's directory, or globs with * that are looked for in the dataset's archives and --dataset-dir."`
 	Separator string           `yaml:"separator" doc:"The default is the comma, semicolon, tab or bar that the file uses."`
 	Columns   []string         `yaml:"columns" doc:"The column for each name of the key. The default is the name."`
 	Types     []cellType       `yaml:"types" doc:"The type for each name: any that a column of a data file can have, and with [] a list split at semicolons."`
 	Syntax    delimited.Syntax `yaml:",inline"`
 }
 
-// UnmarshalYAML also reads the file alone.
-func (c *csvSource) UnmarshalYAML(decode func(any) error) error {
-	type fields csvSource
-	if err := decodeShort(decode, &c.At, &c.File, (*fields)(c)); err != nil {
-		return err
-	}
+func (c *csvSource) Validate() error {
 	if len(c.File) == 0 {
 		return errors.New("file is missing")
 	}

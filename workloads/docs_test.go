@@ -31,7 +31,7 @@ func TestManualExamplesLoad(t *testing.T) {
 	if _, err := Load(write(t, "w.yaml", strings.Join(blocks("yaml"), "---\n"))); err != nil {
 		t.Error(err)
 	}
-	s := must(must(FromFiles(nil, write(t, "q.cypher", blocks("cypher")[0]))).Select(nil, nil))[0]
+	s := must(must(fromFiles(nil, write(t, "q.cypher", blocks("cypher")[0]))).Select(nil, nil))[0]
 	if s.query("queries/count_users").Writes || s.query("queries/birthday").Class != querygen.Update {
 		t.Error("the file of queries does not mean what the manual says")
 	}

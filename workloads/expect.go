@@ -29,8 +29,12 @@ type RowBounds struct {
 // UnmarshalYAML also reads a number, or [min, max].
 func (b *RowBounds) UnmarshalYAML(decode func(any) error) error {
 	type fields RowBounds
+	var node *yamlfile.Node
+	if decode(&node) == nil && node.Kind == yamlfile.Mapping {
+		return decode((*fields)(b))
+	}
 	var ends []int64
-	if err := decodeShort(decode, new(yamlfile.Position), &ends, (*fields)(b)); err != nil || ends == nil {
+	if err := decode(&ends); err != nil || ends == nil {
 		return err
 	}
 	if len(ends) == 0 || len(ends) > 2 {

@@ -23,14 +23,6 @@ var (
 	cypherName = regexp.MustCompile(`(?i)\.(cypherl?|cql|cyp)(\.gz|\.zst)?$`)
 )
 
-// FromFiles is FromQueryFiles for one file of queries.
-func FromFiles(datasetPaths []string, queriesPath string) (*Catalog, error) {
-	if queriesPath == "" {
-		return FromQueryFiles(datasetPaths, nil)
-	}
-	return FromQueryFiles(datasetPaths, []string{queriesPath})
-}
-
 // FromQueryFiles returns a catalog whose workload has the statements of files, globs and folders as its
 // queries. Its data are Cypher scripts and what dataset.SpecOf recognises. They may be left out, or
 // be those of a built-in workload, such as social/small, or of a workload file.

@@ -34,7 +34,7 @@ MATCH (b) SET b.n = 2;
 
 func TestFromFiles(t *testing.T) {
 	for name, text := range map[string]string{"clean": queriesFile, "Windows": "\ufeff" + strings.ReplaceAll(queriesFile, "\n", "\r\n")} {
-		s := must(must(FromFiles([]string{"dir/my dump.cypherl.gz", "more.cypher"}, write(t, "q.cypher", text))).Select(nil, nil))[0]
+		s := must(must(fromFiles([]string{"dir/my dump.cypherl.gz", "more.cypher"}, write(t, "q.cypher", text))).Select(nil, nil))[0]
 		want := []string{"my_dump/default/queries/query_1", "my_dump/default/queries/by_id", "my_dump/default/queries/move_money"}
 		if got := selected(s); !slices.Equal(got, want) {
 			t.Fatalf("%s: got %v", name, got)
@@ -54,13 +54,13 @@ func TestFromFiles(t *testing.T) {
 }
 
 func TestFromOneFile(t *testing.T) {
-	_, err := FromFiles([]string{"dump.cypher"}, "")
+	_, err := FromQueryFiles([]string{"dump.cypher"}, nil)
 	wantInputError(t, err, "add --queries")
-	if s := must(must(FromFiles([]string{"social.cypher"}, write(t, "q.cypher", "RETURN 1"))).Select(nil, nil))[0]; s.Name != "social_custom" {
+	if s := must(must(fromFiles([]string{"social.cypher"}, write(t, "q.cypher", "RETURN 1"))).Select(nil, nil))[0]; s.Name != "social_custom" {
 		t.Errorf("a file named like a built-in workload gave %s", s.Name)
 	}
 	queries := write(t, "mine.cypher", "MATCH (n) RETURN n\nMATCH (n {id: $id}) RETURN n\n")
-	s := must(must(FromFiles([]string{"social/tiny"}, queries)).Select(nil, nil))[0]
+	s := must(must(fromFiles([]string{"social/tiny"}, queries)).Select(nil, nil))[0]
 	if got := selected(s); s.Data.Name != "social/tiny" || !slices.Equal(got, []string{"mine/tiny/queries/query_1", "mine/tiny/queries/query_2"}) {
 		t.Errorf("a built-in dataset gave %v on %s", got, s.Data.Name)
 	}
@@ -69,12 +69,12 @@ func TestFromOneFile(t *testing.T) {
 func TestFromAWorkloadFile(t *testing.T) {
 	graph := write(t, "shop.yaml", "data: {nodes: [{labels: Buyer, files: buyers.csv}]}\nparameters: {id: 7}\n")
 	queries := write(t, "mine.cypher", "MATCH (n {id: $id}) RETURN n;")
-	selections := must(must(FromFiles([]string{graph}, queries)).Select(nil, nil))
+	selections := must(must(fromFiles([]string{graph}, queries)).Select(nil, nil))
 	s := selections[0]
 	if len(selections) != 1 || !slices.Equal(selected(s), []string{"mine/default/queries/query_1"}) {
 		t.Fatalf("got %d selections, the first with %v", len(selections), selected(s))
 	}
-	if globbed, err := must(FromFiles([]string{graph}, queries)).Select([]string{"*/*/*/*"}, nil); err != nil || len(globbed) != 1 {
+	if globbed, err := must(fromFiles([]string{graph}, queries)).Select([]string{"*/*/*/*"}, nil); err != nil || len(globbed) != 1 {
 		t.Errorf("a glob gave %d selections, and %v", len(globbed), err)
 	}
 	if len(s.Data.Data.Nodes) != 1 || s.Data.Dir != filepath.Dir(graph) {
@@ -86,14 +86,14 @@ func TestFromAWorkloadFile(t *testing.T) {
 		"one workload, not 2":       {write(t, "two.yml", "name: a\n---\nname: b\n")},
 		"bad.yaml:1":                {write(t, "bad.yaml", "data: {nodez: []}\n")},
 	} {
-		_, err := FromFiles(paths, queries)
+		_, err := fromFiles(paths, queries)
 		wantInputError(t, err, want)
 	}
 }
 
 func TestSampleQueriesFiles(t *testing.T) {
 	first := func(name string) *Selection {
-		return must(must(FromFiles(nil, "testdata/queries/"+name+".cypher")).Select(nil, nil))[0]
+		return must(must(fromFiles(nil, "testdata/queries/"+name+".cypher")).Select(nil, nil))[0]
 	}
 	if got := selected(first("prose-comment")); len(got) != 1 {
 		t.Errorf("prose in a comment gave %v", got)
@@ -101,20 +101,20 @@ func TestSampleQueriesFiles(t *testing.T) {
 	if got := firstParams(bind(t, first("param").query("queries/query_1"), neo4j.Name)); got["id"] != int64(1) {
 		t.Errorf(":param gave %v", got)
 	}
-	_, err := FromFiles(nil, "testdata/queries/no-semicolons.cypher")
+	_, err := fromFiles(nil, "testdata/queries/no-semicolons.cypher")
 	wantInputError(t, err, "no-semicolons.cypher:6: a semicolon is missing")
 }
 
 func TestProseIsNoSetting(t *testing.T) {
 	const text = "// answer: 42\n// Expect: 3 rows\n// Weight: 3 kg\n// Class: first\n// Writes: nothing\n// Parameters: none\n// Name: what is it?\nRETURN 1;"
-	if q := must(must(FromFiles(nil, write(t, "q.cypher", text))).Select(nil, nil))[0].query("queries/query_1"); q.Weight != 1 {
+	if q := must(must(fromFiles(nil, write(t, "q.cypher", text))).Select(nil, nil))[0].query("queries/query_1"); q.Weight != 1 {
 		t.Errorf("got %+v", q)
 	}
 }
 
 func TestParamInAQueriesFile(t *testing.T) {
 	const text = "// all\n:param {a: 1.0, b: '${x}', c: [1, {d: true}], e: '7', f: 1}\n// parameters: {f: 2}\nRETURN $a, $b, $c, $e, $f;\n:param a => 3\nRETURN $a;"
-	s := must(must(FromFiles(nil, write(t, "q.cypher", text))).Select(nil, nil))[0]
+	s := must(must(fromFiles(nil, write(t, "q.cypher", text))).Select(nil, nil))[0]
 	want := map[string]any{"a": 1.0, "b": "${x}", "c": []any{int64(1), map[string]any{"d": true}}, "e": "7", "f": int64(2)}
 	if got := firstParams(bind(t, s.query("queries/all"), neo4j.Name)); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %#v", got)
@@ -153,7 +153,7 @@ func TestGraphsThatNeedNoWorkloadFile(t *testing.T) {
 	queries, edges := write(t, "q.cypher", "RETURN 1"), write(t, "${e}.tsv", "# from to weight\n1\t2\t0.5\n")
 	folder := filepath.Dir(write(t, "pets.csv", "id:ID,:LABEL,tags:string[]\n1,Pet,a;b\n"))
 	for _, paths := range [][]string{{edges}, {folder, "$after.cypher"}} {
-		got := must(must(FromFiles(paths, queries)).Select(nil, nil))[0].Data
+		got := must(must(fromFiles(paths, queries)).Select(nil, nil))[0].Data
 		want, recognised, err := dataset.SpecOf(paths[0])
 		want.Name, want.Dir = got.Name, "."
 		for _, script := range paths[1:] {
@@ -163,18 +163,18 @@ func TestGraphsThatNeedNoWorkloadFile(t *testing.T) {
 			t.Errorf("got %+v, want %+v, %v", got, want, err)
 		}
 	}
-	_, err := FromFiles([]string{folder, folder}, queries)
+	_, err := fromFiles([]string{folder, folder}, queries)
 	wantInputError(t, err, "each a whole graph")
-	_, err = FromFiles([]string{"more.cypher", edges}, queries)
+	_, err = fromFiles([]string{"more.cypher", edges}, queries)
 	wantInputError(t, err, "give it alone")
-	_, err = FromFiles([]string{write(t, "g.xml", "<?xml version='1.0'?>\n<graphml>")}, queries)
+	_, err = fromFiles([]string{write(t, "g.xml", "<?xml version='1.0'?>\n<graphml>")}, queries)
 	wantInputError(t, err, "is GraphML")
 }
 
 func TestAliasesInCommentsAreBounded(t *testing.T) {
 	list := func(item string) string { return "[" + strings.Repeat(item+",", 15) + "]" }
 	query := fmt.Sprintf("// parameters: {x: [&a %s, &b %s, &c %s, %s]}\nRETURN $x;\n", list("1"), list("*a"), list("*b"), list("*c"))
-	_, err := FromFiles(nil, write(t, "q.cypher", strings.Repeat(query, 50)))
+	_, err := fromFiles(nil, write(t, "q.cypher", strings.Repeat(query, 50)))
 	wantInputError(t, err, "counting those that aliases repeat")
 }
 
@@ -193,7 +193,11 @@ func TestMistakesInQueriesFiles(t *testing.T) {
 		"RETURN 1;\nRETURN 'open;":                        "q.cypher:2",
 		"RETURN 1;\n// parameters: {x: [\nRETURN $x + 1;": "q.cypher:3",
 	} {
-		_, err := FromFiles(nil, write(t, "q.cypher", text))
+		_, err := fromFiles(nil, write(t, "q.cypher", text))
 		wantInputError(t, err, want)
 	}
+}
+
+func fromFiles(datasetPaths []string, queriesPath string) (*Catalog, error) {
+	return FromQueryFiles(datasetPaths, []string{queriesPath})
 }

@@ -54,33 +54,16 @@ func (n name) Validate() error {
 
 type include struct {
 	At     yamlfile.Position
-	From   []string `yaml:"from" doc:"workload/group/query, where group and query may be globs or left out."`
+	From   []string `yaml:"from" short:"true" doc:"workload/group/query, where group and query may be globs or left out."`
 	Except []string `yaml:"except" doc:"group/query globs to leave out."`
 	Group  name     `yaml:"group" doc:"The group to put the queries in. The default is their own."`
 }
 
-// UnmarshalYAML also reads the value of from alone.
-func (i *include) UnmarshalYAML(decode func(any) error) error {
-	type fields include
-	if err := decodeShort(decode, &i.At, &i.From, (*fields)(i)); err != nil {
-		return err
-	}
+func (i include) Validate() error {
 	if len(i.From) == 0 {
 		return errors.New("from is missing: name the workload to take queries from")
 	}
 	return nil
-}
-
-// decodeShort decodes a mapping into long, and anything else into short.
-func decodeShort(decode func(any) error, at *yamlfile.Position, short, long any) error {
-	var node *yamlfile.Node
-	if err := decode(&node); err != nil {
-		return err
-	}
-	if *at = node.Position; node.Kind == yamlfile.Mapping {
-		return decode(long)
-	}
-	return decode(short)
 }
 
 // A queryEntry is a query as written, which may lean on another and on defaults.
@@ -95,12 +78,6 @@ type queryEntry struct {
 	Parameters  parameterSet   `yaml:"parameters" doc:"A generator for each $parameter."`
 	Expect      Expectations   `yaml:"expect" doc:"Conditions that fail the run when they do not hold."`
 	Answer      *Answer        `yaml:"answer" doc:"How benchgraph validate compares answers."`
-}
-
-// UnmarshalYAML also reads the Cypher alone.
-func (q *queryEntry) UnmarshalYAML(decode func(any) error) error {
-	type fields queryEntry
-	return decodeShort(decode, &q.At, &q.Text.Cypher, (*fields)(q))
 }
 
 // over fills the gaps in q from base, all but its parameters.

@@ -47,7 +47,7 @@ func (s server) testLookups(t *testing.T) {
 		_, err := q.Bind(t.Context(), s.gate(), nil)
 		return err
 	}
-	selection := must(must(FromFiles([]string{tables + "d.yaml"}, tables+"q.cypher")).Select(nil, nil))[0]
+	selection := must(must(fromFiles([]string{tables + "d.yaml"}, tables+"q.cypher")).Select(nil, nil))[0]
 	s.load(t, selection.Data)
 	wantInputError(t, check(selection.query("queries/query_1")), "$id is a number (int or float), but the id of every V node is a string")
 

@@ -37,12 +37,6 @@ type parameter struct {
 	read []string
 }
 
-// UnmarshalYAML also reads a constant.
-func (p *parameter) UnmarshalYAML(decode func(any) error) error {
-	type fields parameter
-	return decodeShort(decode, &p.At, &p.Generator.Value, (*fields)(p))
-}
-
 // A parameterSet has each parameter under every name of its key.
 type parameterSet map[string]*parameter
 

@@ -21,7 +21,7 @@ func TestReleasedFilesKeepTheirPools(t *testing.T) {
 	var got strings.Builder
 	for _, s := range slices.Concat(
 		must(must(Load(dir+"metro.yaml")).Select([]string{"metro/*", "metro_on_disk"}, nil)),
-		must(must(FromFiles([]string{"social/tiny"}, dir+"queries.cypher")).Select(nil, nil)),
+		must(must(fromFiles([]string{"social/tiny"}, dir+"queries.cypher")).Select(nil, nil)),
 	) {
 		for _, l := range s.listings([]database.Dialect{memgraph.Vendor{}, neo4j.Vendor{}}) {
 			q := s.query(strings.SplitN(l.Selector, "/", 3)[2])

@@ -19,7 +19,7 @@ func vendorKeys() []string { return []string{"memgraph", "neo4j", "falkordb"} }
 // A Text is Cypher for every vendor.
 type Text struct {
 	At       yamlfile.Position `json:"-"`
-	Cypher   Script            `yaml:"cypher" doc:"The text for every vendor that has none of its own. Several statements make one transaction."`
+	Cypher   Script            `yaml:"cypher" short:"true" doc:"The text for every vendor that has none of its own. Several statements make one transaction."`
 	Memgraph VendorText        `yaml:"memgraph" doc:"The text for Memgraph, or what else differs there."`
 	Neo4j    VendorText        `yaml:"neo4j" doc:"The text for Neo4j, or what else differs there."`
 	FalkorDB VendorText        `yaml:"falkordb" json:",omitzero" doc:"The text for FalkorDB, or what else differs there."`
@@ -33,22 +33,10 @@ func (t Text) fingerprinted() []any { return []any{t.For("memgraph"), t.For("neo
 
 // A VendorText is what differs on one vendor.
 type VendorText struct {
-	Cypher Script  `yaml:"cypher" doc:"The text for this vendor."`
+	Cypher Script  `yaml:"cypher" short:"true" doc:"The text for this vendor."`
 	Prefix string  `yaml:"prefix" doc:"Text to put before each statement, such as a runtime option."`
 	Since  version `yaml:"since" json:"-" doc:"The first release that can run it."`
 	Skip   string  `yaml:"skip" json:"-" doc:"Why this vendor cannot run it."`
-}
-
-// UnmarshalYAML also reads the Cypher alone.
-func (t *Text) UnmarshalYAML(decode func(any) error) error {
-	type fields Text
-	return decodeShort(decode, &t.At, &t.Cypher, (*fields)(t))
-}
-
-// UnmarshalYAML also reads the Cypher alone.
-func (v *VendorText) UnmarshalYAML(decode func(any) error) error {
-	type fields VendorText
-	return decodeShort(decode, new(yamlfile.Position), &v.Cypher, (*fields)(v))
 }
 
 // For returns the statements for a vendor, or nil if it has none.

@@ -14,7 +14,7 @@ import (
 	"github.com/benchgraph/benchgraph/internal/suggest"
 )
 
-// An Unmarshaler has short forms. It may call decode several times, for different types.
+// An Unmarshaler reads itself. It may call decode several times, for different types.
 type Unmarshaler interface {
 	UnmarshalYAML(decode func(any) error) error
 }
@@ -28,6 +28,7 @@ type Validator interface{ Validate() error }
 // Decode fills the value that target points to, by its yaml tags, and reports
 // every unknown key and unfit value. A null leaves a field as it was, a single
 // value stands for a list of one, and a *Node takes the value undecoded.
+// A struct's field with the tag short:"true" takes any value that is no mapping.
 func (n *Node) Decode(target any) error {
 	return n.decode(reflect.ValueOf(target).Elem(), "")
 }
@@ -83,6 +84,10 @@ func (n *Node) decode(v reflect.Value, key string) error {
 }
 
 func (n *Node) decodeByKind(v reflect.Value, key string) error {
+	if short := shortField(v.Type()); short != nil && n.Kind != Mapping {
+		n.setPositions(v)
+		return n.decode(v.FieldByIndex(short), key)
+	}
 	if n.IsNull() {
 		return nil
 	}
@@ -111,12 +116,16 @@ func (n *Node) decodeStruct(v reflect.Value, key string) error {
 			mistakes.Add(value.decode(v.FieldByIndex(f.Index), f.key))
 		}
 	}
+	n.setPositions(v)
+	return mistakes.Err()
+}
+
+func (n *Node) setPositions(v reflect.Value) {
 	for i := range v.NumField() {
 		if f := v.Field(i); f.Type() == reflect.TypeFor[Position]() && f.CanSet() {
 			f.Set(reflect.ValueOf(n.Position))
 		}
 	}
-	return mistakes.Err()
 }
 
 func (n *Node) decodeMap(v reflect.Value, key string) error {
@@ -261,4 +270,16 @@ func keys(t reflect.Type) []string {
 		names = append(names, f.key)
 	}
 	return names
+}
+
+// shortField returns the index of the field that can be written in place of its struct, or nil.
+func shortField(t reflect.Type) []int {
+	if t.Kind() == reflect.Struct {
+		for _, f := range fields(t) {
+			if f.Tag.Get("short") != "" {
+				return f.Index
+			}
+		}
+	}
+	return nil
 }

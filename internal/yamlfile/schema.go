@@ -61,7 +61,7 @@ func (d definitions) of(t reflect.Type) *schema {
 	case kind == reflect.Pointer:
 		return d.of(t.Elem())
 	case kind == reflect.Struct:
-		return d.named(t, hasShortForm)
+		return d.named(t, hasShortForm || shortField(t) != nil)
 	case kind == reflect.Map:
 		return orVariable(&schema{Type: []string{"object", "null"}, Others: d.of(t.Elem())})
 	case kind == reflect.Slice:

@@ -78,7 +78,12 @@ func ParseFile(text string) File {
 // UnmarshalYAML reads the short or the long form.
 func (f *File) UnmarshalYAML(decode func(any) error) error {
 	type fields File
-	return decodeShort(decode, (*fields)(f), func(text string) { *f = ParseFile(text) })
+	var text string
+	if decode(&text) != nil {
+		return decode((*fields)(f))
+	}
+	*f = ParseFile(text)
+	return nil
 }
 
 // Rows is where nodes or edges come from: Files, or Count rows of generated Properties.
@@ -100,16 +105,10 @@ const Skip celltype.Type = "skip"
 
 // A Column says what becomes of a column. In YAML it can be just the type.
 type Column struct {
-	Type     celltype.Type `yaml:"type,omitempty" doc:"string, int, float, bool, date, localdatetime, datetime, localtime, time, duration or point; with [] for a list; or skip."`
+	Type     celltype.Type `yaml:"type,omitempty" short:"true" doc:"string, int, float, bool, date, localdatetime, datetime, localtime, time, duration or point; with [] for a list; or skip."`
 	Property string        `yaml:"property,omitempty" doc:"The property's name, if it is not the column's."`
 	Optional bool          `yaml:"optional,omitempty" doc:"A file may lack this column."`
 	Unit     celltype.Unit `yaml:"unit,omitempty" json:",omitzero" doc:"What a time that is written as a number counts since 1970."`
-}
-
-// UnmarshalYAML reads the short or the long form.
-func (c *Column) UnmarshalYAML(decode func(any) error) error {
-	type fields Column
-	return decodeShort(decode, (*fields)(c), func(text string) { c.Type = celltype.Type(text) })
 }
 
 // Nodes is a set of nodes.
@@ -141,16 +140,10 @@ type Edges struct {
 
 // An End finds a node by label and id. In YAML it can be just the label.
 type End struct {
-	Label    string              `yaml:"label" doc:"One of the labels of a set of nodes. If there is no such set at all, the edges create their nodes."`
+	Label    string              `yaml:"label" short:"true" doc:"One of the labels of a set of nodes. If there is no such set at all, the edges create their nodes."`
 	Column   string              `yaml:"column,omitempty" doc:"The column that holds the id: a name, or a position such as '#1'."`
 	ID       *querygen.Generator `yaml:"id,omitempty" doc:"The generator of the id, for generated edges."`
 	Optional bool                `yaml:"optional,omitempty" json:",omitzero" doc:"A row without this id has no edge."`
-}
-
-// UnmarshalYAML reads the short or the long form.
-func (e *End) UnmarshalYAML(decode func(any) error) error {
-	type fields End
-	return decodeShort(decode, (*fields)(e), func(text string) { e.Label = text })
 }
 
 // Parquet is a generated file, which Dataset.Find finds by its name.
@@ -158,23 +151,6 @@ type Parquet struct {
 	Name    string          `yaml:"name" doc:"The file's name."`
 	Count   int64           `yaml:"count" doc:"The number of rows."`
 	Columns querygen.Params `yaml:"columns" doc:"A generator of integers, floats, booleans or strings for each column."`
-}
-
-// decodeShort decodes a mapping into long and gives any other value to short.
-func decodeShort(decode func(any) error, long any, short func(string)) error {
-	var value any
-	if err := decode(&value); err != nil {
-		return err
-	}
-	if _, isMapping := value.(map[string]any); isMapping {
-		return decode(long)
-	}
-	var text string
-	if err := decode(&text); err != nil {
-		return err
-	}
-	short(text)
-	return nil
 }
 
 // Unsupported returns why a server cannot hold this dataset, or nothing. An empty version is the
