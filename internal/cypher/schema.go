@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/benchgraph/benchgraph/internal/release"
-	"github.com/benchgraph/benchgraph/internal/suggest"
 )
 
 // A SchemaKind is a kind of index or constraint.
@@ -124,8 +123,6 @@ func (SchemaKind) Choices() []string {
 // Validate checks a declared index or constraint.
 func (s Schema) Validate() error {
 	switch named := s.Is(Text) || s.Is(Vector); {
-	case s.Kind != "" && !slices.Contains(s.Kind.Choices(), string(s.Kind)):
-		return fmt.Errorf("unknown kind %q; %s", s.Kind, suggest.Hint(string(s.Kind), s.Kind.Choices()))
 	case (s.Label == "") == (s.Type == ""):
 		return errors.New("give either the label of nodes or the type of edges")
 	case slices.Contains(s.Properties, ""):

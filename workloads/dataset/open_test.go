@@ -22,24 +22,21 @@ import (
 	"github.com/benchgraph/benchgraph/internal/database"
 )
 
-func TestValidatePointsAtTheField(t *testing.T) {
-	nodes := []Nodes{{Labels: []string{"User"}, Rows: Rows{Files: []File{{Path: "n.csv"}}}}}
-	typo := Rows{Files: nodes[0].Files, Columns: map[string]Column{"age": {Type: "itn"}}}
-	for field, data := range map[string]Data{
-		"data.social.friendships":   {Social: &Social{10, 90}},
-		"data.cypher[1].sha256":     {Cypher: []File{{Path: "a"}, {Path: "b", SHA256: "abc"}}},
-		"data.archives[0]":          {Archives: []File{{URL: "ftp://localhost/a.zip"}}},
-		"data.nodes[0]":             {Nodes: []Nodes{{}}},
-		"data.nodes[0].columns.age": {Nodes: []Nodes{{Rows: typo}}},
-		"data.edges[0].to":          {Nodes: nodes, Edges: []Edges{{Type: "E", From: End{Label: "User"}, To: End{Label: "user"}, Rows: nodes[0].Rows}}},
-		"data.edges[0].from":        {Nodes: nodes, Edges: []Edges{{Type: "E", From: End{Label: "User"}, Rows: Rows{Count: 1}}}},
-		"data.parquet[0].name":      {Parquet: []Parquet{{Name: "../x"}}},
+func TestMistakesInASpecNameTheirField(t *testing.T) {
+	const nodes = "nodes: {labels: User, files: n.csv}, "
+	for data, want := range map[string]string{
+		"social: {users: 10, friendships: 90}":                         "social: friendships: 90 are too many",
+		"cypher: [a, {path: b, sha256: abc}]":                          "cypher: sha256: a SHA-256 checksum",
+		"archives: 'ftp://localhost/a.zip'":                            "archives: ftp://localhost/a.zip is not an http",
+		"nodes: {}":                                                    "nodes: give files to read",
+		"nodes: {files: n.csv, columns: {age: itn}}":                   `age: unknown type "itn"`,
+		"nodes: {files: n.csv, lists: {a: {files: [{}]}}}":             "files: give either a path or a url",
+		nodes + "edges: {type: E, from: User, to: user, files: e.csv}": "data.edges[0].to: no entry of nodes",
+		nodes + "edges: {type: E, from: User, count: 1}":               "edges: from: a generated edge needs",
+		"parquet: {name: ../x}":                                        "parquet: name: give a file name",
 	} {
-		err := Spec{Data: data}.Validate()
-		wantInputError(t, err)
-		if got, ok := errors.AsType[*FieldError](err); !ok || got.Field != field {
-			t.Errorf("got %v, want a mistake at %s", err, field)
-		}
+		_, err := decode("data: {" + data + "}")
+		wantInputError(t, err, want)
 	}
 }
 

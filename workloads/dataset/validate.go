@@ -5,7 +5,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"maps"
 	"net/url"
 	"path/filepath"
 	"reflect"
@@ -16,7 +15,6 @@ import (
 	"github.com/benchgraph/benchgraph/internal/download"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/suggest"
-	"github.com/benchgraph/benchgraph/querygen"
 )
 
 // A FieldError is a mistake at a field of a Spec, such as data.edges[2].from.
@@ -39,27 +37,10 @@ func at(field string, err error) error {
 	return &FieldError{field, err}
 }
 
-func validateEach[T interface{ Validate() error }](field string, items []T) error {
-	for i, item := range items {
-		if err := item.Validate(); err != nil {
-			return at(fmt.Sprintf("%s[%d]", field, i), err)
-		}
-	}
-	return nil
-}
-
-func validateByName[T interface{ Validate() error }](field string, items map[string]T) error {
-	for _, name := range slices.Sorted(maps.Keys(items)) {
-		if err := items[name].Validate(); err != nil {
-			return at(field+"."+name, err)
-		}
-	}
-	return nil
-}
-
 // Validate returns the first mistake as an input error that wraps a *FieldError. It reads no file.
+// It checks the entries against each other. Each was checked alone when it was decoded.
 func (s Spec) Validate() error {
-	err := cmp.Or(validateEach("schema", s.Schema), s.validateNames(), at("data", s.Data.validate()))
+	err := cmp.Or(s.validateNames(), at("data", s.Data.validate()))
 	if err == nil && s.Counts != nil && min(s.Counts.Nodes, s.Counts.Edges) < 0 {
 		err = at("counts", errors.New("a count cannot be negative"))
 	}
@@ -81,15 +62,8 @@ func (s Spec) validateNames() error {
 }
 
 func (d Data) validate() error {
-	if d.Social != nil {
-		if err := d.Social.Validate(); err != nil {
-			return at("social", err)
-		}
-	}
-	err := cmp.Or(validateEach("archives", d.Archives), validateEach("nodes", d.Nodes), validateEach("edges", d.Edges),
-		validateEach("cypher", d.Cypher), validateEach("parquet", d.Parquet))
 	if d.Format == Neo4jAdmin {
-		return cmp.Or(err, d.validateForImporter())
+		return d.validateForImporter()
 	}
 	if d.IDType != "" {
 		return at("id_type", errors.New("this goes with format: neo4j-admin; otherwise give the id's type under columns"))
@@ -97,9 +71,11 @@ func (d Data) validate() error {
 	for i, e := range d.Edges {
 		_, fromErr := d.key(e.From.Label)
 		_, toErr := d.key(e.To.Label)
-		err = cmp.Or(err, at(fmt.Sprintf("edges[%d]", i), cmp.Or(at("from", fromErr), at("to", toErr))))
+		if err := cmp.Or(at("from", fromErr), at("to", toErr)); err != nil {
+			return at(fmt.Sprintf("edges[%d]", i), err)
+		}
 	}
-	return err
+	return nil
 }
 
 func (d Data) validateForImporter() error {
@@ -177,7 +153,7 @@ func (c Column) Validate() error {
 	return err
 }
 
-// Validate checks the files and the type.
+// Validate checks that there are files, and the type.
 func (l List) Validate() error {
 	if len(l.Files) == 0 {
 		return errors.New("files are missing")
@@ -186,7 +162,7 @@ func (l List) Validate() error {
 	if _, nested := t.Item(); nested {
 		err = errors.New("give the type of one item, without []")
 	}
-	return cmp.Or(validateEach("files", l.Files), at("type", err))
+	return at("type", err)
 }
 
 func (r Rows) generated() bool { return len(r.Files) == 0 }
@@ -198,18 +174,14 @@ func (r Rows) validate() error {
 	case r.generated() && (r.Separator != "" || r.ListSeparator != "" || r.NoQuotes || r.Header != nil || r.Columns != nil || !reflect.ValueOf(r.Syntax).IsZero()):
 		return errors.New("separator, header, columns and the other keys of tables go only with files")
 	case r.generated():
-		return at("properties", validateGenerators(r.Properties))
+		_, err := r.Properties.Compile(0, "")
+		return at("properties", err)
 	case r.Count != 0 || r.Properties != nil:
 		return errors.New("count and properties generate rows, so they do not go with files; give types under columns")
 	case len([]rune(delimited.SeparatorCalled(r.Separator))) > 1 && r.Separator != delimited.Blanks:
 		return at("separator", fmt.Errorf("%q is not one character or the word tab or blanks", r.Separator))
 	}
-	return cmp.Or(validateEach("files", r.Files), validateByName("columns", r.Columns))
-}
-
-func validateGenerators(params querygen.Params) error {
-	_, err := params.Compile(0, "")
-	return err
+	return nil
 }
 
 // Validate checks what does not depend on other entries.
@@ -220,7 +192,7 @@ func (n Nodes) Validate() error {
 	case n.generated() && (n.LabelColumn != "" || n.Lists != nil):
 		return errors.New("label_column and lists go only with files")
 	}
-	return cmp.Or(n.validate(), validateByName("lists", n.Lists))
+	return n.validate()
 }
 
 // Validate checks what does not depend on other entries.
