@@ -7,16 +7,6 @@ import (
 	"strings"
 )
 
-// An Effect says how the rows of a template may be scheduled.
-type Effect uint8
-
-const (
-	// CreatesNodes reads nothing, so its rows can run in any order. It can create edges among its own nodes.
-	CreatesNodes Effect = iota
-	// CreatesEdges finds nodes and only adds edges. Its rows can run in any order once their nodes exist.
-	CreatesEdges
-)
-
 // A Lookup is how a statement finds a node.
 type Lookup struct {
 	Labels, Properties []string
@@ -24,22 +14,22 @@ type Lookup struct {
 
 // A Template is a statement without its literals, which it reads from the list called row.
 type Template struct {
-	Effect Effect
 	// Match finds nodes, and Write is the rest.
 	Match, Write string
 	Lookups      []Lookup
 	// Nodes and Edges count what the CREATE clauses make for each match.
 	Nodes, Edges int
-	// Links says that it makes an edge at a node that it must find.
-	Links bool
 }
+
+// Links reports whether t only adds edges to nodes that it finds. Its rows can run in any order once those exist.
+// Any other template creates nodes, and perhaps edges among them. It reads nothing, so its rows can run in any order.
+func (t *Template) Links() bool { return t.Match != "" }
 
 // A Row is one execution of a template.
 type Row struct {
 	Template *Template
 	Values   []any
-	// Keys, as Key gives them, depend on the effect. CreatesNodes: every property of the new nodes.
-	// CreatesEdges: one for each node that is looked up.
+	// Keys, as Key gives them, are one for each node that is looked up, or else one for every property of the new nodes.
 	Keys []uint64
 }
 
@@ -148,14 +138,11 @@ func (x *Extractor) row(l *loading) (Row, bool) {
 	}
 	// The spare place is for the number that a batch gives the row.
 	values := append(make([]any, 0, len(x.values)+1), x.values...)
-	return Row{Template: t, Values: values, Keys: l.keys(t.Effect)}, true
+	return Row{Template: t, Values: values, Keys: l.keys(t.Links())}, true
 }
 
 func (l *loading) template(match, write string) *Template {
 	t := &Template{Match: match, Write: write}
-	if match != "" {
-		t.Effect, t.Links = CreatesEdges, true
-	}
 	for _, e := range l.entities {
 		switch {
 		case e.found:
@@ -173,7 +160,7 @@ func (l *loading) template(match, write string) *Template {
 	return t
 }
 
-func (l *loading) keys(effect Effect) []uint64 {
+func (l *loading) keys(links bool) []uint64 {
 	keys := make([]uint64, 0, max(2, len(l.entities[0].properties)))
 	add := func(name string, value any) {
 		// A server may compare an integer with a float as two floats.
@@ -182,7 +169,7 @@ func (l *loading) keys(effect Effect) []uint64 {
 		}
 		keys = append(keys, Key(name, value))
 	}
-	if effect == CreatesEdges {
+	if links {
 		for _, e := range l.entities {
 			if e.found && len(e.properties) == 0 {
 				keys = append(keys, AnyNode)

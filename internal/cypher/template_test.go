@@ -37,7 +37,7 @@ func TestExtract(t *testing.T) {
 		var got string
 		if rows, ok := new(Extractor).Extract(text); ok {
 			tpl := rows[0].Template
-			got = fmt.Sprint([]string{"nodes ", "edges "}[tpl.Effect], strings.ReplaceAll(tpl.Match+tpl.Write, "`", ""), rows[0].Values)
+			got = fmt.Sprint(map[bool]string{false: "nodes ", true: "edges "}[tpl.Links()], strings.ReplaceAll(tpl.Match+tpl.Write, "`", ""), rows[0].Values)
 		}
 		if got != want {
 			t.Errorf("%.100s:\n got %s\nwant %s", text, got, want)
@@ -157,7 +157,7 @@ func FuzzExtract(f *testing.F) {
 			}
 			return part
 		}))
-		if again.Template.Effect != row.Template.Effect || !reflect.DeepEqual(again.Values, row.Values) {
+		if again.Template.Links() != row.Template.Links() || !reflect.DeepEqual(again.Values, row.Values) {
 			t.Fatalf("%+v %#v became %+v %#v", row.Template, row.Values, again.Template, again.Values)
 		}
 	})

@@ -110,7 +110,7 @@ func (c *conn) Explain(ctx context.Context, text string) (database.Plan, error) 
 }
 
 // removalFromAll matches the clean-up after an import, which takes a label and properties from every node.
-var removalFromAll = regexp.MustCompile(`^(MATCH \((\w+)(?::\w+)?\)) (REMOVE \w+:\w+(?:, \w+\.\w+)*)$`)
+var removalFromAll = regexp.MustCompile(strings.ReplaceAll(`^(MATCH \((\w+)(?::NAME)?\)) (REMOVE \w+:NAME(?:, \w+\.NAME)*)$`, "NAME", "(?:\\w|`[^`]*`)+"))
 
 // Adapt splits that clean-up, because the server holds a transaction on its heap.
 func (c *conn) Adapt(ctx context.Context, text string) (string, error) {

@@ -54,7 +54,7 @@ func newBulkPlanner() *bulkPlanner {
 }
 
 func (p *bulkPlanner) note(r record) {
-	if p.unfit || r.leavesSpace {
+	if p.unfit {
 		return
 	}
 	types, known := p.byShape[r.shape]
@@ -148,9 +148,6 @@ type bulkFile struct {
 }
 
 func (w *bulkWriter) write(r record) error {
-	if r.leavesSpace {
-		return nil
-	}
 	file := w.byShape[r.shape]
 	if file == nil {
 		var err error

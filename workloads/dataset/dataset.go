@@ -186,6 +186,9 @@ func (d *Dataset) Import(ctx context.Context, conn database.Conn) error {
 	if err := l.drain(); err != nil {
 		return err
 	}
+	if err := d.leaveSpaces(ctx, conn); err != nil {
+		return err
+	}
 	if d.survey.AsWritten != "" {
 		err = d.importAsWritten(ctx, conn, task)
 	} else {

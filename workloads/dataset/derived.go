@@ -50,7 +50,7 @@ func (r *tableReader) derivedNodes() error {
 		return r.ctx.Err()
 	}
 	for _, e := range r.data.Edges {
-		if err := ahead.edgesFromFiles(e, ""); err != nil {
+		if err := ahead.edgesFromFiles(e); err != nil {
 			return err
 		}
 	}

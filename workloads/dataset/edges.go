@@ -12,20 +12,17 @@ import (
 	"github.com/benchgraph/benchgraph/internal/fault"
 )
 
-var errNoType = errors.New("the edge has no type")
-
-func (r *tableReader) edgesFromFiles(e Edges, _ string) error {
-	ends := r.ends(e)
+func (r *tableReader) edgesFromFiles(e Edges) error {
 	kinds := shapes{vary: func(s *shape, text string) error {
-		if s.edgeType = cmp.Or(e.Type, text); s.edgeType == "" {
-			return errNoType
+		if s.edgeType = cmp.Or(text, e.Type); s.edgeType == "" {
+			return errors.New("the edge has no type")
 		}
 		return nil
 	}}
 	return r.eachSheet(e.Rows, r.edgeLayout(e), func(s *sheet) error {
-		types := s.take(e.TypeColumn, ":"+delimited.Type)
-		if types < 0 && e.Type == "" {
-			return s.Errorf("the header has no :TYPE, so give these edges a type or a type_column")
+		types, err := e.takeType(s)
+		if err != nil {
+			return err
 		}
 		found, err := r.takeEnds(e, s)
 		if err != nil {
@@ -35,8 +32,8 @@ func (r *tableReader) edgesFromFiles(e Edges, _ string) error {
 		if err := s.addProperties(); err != nil {
 			return err
 		}
-		s.use = s.describeEdges(e.Type, types, [2]string{e.From.Label, e.To.Label})
-		kinds.reuse(shape{ends: ends, properties: s.names})
+		s.use = s.describeEdges(e.Type, types, found.names)
+		kinds.reuse(shape{ends: found.nodes, properties: s.names})
 		err = s.each(func(cells []string, values []any, at place) error {
 			if values[0] == nil && e.From.Optional || values[1] == nil && e.To.Optional {
 				return nil
@@ -45,7 +42,7 @@ func (r *tableReader) edgesFromFiles(e Edges, _ string) error {
 			if err != nil {
 				return err
 			}
-			found.weighRivals(cells, func(cell string) bool { return r.isID(ends[0], cell) || r.isID(ends[1], cell) })
+			found.weighRivals(cells, func(cell string) bool { return r.isID(found.nodes[0], cell) || r.isID(found.nodes[1], cell) })
 			return r.visit(record{shape, values, at})
 		})
 		if found.byPosition && len(s.Columns) > 2 && fault.ExitCode(err) == fault.ExitInput {
@@ -55,8 +52,25 @@ func (r *tableReader) edgesFromFiles(e Edges, _ string) error {
 	})
 }
 
+// takeType returns the column with the edges' types, or -1. For the importer a column wins over the Spec's type.
+func (e Edges) takeType(s *sheet) (int, error) {
+	switch column := s.take(e.TypeColumn, ":"+delimited.Type); {
+	case column >= 0 && (s.importer || e.Type == ""):
+		return column, nil
+	case e.Type != "":
+		return -1, nil
+	case s.importer:
+		return -1, s.Errorf("the header has no :TYPE. Give what follows --relationships= in a workload file, " +
+			"as in data: {format: neo4j-admin, nodes: [{labels: LABEL, files: FILE}], edges: [{type: TYPE, files: FILE}]}")
+	}
+	return -1, s.Errorf("the header has no :TYPE, so give these edges a type or a type_column")
+}
+
 // edgeLayout adds the types of the ids to a header that the Spec gives, because they tell data from other lines.
 func (r *tableReader) edgeLayout(e Edges) delimited.Layout {
+	if r.data.Format == Neo4jAdmin {
+		return e.layout(slices.Concat([]string{":" + delimited.StartID, ":" + delimited.EndID}, e.Keep)...)
+	}
 	layout := e.layout(slices.Concat([]string{e.From.Column, e.To.Column, e.TypeColumn}, e.Keep)...)
 	columns := delimited.ParseHeader(e.Header)
 	given := &sheet{Table: &delimited.Table{Columns: columns}, declared: make([]*Column, len(columns)), taken: map[int]bool{}}
@@ -81,12 +95,15 @@ func (r *tableReader) idType(label string, ofColumn celltype.Type) celltype.Type
 
 // takeEnds makes the ids of the two nodes the first fields of a sheet.
 func (r *tableReader) takeEnds(e Edges, s *sheet) (*endColumns, error) {
+	if s.importer {
+		return s.takeSpaceIDs(), nil
+	}
 	found, ok := e.findEnds(s)
 	if !ok {
 		return nil, s.Errorf("cannot tell which two columns hold the ids of the nodes. %s", e.endsHint())
 	}
-	found.line = s.Line()
 	ends := r.ends(e)
+	found.line, found.nodes, found.names = s.Line(), ends, [2]string{e.From.Label, e.To.Label}
 	inHeader := func(end int) bool { return r.ids.has(cypher.Key(ends[end].label, s.Header()[found.columns[end]])) }
 	if found.byPosition && e.Header == nil && e.HeaderLine == nil && inHeader(0) && inHeader(1) {
 		return nil, s.Errorf("this row holds the ids of two nodes, but the first row must name the columns; " +

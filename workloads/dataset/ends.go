@@ -15,6 +15,9 @@ const rivalRows = 1000
 // endColumns are the two columns of a sheet that hold the ids of an edge's nodes.
 type endColumns struct {
 	columns [2]int
+	// nodes says how the ids find their nodes, and names says it for people.
+	nodes [2]endpoint
+	names [2]string
 	// byPosition says that the header does not name them, so they are the first two.
 	// That stands only if no rival, another column that could be an end, holds ids as well.
 	byPosition bool

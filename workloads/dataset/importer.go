@@ -2,11 +2,14 @@ package dataset
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/benchgraph/benchgraph/internal/celltype"
+	"github.com/benchgraph/benchgraph/internal/cypher"
+	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/delimited"
 )
 
@@ -21,7 +24,9 @@ const (
 func space(c delimited.Column) endpoint { return endpoint{spaceLabel + c.Group, spaceKey} }
 
 // inSpace reports whether the last label and the last value of a node are only there for the import.
-func (s *shape) inSpace() bool { return len(s.spaces) > 0 && s.properties[s.key] == spaceKey }
+func (s *shape) inSpace() bool {
+	return len(s.spaces) > 0 && strings.HasPrefix(s.spaces[0], spaceLabel)
+}
 
 // roleIn writes a role as a header does.
 func roleIn(role, group string) string {
@@ -29,31 +34,6 @@ func roleIn(role, group string) string {
 		return role
 	}
 	return role + "(" + group + ")"
-}
-
-func (r *tableReader) readForImporter() error {
-	for _, n := range r.data.Nodes {
-		if err := r.importerNodes(n); err != nil {
-			return err
-		}
-	}
-	for _, e := range r.data.Edges {
-		if err := r.importerEdges(e); err != nil {
-			return err
-		}
-	}
-	if len(r.data.Edges) == 0 {
-		return nil
-	}
-	// Reading the ids again needs no memory. The copy keeps this pass out of the readings.
-	again := *r
-	again.readings = nil
-	for _, n := range r.data.Nodes {
-		if err := again.leaveSpace(n); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func (r *tableReader) importerNodes(n Nodes) error {
@@ -77,7 +57,7 @@ func (r *tableReader) importerNodes(n Nodes) error {
 			}
 			s.taken[i] = true
 		}
-		if err := s.addImporterProperties(); err != nil {
+		if err := s.addProperties(); err != nil {
 			return err
 		}
 		base := shape{properties: s.names}
@@ -102,8 +82,11 @@ func (r *tableReader) importerNodes(n Nodes) error {
 
 const listSeparatorHint = "give the importer's --array-delimiter as list_separator, in a workload file with format: neo4j-admin"
 
-// addImporterProperties is addProperties for a sheet whose roles are all taken.
-func (s *sheet) addImporterProperties() error {
+// checkForImporter takes a sheet whose roles are all taken.
+func (s *sheet) checkForImporter() error {
+	if !s.importer {
+		return nil
+	}
 	for i, c := range s.Columns {
 		if _, list := c.Type.Item(); list && s.rows.ListSeparator == "" && s.Separator() == ";" {
 			return s.Errorf("semicolons separate the cells, so what separates the items of %s is not known; %s", c, listSeparatorHint)
@@ -112,7 +95,7 @@ func (s *sheet) addImporterProperties() error {
 			return s.Errorf("column %d: nodes have :ID and :LABEL, and edges one each of :START_ID, :END_ID and :TYPE", i+1)
 		}
 	}
-	return s.addProperties()
+	return nil
 }
 
 func joinCells(cells []string, columns []int, separator string) string {
@@ -134,56 +117,36 @@ func spaceID(cells []string, ids []int) any {
 	return nil
 }
 
-func (r *tableReader) importerEdges(e Edges) error {
-	kinds := shapes{vary: func(s *shape, text string) error {
-		if s.edgeType = cmp.Or(text, e.Type); s.edgeType == "" {
-			return errNoType
-		}
-		return nil
-	}}
-	roles := []string{":" + delimited.StartID, ":" + delimited.EndID}
-	return r.eachSheet(e.Rows, e.layout(slices.Concat(roles, e.Keep)...), func(s *sheet) error {
-		types, always := s.take(":"+delimited.Type), ""
-		if types < 0 {
-			always = e.Type
-		}
-		if types < 0 && e.Type == "" {
-			return s.Errorf("the header has no :TYPE. Give what follows --relationships= in a workload file, " +
-				"as in data: {format: neo4j-admin, nodes: [{labels: LABEL, files: FILE}], edges: [{type: TYPE, files: FILE}]}")
-		}
-		var base shape
-		var spaces [2]string
-		for i, role := range roles {
-			column := s.take(role)
-			base.ends[i], spaces[i] = space(s.Columns[column]), roleIn(":ID", s.Columns[column].Group)
-			s.fields = append(s.fields, field{column, celltype.Parser{Type: celltype.String}})
-		}
-		s.keepOnly(e.Keep)
-		if err := s.addImporterProperties(); err != nil {
-			return err
-		}
-		base.properties, s.use = s.names, s.describeEdges(always, types, spaces)
-		kinds.reuse(base)
-		return s.each(func(cells []string, values []any, at place) error {
-			shape, err := kinds.of(cellAt(cells, types), at)
-			if err != nil {
-				return err
-			}
-			return r.visit(record{shape, values, at})
-		})
-	})
+// takeSpaceIDs is takeEnds for a header that gives the roles.
+func (s *sheet) takeSpaceIDs() *endColumns {
+	found := &endColumns{}
+	for i, role := range []string{delimited.StartID, delimited.EndID} {
+		column := s.take(":" + role)
+		found.nodes[i], found.names[i] = space(s.Columns[column]), roleIn(":ID", s.Columns[column].Group)
+		s.fields = append(s.fields, field{column, celltype.Parser{Type: celltype.String}})
+	}
+	return found
 }
 
-func (r *tableReader) leaveSpace(n Nodes) error {
-	var leaving *shape
-	return r.eachSheet(n.Rows, n.layout(), func(s *sheet) error {
-		ids := s.Columns.WithRole(delimited.ID)
-		if len(ids) == 0 {
-			return nil
+// leaveSpaces takes the labels and ids of the ID spaces off the nodes, once the edges are in.
+func (d *Dataset) leaveSpaces(ctx context.Context, conn database.Conn) error {
+	for _, space := range d.survey.Spaces {
+		if err := removeFromAll(ctx, conn, space, spaceKey); err != nil {
+			return err
 		}
-		leaving = cmp.Or(leaving, &shape{leavesSpace: true, properties: []string{spaceKey}, ends: [2]endpoint{space(s.Columns[ids[0]])}})
-		return s.each(func(cells []string, _ []any, at place) error {
-			return r.visit(record{leaving, []any{spaceID(cells, ids)}, at})
-		})
-	})
+	}
+	return nil
+}
+
+// removeFromAll takes a label, and any properties, off the nodes that have the label.
+func removeFromAll(ctx context.Context, conn database.Conn, label string, properties ...string) error {
+	text := fmt.Sprintf("MATCH (n:%s) REMOVE n:%[1]s", cypher.Quote(label))
+	for _, property := range properties {
+		text += ", n." + cypher.Quote(property)
+	}
+	text, err := conn.Adapt(ctx, text)
+	if err != nil {
+		return err
+	}
+	return database.Execute(ctx, conn, text)
 }

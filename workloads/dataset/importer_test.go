@@ -81,7 +81,7 @@ func TestFolderGivesTheGraphOfNeo4jsImporter(t *testing.T) {
 // spacesFolder has more rows than a batch, and ids that only their spaces tell apart.
 func spacesFolder(t *testing.T) (folder string, want []string) {
 	const count = 12_000
-	a, b, edges := ":ID(A),n:int,:LABEL\n", "k:ID(B)\n", ":START_ID(A),:END_ID(B),:TYPE\n"
+	a, b, edges := ":ID(A),n:int,:LABEL\n", "k:ID(B-1)\n", ":START_ID(A),:END_ID(B-1),:TYPE\n"
 	var rows [3]strings.Builder
 	for i := range count {
 		fmt.Fprintf(&rows[0], "%d,%[1]d,A\n", i)
@@ -115,7 +115,7 @@ func TestIDSpacesStayOutOfTheFilesForTheImporter(t *testing.T) {
 		starts = append(starts, strings.Fields(string(text))[:2]...)
 	}
 	wantSame(t, starts, []string{
-		":ID(benchgraph_space_A),n:long,:LABEL", `"0",0,A`, ":ID(benchgraph_space_B),k:string,:LABEL", `"0","0",""`,
-		":START_ID(benchgraph_space_A),:END_ID(benchgraph_space_B),:TYPE", `"0","0",E`,
+		":ID(benchgraph_space_A),n:long,:LABEL", `"0",0,A`, ":ID(benchgraph_space_B-1),k:string,:LABEL", `"0","0",""`,
+		":START_ID(benchgraph_space_A),:END_ID(benchgraph_space_B-1),:TYPE", `"0","0",E`,
 	})
 }

@@ -52,7 +52,7 @@ func (l *loader) close() {
 func (l *loader) beginScripts() { l.exact, l.unmatched = false, l.waiting.add }
 
 func (l *loader) add(row cypher.Row, at place) error {
-	createsNodes := row.Template.Effect == cypher.CreatesNodes
+	createsNodes := !row.Template.Links()
 	l.changed = l.changed || createsNodes
 	// A node may go ahead of the edges before it only if they cannot find it.
 	if l.wave.bytes >= waveBytes || createsNodes && l.wave.seeks(row.Keys) {

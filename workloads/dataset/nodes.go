@@ -12,7 +12,7 @@ import (
 	"github.com/benchgraph/benchgraph/internal/delimited"
 )
 
-func (r *tableReader) nodesFromFiles(n Nodes, _ string) error {
+func (r *tableReader) nodesFromFiles(n Nodes) error {
 	spaces, layout := r.data.spaces(n.Labels), n.layout(n.LabelColumn)
 	if len(spaces) > 0 && !n.renames(n.key()) {
 		layout = n.layout(n.LabelColumn, n.key())

@@ -72,7 +72,7 @@ func (s *sheet) describeNodes(labels []string, columns ...int) string {
 // describeEdges takes a sheet whose first two fields are the ends.
 func (s *sheet) describeEdges(edgeType string, typeColumn int, ends [2]string) string {
 	text := edgeType + " edges"
-	if edgeType == "" {
+	if typeColumn >= 0 {
 		text = "edges of the type in " + s.describeColumn(typeColumn)
 	}
 	for i, word := range []string{"from", "to"} {

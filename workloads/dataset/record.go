@@ -40,22 +40,12 @@ type shape struct {
 	// spaces are the labels under which edges find a node by the value at the index key.
 	spaces []string
 	key    int
-	// leavesSpace says that the record creates nothing. It takes the label and id of an ID space off the node ends[0].
-	leavesSpace bool
 
 	template *cypher.Template
 }
 
 // An endpoint is the label and property by which an edge finds a node.
 type endpoint struct{ label, key string }
-
-func (e endpoint) match(i int) string {
-	return fmt.Sprintf("MATCH (v%d:%s {%s: row[%[1]d]}) ", i, cypher.Quote(e.label), cypher.Quote(e.key))
-}
-
-func (e endpoint) lookup() cypher.Lookup {
-	return cypher.Lookup{Labels: []string{e.label}, Properties: []string{e.key}}
-}
 
 // A record is a node or an edge from a table or generator. A nil value is no property.
 type record struct {
@@ -73,30 +63,22 @@ func (r record) row() (cypher.Row, place) {
 	row := cypher.Row{Template: r.template, Values: r.values}
 	if r.isEdge() {
 		row.Keys = []uint64{cypher.Key(r.ends[0].key, r.values[0]), cypher.Key(r.ends[1].key, r.values[1])}
-	} else if r.leavesSpace {
-		// With the node's key, the loader keeps the row behind the edges that look for the node.
-		row.Keys = []uint64{cypher.Key(r.ends[0].key, r.values[0])}
 	}
 	return row, r.at
 }
 
 func (s *shape) newTemplate() *cypher.Template {
-	if s.leavesSpace {
-		return &cypher.Template{Effect: cypher.CreatesNodes, Links: true, Match: s.ends[0].match(0), Lookups: []cypher.Lookup{s.ends[0].lookup()},
-			Write: "REMOVE v0:" + cypher.Quote(s.ends[0].label) + ", v0." + cypher.Quote(s.ends[0].key) + " "}
-	}
 	if !s.isEdge() {
 		var labels string
 		for _, label := range s.labels {
 			labels += ":" + cypher.Quote(label)
 		}
-		return &cypher.Template{Effect: cypher.CreatesNodes, Nodes: 1, Write: "CREATE (" + labels + s.propertyMap(0) + ") "}
+		return &cypher.Template{Nodes: 1, Write: "CREATE (" + labels + s.propertyMap(0) + ") "}
 	}
-	t := &cypher.Template{Effect: cypher.CreatesEdges, Edges: 1, Links: true,
-		Write: "CREATE (v0)-[:" + cypher.Quote(s.edgeType) + s.propertyMap(len(s.ends)) + "]->(v1) "}
+	t := &cypher.Template{Edges: 1, Write: "CREATE (v0)-[:" + cypher.Quote(s.edgeType) + s.propertyMap(len(s.ends)) + "]->(v1) "}
 	for i, end := range s.ends {
-		t.Match += end.match(i)
-		t.Lookups = append(t.Lookups, end.lookup())
+		t.Match += fmt.Sprintf("MATCH (v%d:%s {%s: row[%[1]d]}) ", i, cypher.Quote(end.label), cypher.Quote(end.key))
+		t.Lookups = append(t.Lookups, cypher.Lookup{Labels: []string{end.label}, Properties: []string{end.key}})
 	}
 	return t
 }
@@ -152,10 +134,7 @@ func (d *Dataset) newTableReader(ctx context.Context, ids *idSet, visit func(rec
 	return r
 }
 
-func (r *tableReader) read() error {
-	if r.data.Format == Neo4jAdmin {
-		return r.readForImporter()
-	}
+func (r *tableReader) read() (err error) {
 	if err := r.derivedNodes(); err != nil {
 		return err
 	}
@@ -163,20 +142,25 @@ func (r *tableReader) read() error {
 		return err
 	}
 	for i, n := range r.data.Nodes {
-		read := r.nodesFromFiles
-		if n.generated() {
-			read = r.generateNodes
+		switch {
+		case n.generated():
+			err = r.generateNodes(n, fmt.Sprintf("data.nodes[%d]", i))
+		case r.data.Format == Neo4jAdmin:
+			err = r.importerNodes(n)
+		default:
+			err = r.nodesFromFiles(n)
 		}
-		if err := read(n, fmt.Sprintf("data.nodes[%d]", i)); err != nil {
+		if err != nil {
 			return err
 		}
 	}
 	for i, e := range r.data.Edges {
-		read := r.edgesFromFiles
 		if e.generated() {
-			read = r.generateEdges
+			err = r.generateEdges(e, fmt.Sprintf("data.edges[%d]", i))
+		} else {
+			err = r.edgesFromFiles(e)
 		}
-		if err := read(e, fmt.Sprintf("data.edges[%d]", i)); err != nil {
+		if err != nil {
 			return err
 		}
 	}

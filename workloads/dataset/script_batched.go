@@ -10,7 +10,6 @@ import (
 	"sync"
 
 	"github.com/benchgraph/benchgraph/internal/cypher"
-	"github.com/benchgraph/benchgraph/internal/database"
 )
 
 // Scripts that only create are sent in batches. No statement of theirs reads anything but the nodes at
@@ -156,7 +155,7 @@ func (b *batchSurveyor) row(row cypher.Row, at place) error {
 	b.marked += b.perRow
 	b.count(row.Template)
 	// A lookup can find several nodes.
-	b.MoreEdges = b.MoreEdges || row.Template.Effect == cypher.CreatesEdges
+	b.MoreEdges = b.MoreEdges || row.Template.Links()
 	return nil
 }
 
@@ -184,11 +183,7 @@ func (d *Dataset) importBatches(ctx context.Context, l *loader) error {
 		if err := l.finish(); err != nil || !d.survey.Scaffold {
 			return err
 		}
-		removal, err := l.conn.Adapt(ctx, "MATCH (n:"+scaffoldLabel+") REMOVE n:"+scaffoldLabel)
-		if err != nil {
-			return err
-		}
-		return database.Execute(ctx, l.conn, removal)
+		return removeFromAll(ctx, l.conn, scaffoldLabel)
 	})
 	other := func(s statement, r role) error {
 		before := l.drain

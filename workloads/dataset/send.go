@@ -63,7 +63,7 @@ func (b *batch) number() string { return fmt.Sprintf("row[%d]", len(b.rows[0].([
 
 func (b *batch) statement() string {
 	text := "UNWIND $rows AS row " + b.template.Match + b.template.Write
-	if b.template.Links {
+	if b.template.Links() {
 		text += "RETURN count(*), count(DISTINCT " + b.number() + ")"
 	}
 	return text
@@ -72,7 +72,7 @@ func (b *batch) statement() string {
 // row returns what was added in place i.
 func (b *batch) row(i int) (cypher.Row, place) {
 	values := b.rows[i].([]any)
-	if b.template.Links {
+	if b.template.Links() {
 		values = values[:len(values)-1]
 	}
 	return cypher.Row{Template: b.template, Values: values, Keys: b.origins[i].keys}, b.origins[i].at
@@ -95,7 +95,7 @@ func (b *batch) span() string {
 
 func (s *sender) account(ctx context.Context, b *batch, result *database.Result) error {
 	rows := int64(len(b.rows))
-	if b.template.Links {
+	if b.template.Links() {
 		if len(result.Rows) != 1 || len(result.Rows[0]) != 2 {
 			return fmt.Errorf("%s: the server did not count the edges", b.span())
 		}

@@ -139,6 +139,9 @@ func (s *sheet) keepOnly(names []string) {
 
 // addProperties makes a property of each column that has no other use.
 func (s *sheet) addProperties() error {
+	if err := s.checkForImporter(); err != nil {
+		return err
+	}
 	for i, column := range s.Columns {
 		if !s.isFree(i) {
 			continue

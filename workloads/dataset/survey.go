@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/benchgraph/benchgraph/internal/cypher"
 	"github.com/benchgraph/benchgraph/internal/database"
@@ -14,7 +15,7 @@ import (
 const maxLookups = 1000
 
 // surveyFormat rises when a survey finds or checks something new.
-const surveyFormat = 5
+const surveyFormat = 6
 
 // A survey is what one reading of all the sources found. It is cached under the fingerprint and surveyFormat.
 type survey struct {
@@ -29,6 +30,8 @@ type survey struct {
 	Lookups []cypher.Lookup
 	// Scaffold says that lookups without a label get scaffoldLabel.
 	Scaffold bool
+	// Spaces are the labels that stand for ID spaces during the import.
+	Spaces []string
 	// AsWritten says why the scripts run one statement at a time, and Advice which indexes they lack.
 	AsWritten string
 	Advice    []string
@@ -95,6 +98,9 @@ func (s *surveyor) record(r record) error {
 	s.bulk.note(r)
 	if r.template == nil {
 		r.template = r.newTemplate()
+		if r.inSpace() && !slices.Contains(s.Spaces, r.spaces[0]) {
+			s.Spaces = append(s.Spaces, r.spaces[0])
+		}
 	}
 	s.count(r.template)
 	if r.isEdge() {

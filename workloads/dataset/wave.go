@@ -40,7 +40,7 @@ type origin struct {
 // add returns the memory that the row takes.
 func (b *batch) add(row cypher.Row, at place) int {
 	values, size := row.Values, weigh(row.Values)+rowBytes
-	if b.template.Links {
+	if b.template.Links() {
 		values = append(values, int64(len(b.rows)))
 	} else {
 		row.Keys = nil
@@ -71,7 +71,7 @@ type bucket struct {
 // batches with no partition in common can run at once without meeting at a node.
 func (w *wave) add(row cypher.Row, at place, partitions int) {
 	key, batches := bucket{template: row.Template}, &w.nodes
-	if row.Template.Effect == cypher.CreatesEdges {
+	if row.Template.Links() {
 		batches, w.unsorted = &w.edges, append(w.unsorted, row.Keys...)
 		for _, k := range row.Keys {
 			key.mask |= 1 << (k % uint64(partitions))
