@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -38,31 +37,27 @@ type bulkLayout struct {
 }
 
 func (s *shape) signature() string {
-	return fmt.Sprintf("%q %q %q %q %q", s.labels, s.spaces, s.edgeType, s.ends, s.properties)
+	if s.signed == "" {
+		s.signed = fmt.Sprintf("%q %q %q %q %q", s.labels, s.spaces, s.edgeType, s.ends, s.properties)
+	}
+	return s.signed
 }
 
 // A bulkPlanner learns the layout from the records, or that the importer would change something.
 type bulkPlanner struct {
-	types   map[string][]celltype.Type
-	byShape map[*shape][]celltype.Type
+	types map[string][]celltype.Type
 	// unfit says that the graph must go through Cypher.
 	unfit, stringIDs bool
-}
-
-func newBulkPlanner() *bulkPlanner {
-	return &bulkPlanner{types: map[string][]celltype.Type{}, byShape: map[*shape][]celltype.Type{}}
 }
 
 func (p *bulkPlanner) note(r record) {
 	if p.unfit {
 		return
 	}
-	types, known := p.byShape[r.shape]
+	types, known := p.types[r.signature()]
 	if !known {
-		if types, known = p.types[r.signature()]; !known {
-			types = make([]celltype.Type, len(r.values))
-		}
-		p.byShape[r.shape], p.types[r.signature()] = types, types
+		types = make([]celltype.Type, len(r.values))
+		p.types[r.signature()] = types
 		// The importer keeps a node in one id space, and its headers have no quoting.
 		names := slices.Concat(r.labels, r.properties, []string{r.edgeType})
 		p.unfit = len(r.spaces) > 1 || len(p.types) > maxBulkFiles || slices.ContainsFunc(names, unfitName)
@@ -116,12 +111,13 @@ func (d *Dataset) Tables(ctx context.Context, dir string) (*database.Tables, err
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return nil, err
 	}
+	d.showReadings()
 	task := d.options.Progress.Begin("write "+d.Name()+" for the bulk importer", d.survey.Rows, progress.Rows)
 	defer task.End()
-	w := &bulkWriter{dir: dir, layout: d.survey.Bulk, task: task, files: map[string]*bulkFile{}, byShape: map[*shape]*bulkFile{},
+	w := &bulkWriter{dir: dir, layout: d.survey.Bulk, task: task, files: map[string]*bulkFile{},
 		tables: database.Tables{IntegerIDs: d.survey.Bulk.IntegerIDs, ArrayDelimiter: listDelimiter}}
 	err := d.readTables(ctx, w.write)
-	for file := range maps.Values(w.files) {
+	for _, file := range w.files {
 		err = errors.Join(err, file.Flush(), file.file.Close())
 	}
 	if err != nil {
@@ -131,13 +127,12 @@ func (d *Dataset) Tables(ctx context.Context, dir string) (*database.Tables, err
 }
 
 type bulkWriter struct {
-	dir     string
-	layout  *bulkLayout
-	task    progress.Task
-	tables  database.Tables
-	files   map[string]*bulkFile
-	byShape map[*shape]*bulkFile
-	rows    int
+	dir    string
+	layout *bulkLayout
+	task   progress.Task
+	tables database.Tables
+	files  map[string]*bulkFile
+	rows   int
 }
 
 type bulkFile struct {
@@ -148,13 +143,9 @@ type bulkFile struct {
 }
 
 func (w *bulkWriter) write(r record) error {
-	file := w.byShape[r.shape]
-	if file == nil {
-		var err error
-		if file, err = w.open(r.shape); err != nil {
-			return err
-		}
-		w.byShape[r.shape] = file
+	file, err := w.open(r.shape)
+	if err != nil {
+		return err
 	}
 	line := file.AvailableBuffer()
 	if len(r.spaces) > 0 {
@@ -170,10 +161,11 @@ func (w *bulkWriter) write(r record) error {
 	if w.rows++; w.rows%4096 == 0 {
 		w.task.Add(4096)
 	}
-	_, err := file.Write(append(append(line, file.kind...), '\n'))
+	_, err = file.Write(append(append(line, file.kind...), '\n'))
 	return err
 }
 
+// open returns the file of a shape, and creates it the first time.
 func (w *bulkWriter) open(s *shape) (*bulkFile, error) {
 	if file := w.files[s.signature()]; file != nil {
 		return file, nil

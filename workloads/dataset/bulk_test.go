@@ -29,9 +29,12 @@ data:
 }
 
 func TestTablesForTheBulkImporter(t *testing.T) {
-	dir := t.TempDir()
-	tables, err := awkward(t, "int").Tables(t.Context(), dir)
+	d, dir := awkward(t, "int"), t.TempDir()
+	tables, err := d.Tables(t.Context(), dir)
 	must(t, err)
+	if !strings.Contains(d.notes(), "e.csv: header on line 1") {
+		t.Errorf("the notes do not say how the tables were read: %s", d.notes())
+	}
 	var lines []string
 	for _, name := range append(tables.Nodes[1:2:2], tables.Edges[0]) {
 		text, err := os.ReadFile(filepath.Join(dir, name))

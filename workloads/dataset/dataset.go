@@ -167,9 +167,7 @@ func (d *Dataset) Verify(counts database.Counts) error {
 
 // Import loads the graph into an empty database, after Prepare.
 func (d *Dataset) Import(ctx context.Context, conn database.Conn) error {
-	for _, reading := range d.Readings() {
-		d.options.Progress.Note("%s", reading)
-	}
+	d.showReadings()
 	if !d.Cacheable() {
 		d.options.Progress.Note("%s is imported again in every run, because %s", d.Name(), d.unknownSource)
 	}

@@ -14,10 +14,8 @@ type reading struct {
 
 // Readings returns a line for each table: where its header is, what separates its cells, and what its columns become.
 func (d *Dataset) Readings() []string {
-	var readings []reading
-	d.finder.store.recall(d.readingsKey(), &readings)
 	var lines []string
-	for _, r := range readings {
+	for _, r := range d.survey.Readings {
 		if r.Alike > 0 {
 			r.File += fmt.Sprintf(" and %d more", r.Alike)
 		}
@@ -26,14 +24,10 @@ func (d *Dataset) Readings() []string {
 	return lines
 }
 
-// readingsKey names a note that is written with the survey, and so lasts as long.
-func (d *Dataset) readingsKey() string { return d.fingerprint + "-readings" }
-
-func (d *Dataset) rememberReadings(readings []reading) error {
-	if len(readings) == 0 {
-		return nil
+func (d *Dataset) showReadings() {
+	for _, reading := range d.Readings() {
+		d.options.Progress.Note("%s", reading)
 	}
-	return d.finder.store.remember(d.readingsKey(), readings)
 }
 
 func (r *tableReader) noteReading(s *sheet) {

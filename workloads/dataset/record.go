@@ -41,7 +41,9 @@ type shape struct {
 	spaces []string
 	key    int
 
+	// template and signed, the signature, are made when they are first needed.
 	template *cypher.Template
+	signed   string
 }
 
 // An endpoint is the label and property by which an edge finds a node.
@@ -111,15 +113,6 @@ type tableReader struct {
 
 func (d *Dataset) readTables(ctx context.Context, visit func(record) error) error {
 	return d.newTableReader(ctx, &idSet{}, visit).read()
-}
-
-// readTablesKnowing is readTables for the survey, whose visitor adds the nodes to ids.
-func (d *Dataset) readTablesKnowing(ctx context.Context, ids *idSet, visit func(record) error) error {
-	r := d.newTableReader(ctx, ids, visit)
-	if err := r.read(); err != nil {
-		return err
-	}
-	return d.rememberReadings(r.readings)
 }
 
 func (d *Dataset) newTableReader(ctx context.Context, ids *idSet, visit func(record) error) *tableReader {

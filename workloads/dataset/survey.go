@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/benchgraph/benchgraph/internal/celltype"
 	"github.com/benchgraph/benchgraph/internal/cypher"
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/progress"
@@ -15,7 +16,7 @@ import (
 const maxLookups = 1000
 
 // surveyFormat rises when a survey finds or checks something new.
-const surveyFormat = 6
+const surveyFormat = 7
 
 // A survey is what one reading of all the sources found. It is cached under the fingerprint and surveyFormat.
 type survey struct {
@@ -30,6 +31,8 @@ type survey struct {
 	Lookups []cypher.Lookup
 	// Scaffold says that lookups without a label get scaffoldLabel.
 	Scaffold bool
+	// Readings says how each table was read.
+	Readings []reading
 	// Spaces are the labels that stand for ID spaces during the import.
 	Spaces []string
 	// AsWritten says why the scripts run one statement at a time, and Advice which indexes they lack.
@@ -55,7 +58,7 @@ func (d *Dataset) loadSurvey(ctx context.Context) error {
 	d.survey = survey{}
 	task := d.options.Progress.Begin("check "+d.Name(), 0, progress.Rows)
 	defer task.End()
-	s := &surveyor{task: task, bulk: newBulkPlanner(), lookups: map[string]bool{}}
+	s := &surveyor{task: task, bulk: &bulkPlanner{types: map[string][]celltype.Type{}}, lookups: map[string]bool{}}
 	if err := s.tables(ctx, d); err != nil {
 		return err
 	}
@@ -90,7 +93,10 @@ func (s *surveyor) tables(ctx context.Context, d *Dataset) error {
 		s.Counts, s.Rows = database.Counts{Nodes: data.Social.Users, Edges: data.Social.Friendships}, data.Social.Users+data.Social.Friendships
 		return err
 	}
-	return d.readTablesKnowing(ctx, &s.ids, s.record)
+	reader := d.newTableReader(ctx, &s.ids, s.record)
+	err := reader.read()
+	s.Readings = reader.readings
+	return err
 }
 
 func (s *surveyor) record(r record) error {
