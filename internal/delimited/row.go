@@ -38,6 +38,18 @@ func (r row) holdsCode() bool {
 	return slices.ContainsFunc(r.cells, func(cell string) bool { return hasDigit(cell) && !strings.Contains(cell, " ") })
 }
 
+// isSpaced reports whether a space follows each separator that a cell follows.
+func (r row) isSpaced() bool {
+	return !slices.ContainsFunc(r.cells[1:], func(cell string) bool { return cell != "" && cell[0] != ' ' })
+}
+
+// isTotal reports whether a row has the word that spreadsheets put before sums, and otherwise at most numbers.
+func isTotal(cells []string) bool {
+	first := strings.TrimSuffix(strings.TrimSpace(cells[0]), ":")
+	return slices.ContainsFunc([]string{"total", "totals", "grand total"}, func(word string) bool { return strings.EqualFold(first, word) }) &&
+		!slices.ContainsFunc(cells[1:], func(cell string) bool { return strings.TrimSpace(cell) != "" && !isNumber(cell) })
+}
+
 func (r row) holdsText() bool {
 	return slices.ContainsFunc(r.cells, func(cell string) bool { return !isNumber(cell) })
 }

@@ -6,6 +6,7 @@
 package delimited
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -86,7 +87,11 @@ type Table struct {
 	// headerLine is zero if the file has none. inherited says that it has the header of the file before.
 	headerLine int
 	inherited  bool
-	rows       int
+	// spaced says that a space follows every separator, and no header shows whether that is layout.
+	spaced bool
+	rows   int
+	// totalLine is the line of the last row, if that looks like the sum of those above.
+	totalLine int
 }
 
 // Open opens a delimited file and reads up to its first row of data.
@@ -129,6 +134,7 @@ func Read(r io.Reader, name string, layout Layout) (*Table, error) {
 	if t.inherited {
 		t.header = layout.After.header
 	}
+	t.spaced = t.header == nil && !layout.Importer && !slices.ContainsFunc(found.data, func(r row) bool { return !r.isSpaced() })
 	// Or each part would keep all those before it in memory.
 	layout.After = nil
 	t.reader = &cellReader{
@@ -180,6 +186,8 @@ func (t *Table) Next() ([]string, error) {
 	for {
 		cells, err := t.reader.row()
 		switch {
+		case errors.Is(err, io.EOF) && t.totalLine > 0:
+			return nil, textfile.Errorf(t.reader.name, t.totalLine, "this last row could be a total or data; delete it if it is a total, and otherwise move it up")
 		case err != nil:
 			return nil, err
 		case len(cells) < len(t.Columns) || used(cells) > len(t.Columns):
@@ -191,6 +199,10 @@ func (t *Table) Next() ([]string, error) {
 			if !t.reader.inQuotes[i] && slices.Contains(t.reader.layout.NullMarkers, cell) {
 				cells[i] = ""
 			}
+		}
+		t.totalLine = 0
+		if t.rows > 0 && len(t.Columns) > 1 && !t.reader.layout.Importer && isTotal(cells) {
+			t.totalLine = t.Line()
 		}
 		t.rows++
 		return cells[:len(t.Columns)], nil
@@ -215,6 +227,8 @@ func (t *Table) Value(column int, parser celltype.Parser) (any, error) {
 	switch {
 	case err == nil && cell == "" && parser.Importer && t.reader.inQuotes[column] && parser.Type == celltype.String:
 		return "", nil
+	case t.spaced && cmp.Or(parser.Type, celltype.String) == celltype.String && strings.HasPrefix(cell, " ") && !t.reader.inQuotes[column]:
+		err = errors.New("a space follows every separator, which could be layout or text; remove the spaces, or put the cells in quotes with them")
 	case err == nil:
 		return value, nil
 	case slices.Contains(t.reader.layout.NullMarkers, cell):

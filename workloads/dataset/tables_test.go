@@ -130,6 +130,23 @@ func TestPartsAndCells(t *testing.T) {
 	}
 }
 
+func TestTotalsAndSpacesAreNotTakenOnAGuess(t *testing.T) {
+	const headerless = "header: [k, v],"
+	for _, c := range [][3]string{
+		{"", "k,v\na,1\nb,2\nTotal,3\n,\n", "refused: a.csv:4: this last row could be a total"},
+		{"", "k,v\na,x\nGrand Total:,\n", "refused: a.csv:3: this last row could be a total"},
+		{"", "k,v\na,1\nTotal,3\nb,2\n", `:T k="a" v="1" | :T k="Total" v="3" | :T k="b" v="2"`},
+		{"", "k,v\nShell,UK\nTotal,FR\n", `:T k="Shell" v="UK" | :T k="Total" v="FR"`},
+		{headerless, "p1, Ann\np2, Bo\n", "refused: a.csv:1: column v: a space follows every separator"},
+		{headerless, "p1,\" Ann\"\np2,\" Bo\"\n", `:T k="p1" v=" Ann" | :T k="p2" v=" Bo"`},
+		{headerless, "p1, Ann\np2,Bo\n", `:T k="p1" v=" Ann" | :T k="p2" v="Bo"`},
+		{headerless + "columns: {v: int},", "p1, 1\np2, 2\n", `:T k="p1" v=1 | :T k="p2" v=2`},
+		{headerless + "columns: {v: skip},", "p1, Ann\np2, Bo\n", `:T k="p1" | :T k="p2"`},
+	} {
+		wantOutcome(t, specOf(t, "data: {nodes: {"+c[0]+" labels: T, files: a.csv}}", files{"a.csv": c[1]}), c[2])
+	}
+}
+
 func TestEdgesMakeTheirNodes(t *testing.T) {
 	const text = "data: {edges: {type: E, from: A, to: B, files: e.csv, columns: {from: string}}}"
 	wantOutcome(t, specOf(t, text, files{"e.csv": "from,to\nx,1\nx,2\n"}), `:A id="x" | :B id=1 | :B id=2 | A "x" -E-> B 1 | A "x" -E-> B 2`)
