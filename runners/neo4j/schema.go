@@ -33,7 +33,7 @@ func since(s cypher.Schema) string {
 }
 
 func (c *conn) Create(ctx context.Context, item cypher.Schema) error {
-	if reason := (Vendor{}).Lacks(item, c.bolt.Agent); reason != "" {
+	if reason := (Vendor{}).Lacks(item, strings.TrimPrefix(c.bolt.Agent, "Neo4j/")); reason != "" {
 		return &database.UnsupportedError{Reason: reason}
 	}
 	text := CreateStatement(item)
