@@ -22,7 +22,7 @@ func (s server) testGate(t *testing.T) {
 		falkordb.Name: "CALL db.idx.fulltext.createNodeIndex('AS', 'name')",
 	}[s.Dialect().Name()]
 	// The parser takes this DELETE for the name of a column.
-	const hidden = "MATCH (as:AS) WITH 1 + 1 AS two, as ORDER BY two, -as.rank, two + as DELETE as"
+	const hidden = "MATCH (as:AS) WITH 1 + 1 AS two, as ORDER BY two, -as.rank, [two] + as DELETE as"
 	for _, text := range []string{procedure, "MATCH (as:AS) WITH as SET as.rank = 0", "STORAGE MODE IN_MEMORY_ANALYTICAL", hidden, "PROFILE " + hidden} {
 		for _, form := range []string{"%q", "{cypher: RETURN $a, parameters: {a: {sample: %q}}}", "{cypher: RETURN 1, expect: {invariants: %q}}", "{cypher: RETURN 1, answer: {among: %q}}"} {
 			body := fmt.Sprintf(form, text)
