@@ -38,9 +38,17 @@ func (r row) holdsCode() bool {
 	return slices.ContainsFunc(r.cells, func(cell string) bool { return hasDigit(cell) && !strings.Contains(cell, " ") })
 }
 
-// isSpaced reports whether a space follows each separator that a cell follows.
-func (r row) isSpaced() bool {
-	return !slices.ContainsFunc(r.cells[1:], func(cell string) bool { return cell != "" && cell[0] != ' ' })
+// allSpaced reports whether some cells follow a separator, and all of them begin with a space.
+func allSpaced(rows []row) (spaced bool) {
+	for _, r := range rows {
+		for _, cell := range r.cells[1:] {
+			if cell != "" && cell[0] != ' ' {
+				return false
+			}
+			spaced = spaced || cell != ""
+		}
+	}
+	return spaced
 }
 
 // isTotal reports whether a row has the word that spreadsheets put before sums, and otherwise at most numbers.

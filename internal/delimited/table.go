@@ -134,7 +134,7 @@ func Read(r io.Reader, name string, layout Layout) (*Table, error) {
 	if t.inherited {
 		t.header = layout.After.header
 	}
-	t.spaced = t.header == nil && !layout.Importer && !slices.ContainsFunc(found.data, func(r row) bool { return !r.isSpaced() })
+	t.spaced = t.header == nil && !layout.Importer && allSpaced(found.data)
 	// Or each part would keep all those before it in memory.
 	layout.After = nil
 	t.reader = &cellReader{
@@ -227,7 +227,7 @@ func (t *Table) Value(column int, parser celltype.Parser) (any, error) {
 	switch {
 	case err == nil && cell == "" && parser.Importer && t.reader.inQuotes[column] && parser.Type == celltype.String:
 		return "", nil
-	case t.spaced && cmp.Or(parser.Type, celltype.String) == celltype.String && strings.HasPrefix(cell, " ") && !t.reader.inQuotes[column]:
+	case t.spaced && column > 0 && cmp.Or(parser.Type, celltype.String) == celltype.String && strings.HasPrefix(cell, " ") && !t.reader.inQuotes[column]:
 		err = errors.New("a space follows every separator, which could be layout or text; remove the spaces, or put the cells in quotes with them")
 	case err == nil:
 		return value, nil

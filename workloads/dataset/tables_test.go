@@ -140,6 +140,7 @@ func TestTotalsAndSpacesAreNotTakenOnAGuess(t *testing.T) {
 		{headerless, "p1, Ann\np2, Bo\n", "refused: a.csv:1: column v: a space follows every separator"},
 		{headerless, "p1,\" Ann\"\np2,\" Bo\"\n", `:T k="p1" v=" Ann" | :T k="p2" v=" Bo"`},
 		{headerless, "p1, Ann\np2,Bo\n", `:T k="p1" v=" Ann" | :T k="p2" v="Bo"`},
+		{"header: [k],", " p1\n p2\n", `:T k=" p1" | :T k=" p2"`},
 		{headerless + "columns: {v: int},", "p1, 1\np2, 2\n", `:T k="p1" v=1 | :T k="p2" v=2`},
 		{headerless + "columns: {v: skip},", "p1, Ann\np2, Bo\n", `:T k="p1" | :T k="p2"`},
 	} {
