@@ -48,6 +48,10 @@ func ParseSchema(text string) (SchemaChange, bool) {
 	}
 	d := &ddl{cursor: newCursor(text), syntax: OnSyntax}
 	d.drop = d.next().is("DROP")
+	if Writes(text[d.token.offset:]) {
+		// A semicolon is missing, and the next statement would be lost among the options.
+		return SchemaChange{}, false
+	}
 	var modifiers []string
 	for !d.token.isAny("INDEX", "CONSTRAINT") {
 		modifiers = append(modifiers, strings.ToUpper(d.next().text))

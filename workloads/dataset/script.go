@@ -114,10 +114,10 @@ func (r *scriptReader) file(ctx context.Context, path string, index int) error {
 	return ctx.Err()
 }
 
-// isRunnersBusiness reports whether a statement waits for indexes or chooses the storage mode.
+// isRunnersBusiness reports whether a statement only waits for indexes or chooses the storage mode.
 func isRunnersBusiness(text string) bool {
-	return cypher.StartsWith(text, "STORAGE", "MODE") || cypher.StartsWith(text, "CALL", "db", ".", "awaitIndexes") ||
-		cypher.StartsWith(text, "CALL", "db", ".", "awaitIndex")
+	return (cypher.StartsWith(text, "STORAGE", "MODE") || cypher.StartsWith(text, "CALL", "db", ".", "awaitIndexes") ||
+		cypher.StartsWith(text, "CALL", "db", ".", "awaitIndex")) && !cypher.Writes(text)
 }
 
 // command follows a line for cypher-shell. Transactions need no bounds: an import that fails is thrown away whole.

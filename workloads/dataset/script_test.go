@@ -214,3 +214,15 @@ func loadsFromTheImportFolder(t *testing.T, client database.Conn) {
 	must(t, tryLoad(t, client, d))
 	wantSame(t, graph(t, client), []string{`(:Pet name="Rex")`, `(:Pet name="Tom")`})
 }
+
+func TestAWriteIsNotLostInTheStatementBeforeIt(t *testing.T) {
+	for _, before := range []string{
+		"CALL db.awaitIndexes(300)", "STORAGE MODE IN_MEMORY_ANALYTICAL",
+		"CREATE LOOKUP INDEX l FOR (n) ON EACH labels(n)", "CREATE INDEX FOR (n:A) ON (n.id) OPTIONS {}",
+	} {
+		d := open(t, script(t, "CREATE (:A);\n"+before+"\nCREATE (:B);"))
+		if !strings.Contains(d.survey.AsWritten, "line 2") {
+			t.Errorf("%s: the statement is not sent to the server", before)
+		}
+	}
+}
