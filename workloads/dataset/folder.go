@@ -23,6 +23,14 @@ type headedTable struct {
 	// stem is the path with which those of its parts begin.
 	stem  string
 	edges bool
+	// hasRows says that rows stand below the header.
+	hasRows bool
+}
+
+// hasPart reports whether a file of that name, without its extensions, is named after the table.
+func (t *headedTable) hasPart(dir, name string) bool {
+	rest, ok := strings.CutPrefix(dir+"/"+name, t.stem)
+	return ok && partSuffix.MatchString(rest)
 }
 
 // importerFolder finds the files that neo4j-admin database import would be given, or none if no header is for it.
@@ -36,9 +44,11 @@ func importerFolder(dir string) (Data, error) {
 		return Data{}, err
 	}
 	var tables []*headedTable
-	var parts []string
-	for _, path := range slices.DeleteFunc(paths, func(path string) bool { return !tableSuffix.MatchString(path) }) {
-		if table := headed(path); table != nil {
+	var parts, others []string
+	for _, path := range paths {
+		if !tableSuffix.MatchString(path) {
+			others = append(others, path)
+		} else if table := headed(path); table != nil {
 			tables = append(tables, table)
 		} else {
 			parts = append(parts, path)
@@ -54,6 +64,9 @@ func importerFolder(dir string) (Data, error) {
 	}
 	data := Data{Format: Neo4jAdmin}
 	for _, table := range tables {
+		if err := table.checkUnread(others); err != nil {
+			return Data{}, err
+		}
 		if table.edges {
 			data.Edges = append(data.Edges, Edges{Rows: Rows{Files: table.files}})
 		} else {
@@ -61,6 +74,19 @@ func importerFolder(dir string) (Data, error) {
 		}
 	}
 	return data, nil
+}
+
+// checkUnread refuses a header without rows if a file that is not read is named after it.
+func (t *headedTable) checkUnread(paths []string) error {
+	if t.hasRows || len(t.files) > 1 {
+		return nil
+	}
+	for _, path := range paths {
+		if name, _, _ := strings.Cut(nameOfPart(path), "."); t.hasPart(filepath.Dir(path), name) {
+			return fault.Input("%s has no rows. If %s holds them, save it as .csv, .csv.gz or .csv.zst, and otherwise move it away", t.files[0].Path, path)
+		}
+	}
+	return nil
 }
 
 // headed returns the table that a file begins, or nil if it has no header for the importer.
@@ -73,12 +99,14 @@ func headed(path string) *headedTable {
 	}
 	name := nameOfPart(path)
 	stem := headerWord.ReplaceAllString(name, "")
-	if at+1 < len(lines) {
+	hasRows := at+1 < len(lines)
+	if hasRows {
 		// A header above rows stands in the first part.
 		stem = strings.TrimRight(name, "-_.0123456789")
 	}
 	return &headedTable{
-		files: []File{{Path: path}}, stem: filepath.Dir(path) + "/" + stem, edges: strings.Contains(strings.ToUpper(lines[at]), ":START_ID"),
+		files: []File{{Path: path}}, stem: filepath.Dir(path) + "/" + stem, hasRows: hasRows,
+		edges: strings.Contains(strings.ToUpper(lines[at]), ":START_ID"),
 	}
 }
 
@@ -93,7 +121,7 @@ func continueTable(tables []*headedTable, path string) error {
 	}
 	var fitting []*headedTable
 	for _, table := range tables {
-		if rest, ok := strings.CutPrefix(filepath.Dir(path)+"/"+nameOfPart(path), table.stem); ok && partSuffix.MatchString(rest) {
+		if table.hasPart(filepath.Dir(path), nameOfPart(path)) {
 			fitting = append(fitting, table)
 		}
 	}

@@ -227,10 +227,12 @@ func TestDatasetsWithoutAWorkloadFile(t *testing.T) {
 	}
 	const node, edge = ":A:benchgraph_space_ benchgraph_id=\"1\"", `benchgraph_space_ "1" -E-> benchgraph_space_ "1"`
 	for want, folder := range map[string]files{
-		node + " | " + edge:                    {"n/header.csv": ":ID|:LABEL\n", "n/part-0-c000.csv": "1|A\n", "e.tsv": ":START_ID\t:END_ID\t:TYPE\n1\t1\tE\n", "README": "x"},
-		`: k="1" | : k="2"`:                    {"n_1.csv": "k:ID\n1\n", "n_2.csv": "2\n"},
-		"":                                     {"n.csv": "id,name\n1,a\n"},
-		"refused: ... other.csv has no header": {"n_header.csv": ":ID\n", "other.csv": "1\n"},
+		node + " | " + edge: {"n/header.csv": ":ID|:LABEL\n", "n/part-0-c000.csv": "1|A\n", "e.tsv": ":START_ID\t:END_ID\t:TYPE\n1\t1\tE\n", "README": "x"},
+		`: k="1" | : k="2"`: {"n_1.csv": "k:ID\n1\n", "n_2.csv": "2\n"},
+		"":                  {"n.csv": "id,name\n1,a\n"},
+		"refused: ... e_header.csv has no rows ... e.csv.bz2":  {"n.csv": ":ID\n1\n", "e_header.csv": ":START_ID,:END_ID,:TYPE\n", "e.csv.bz2": "x"},
+		"refused: ... header.csv has no rows ... part-00000":   {"n/header.csv": ":ID\n", "n/part-00000": "1\n"},
+		"refused: ... other.csv has no header":                 {"n_header.csv": ":ID\n", "other.csv": "1\n"},
 		"refused: ... e.csv:1: the header has no :TYPE":        {"n.csv": ":ID\n1\n", "e.csv": ":START_ID,:END_ID\n1,1\n"},
 		`refused: ... e.csv:2: ... no node has the :ID(B) "1"`: {"n.csv": ":ID(A)\n1\n", "e.csv": ":START_ID(A),:END_ID(B),:TYPE\n1,1,E\n"},
 		`refused: ... n.csv:3: another node has the :ID "1"`:   {"n.csv": ":ID\n1\n1\n", "e.csv": ":START_ID,:END_ID,:TYPE\n"},
