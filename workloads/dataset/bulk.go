@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -85,6 +86,9 @@ func survivesBulk(value any, inList bool) bool {
 			(!inList || !strings.ContainsRune(v, listDelimiter) && strings.TrimSpace(v) == v)
 	case []any:
 		return weigh(v) <= maxBulkText && !slices.ContainsFunc(v, func(item any) bool { return !survivesBulk(item, true) })
+	case float64:
+		// Java spells infinity otherwise.
+		return !math.IsInf(v, 0)
 	case time.Time:
 		return v.Location().String() == "Offset"
 	}

@@ -66,6 +66,9 @@ func TestOnlyLargeAndFaithfulTablesGoInBulk(t *testing.T) {
 			t.Errorf("%s would go through the importer", properties)
 		}
 	}
+	if openFolder(t, files{"n.csv": ":ID,x:double\n1,Infinity\n"}.write(t)).survey.Bulk != nil {
+		t.Error("an infinity would go through the importer")
+	}
 }
 
 // This starts Neo4j several times, which the ordinary run of the tests has no time for.
