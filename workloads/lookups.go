@@ -83,7 +83,7 @@ func (l lookup) otherKinds(ctx context.Context, conn database.Conn, wanted []str
 	all, err := conn.Read(ctx, match+"RETURN DISTINCT valueType("+value+")", nil)
 	if database.Refused(err) != nil {
 		// Not every server has that function, and that of Memgraph 2.14 takes no times.
-		return nil, nil
+		return nil, nil //nolint:nilerr // Without the types, nothing is certain.
 	} else if err != nil {
 		return nil, err
 	}

@@ -31,7 +31,7 @@ func (d *Dataset) showReadings() {
 }
 
 func (r *tableReader) noteReading(s *sheet) {
-	text := s.Table.String() + "; " + s.use
+	text := s.String() + "; " + s.use
 	var properties []string
 	for i, f := range s.fields[len(s.fields)-len(s.names):] {
 		properties = append(properties, fmt.Sprintf("%s (%s)", s.names[i], f.parser.Type))
