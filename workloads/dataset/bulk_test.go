@@ -71,11 +71,7 @@ func TestOnlyLargeAndFaithfulTablesGoInBulk(t *testing.T) {
 	}
 }
 
-// This starts Neo4j several times, which the ordinary run of the tests has no time for.
 func TestBulkImportGivesTheSameGraph(t *testing.T) {
-	if os.Getenv("BENCHGRAPH_TEST_BULK") == "" {
-		t.Skip("set BENCHGRAPH_TEST_BULK=1 to run Neo4j's bulk importer")
-	}
 	for _, idType := range []string{"int", "string"} {
 		t.Run(idType, func(t *testing.T) {
 			d := awkward(t, idType)
