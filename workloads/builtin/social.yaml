@@ -132,6 +132,11 @@ queries:
     shortest_path_with_filter:
       description: Every user after the first is an adult
       class: analytical
+      # The filter stands in the pattern, because ArcadeDB applies a WHERE only to the path that it has found.
+      cypher: |
+        MATCH (a:User {id: $from}), (b:User {id: $to})
+        MATCH p = shortestPath((a)-[e*..${max_path_hops} WHERE endNode(e).age >= 18]->(b))
+        RETURN [n IN nodes(p) | n.id] AS path
       memgraph: |
         MATCH (a:User {id: $from}), (b:User {id: $to}) WITH a, b
         MATCH p = (a)-[*BFS ..${max_path_hops} (e, n | n.age >= 18)]->(b)
@@ -143,6 +148,10 @@ queries:
       falkordb: {skip: "FalkorDB cannot filter the nodes of a shortest path while it searches"}
       answer:
         among:
+          cypher: |
+            MATCH (a:User {id: $from}), (b:User {id: $to})
+            MATCH p = allShortestPaths((a)-[e*..${max_path_hops} WHERE endNode(e).age >= 18]->(b))
+            RETURN [n IN nodes(p) | n.id] AS path
           # With n.age in this filter, Memgraph 2.14 loses paths.
           memgraph: |
             MATCH (a:User {id: $from}), (b:User {id: $to}) WITH a, b
