@@ -84,6 +84,7 @@ func TestValidateRefuses(t *testing.T) {
 		"cannot start a server":               {Vendor: "bolt"},
 		"name FalkorDB's module":              {Vendor: "falkordb"},
 		"begins with redis://":                {Vendor: "falkordb", Endpoint: database.Endpoint{URI: "bolt://localhost"}},
+		"Daemonize: benchgraph sets":          {Vendor: "falkordb", Place: docker, Settings: settings{"Daemonize": "yes"}},
 		"bind: benchgraph sets":               {Vendor: "falkordb", Place: docker, Settings: settings{"bind": "0.0.0.0"}},
 		"unknown storage mode":                {StorageMode: "fast"},
 		"full release number":                 {Version: "../../5.26.1"},

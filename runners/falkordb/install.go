@@ -28,7 +28,7 @@ const (
 	snapshotFile   = "dump.rdb"
 )
 
-// reservedSettings are those by which the runner finds, isolates and restores a server.
+// reservedSettings are those by which the runner finds, isolates and restores a server. Redis ignores their case.
 var reservedSettings = []string{
 	"bind", "port", "tls-port", "unixsocket", "dir", "dbfilename", "logfile", "pidfile", "daemonize", "include", "loadmodule", "requirepass",
 	"protected-mode", "replicaof", "slaveof", "BOLT_PORT", "DELAY_INDEXING", "IMPORT_FOLDER",
@@ -46,7 +46,7 @@ func (Vendor) Suggested(c runners.Config) runners.Fit {
 
 func (Vendor) Resolve(c runners.Config) (_ runners.Config, err error) {
 	for key, value := range c.ServerSettings() {
-		if slices.Contains(reservedSettings, key) {
+		if slices.ContainsFunc(reservedSettings, func(reserved string) bool { return strings.EqualFold(key, reserved) }) {
 			return c, runners.Reserved(key)
 		} else if strings.ContainsAny(value, `"'*?[`) || strings.Contains(" "+value, " --") {
 			return c, fault.Input("--vendor-specific %s=%s: want plain words", key, value)
@@ -160,7 +160,7 @@ func (f *installation) Check(ctx context.Context, conn database.Conn, l runners.
 	return cmp.Or(err, f.CheckVersion(facts.Version))
 }
 
-var loadRefusal = regexp.MustCompile(`FATAL CONFIG FILE ERROR|Can't load module from`)
+var loadRefusal = regexp.MustCompile(`FATAL CONFIG FILE ERROR|Unresolved Configuration|Can't load module from`)
 
 func (f *installation) Blame(failure error) error {
 	if loadRefusal.MatchString(failure.Error()) {
