@@ -74,6 +74,8 @@ func withLoginHint(err error, e database.Endpoint) error {
 	switch {
 	case database.CauseOf(err) != database.Forbidden:
 		return err
+	case e.User == "" && e.Password == "":
+		return fault.Input("%w\nNo login was given: set $BENCHGRAPH_PASSWORD, and add --user if the server has users", err)
 	case e.User == "":
 		return fault.Input("%w\nNo user was given: add --user", err)
 	case e.Password == "":
@@ -120,6 +122,11 @@ func (r *Runner) prepareExternal(ctx context.Context, data Dataset) (*Snapshot, 
 func (r *Runner) importExternal(ctx context.Context, s *Server, data Dataset) (results.Import, error) {
 	*r.external = external{imported: true}
 	importer := &Importer{Server: s, Data: data}
+	tallies := make([]tally, len(s.conns))
+	for i := range s.conns {
+		tallies[i].Conn = s.conns[i]
+		s.conns[i] = &tallies[i]
+	}
 	before, err := s.schemas(ctx)
 	if err == nil {
 		err = importer.ByCypher(ctx)
@@ -136,7 +143,12 @@ func (r *Runner) importExternal(ctx context.Context, s *Server, data Dataset) (r
 	}
 	for i := range s.conns {
 		r.external.schemas = append(r.external.schemas, after[i].Without(before[i]))
-		s.Grew(importer.figures.Counts)
+		// A script need not say how much it makes, and then the graph may also hold what others wrote meanwhile.
+		if growth := tallies[i].growth; data.Verify(growth) == nil {
+			s.Grew(growth)
+		} else {
+			s.Grew(importer.figures.Counts)
+		}
 	}
 	return importer.figures, nil
 }

@@ -5,7 +5,6 @@ import (
 	"io"
 	"net"
 	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
@@ -54,18 +53,27 @@ func relay(t *testing.T, uri string, watcher textWatcher) string {
 }
 
 func TestWhatAnApplicationWroteIsNotDeleted(t *testing.T) {
-	application := testbed.Connect(t, testbed.FalkorDB(t))
-	uri := relay(t, application.Endpoint().URI, textWatcher{"CREATE (:Mark)", sync.OnceFunc(func() {
-		if err := database.Execute(t.Context(), application, "CREATE (:Order)"); err != nil {
-			t.Error(err)
-		}
-	})})
-	output, err := newTrial(t, t.TempDir(), []string{"--uri", uri}).command("marks/default/write", "--query-count=10", "--warm-up=cold").CombinedOutput()
-	if err == nil || !bytes.Contains(output, []byte("so it deletes nothing")) {
-		t.Errorf("%v:\n%s", err, output)
-	}
-	if counts, err := application.Counts(t.Context()); counts.Nodes != 50+10+1 {
-		t.Errorf("the server holds %s: %v", counts, err)
+	// Only the server can tell how many nodes this script makes.
+	const script = "UNWIND range(1, 50) AS id MERGE (:Item {id: id});"
+	for during, text := range map[string]string{"a measurement": "CREATE (:Mark)", "the import": "MERGE (:Item"} {
+		t.Run(during, func(t *testing.T) {
+			application := testbed.Connect(t, testbed.FalkorDB(t))
+			uri := relay(t, application.Endpoint().URI, textWatcher{text, sync.OnceFunc(func() {
+				if err := database.Execute(t.Context(), application, "CREATE (:Order)"); err != nil {
+					t.Error(err)
+				}
+			})})
+			trial := newTrial(t, t.TempDir(), []string{"--uri", uri})
+			trial.write("items.cypher", script)
+			trial.write("marks.yaml", "data: {cypher: items.cypher}\nqueries: {g: {first: 'CREATE (:Mark)', second: 'CREATE (:Mark)'}}")
+			output, err := trial.command("marks", "--query-count=10", "--warm-up=cold").CombinedOutput()
+			if err == nil || !bytes.Contains(output, []byte("so it deletes nothing")) {
+				t.Errorf("%v:\n%s", err, output)
+			}
+			if counts, err := application.Counts(t.Context()); counts.Nodes != 50+10+1 {
+				t.Errorf("the server holds %s: %v", counts, err)
+			}
+		})
 	}
 }
 
@@ -95,9 +103,7 @@ queries: {g: {q: {cypher: RETURN $id, parameters: {id: {sample: "UNWIND range(1,
 		t.Run(name, func(t *testing.T) {
 			waiting := make(chan struct{})
 			trial := newTrial(t, t.TempDir(), []string{"--uri", server(t, sync.OnceFunc(func() { close(waiting) }))})
-			if err := os.WriteFile(filepath.Join(trial.dir, "marks.yaml"), []byte(sampled), 0o644); err != nil {
-				t.Fatal(err)
-			}
+			trial.write("marks.yaml", sampled)
 			cmd := trial.command("sampled")
 			var output bytes.Buffer
 			cmd.Stderr = &output

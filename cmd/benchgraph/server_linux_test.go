@@ -63,11 +63,16 @@ func onFalkorDB(t *testing.T) trial {
 }
 
 func newTrial(t *testing.T, cache string, server []string) trial {
-	dir := t.TempDir()
-	if err := os.WriteFile(filepath.Join(dir, "marks.yaml"), []byte(marks), 0o644); err != nil {
+	created := trial{t, t.TempDir(), cache, server}
+	created.write("marks.yaml", marks)
+	return created
+}
+
+func (t trial) write(name, text string) {
+	t.Helper()
+	if err := os.WriteFile(filepath.Join(t.dir, name), []byte(text), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	return trial{t, dir, cache, server}
 }
 
 func (t trial) command(args ...string) *exec.Cmd {
