@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/benchgraph/benchgraph/internal/database"
+	"github.com/benchgraph/benchgraph/internal/release"
 	"github.com/benchgraph/benchgraph/internal/testsupport/testbed"
 )
 
@@ -97,6 +99,12 @@ func symlink(t *testing.T, target, path string) {
 
 // Answers that a release saved from Memgraph still hold: the data, the pools and the reading of values are as they were.
 func TestReleasedAnswersStillHold(t *testing.T) {
+	version, err := database.Value[string](t.Context(), testbed.Connect(t, testbed.Memgraph(t)), "SHOW VERSION")
+	if err != nil {
+		t.Fatal(err)
+	} else if !release.AtLeast(version, "3.0") {
+		t.Skip("needs Memgraph 3: the released workload has points and the label Stop")
+	}
 	output := runLine(t, t.TempDir(), "benchgraph validate", strings.Join([]string{
 		"--vendor-binary", quoted(t, testbed.MemgraphBinary(t)),
 		"--customer-workloads", quoted(t, "../../workloads/testdata/released/metro.yaml"),
