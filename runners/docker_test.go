@@ -1,6 +1,7 @@
 package runners_test
 
 import (
+	"context"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -50,6 +51,29 @@ func TestOnlyLeftoversAreRemoved(t *testing.T) {
 	check(t, newRunner(t, config).Close())
 	if left, spared := inDocker(t, engine, victims), inDocker(t, engine, engine.Name("bystander")); left != 0 || spared != 2 {
 		t.Errorf("%d leftovers stayed, and %d of 2 bystanders", left, spared)
+	}
+}
+
+// A container may wait for its disk or for a name before it listens.
+func TestOnlyAContainerThatListensCanBeSilent(t *testing.T) {
+	for behavior, replaced := range map[string]bool{"late": false, "hang": true} {
+		t.Run(behavior, func(t *testing.T) {
+			t.Parallel()
+			config := standInImage(t)
+			config.Settings = settings{faultFlag: behavior}
+			said := &notes{}
+			config.Progress = said
+			ctx, cancel := context.WithCancel(t.Context())
+			var starting sync.WaitGroup
+			runner, ready := newRunner(t, config), make(chan error, 1)
+			starting.Go(func() { _, err := runner.StartEmpty(ctx); ready <- err })
+			eventually(t, "an answer or a replacement", func() bool { return len(ready) > 0 || said.has("replaced") })
+			cancel()
+			starting.Wait()
+			if err := <-ready; said.has("replaced") != replaced || !replaced && err != nil {
+				t.Errorf("got %v, and it said: %s", err, said.text)
+			}
+		})
 	}
 }
 

@@ -122,7 +122,9 @@ func watchStart(ctx context.Context, p process, port int, giveUpIfSilent bool) e
 		g := p.gauge(ctx)
 		if g == nil && hasListener(ctx, port) && p.gauge(ctx) == nil {
 			return fmt.Errorf("port %d %w", port, errPortTaken)
-		} else if g == nil || !giveUpIfSilent {
+		}
+		// The engine reads a container whether or not anything in it listens.
+		if _, ofEngine := g.(engineGauge); g == nil || ofEngine || !giveUpIfSilent {
 			continue
 		}
 		if now, err := g.read(); err == nil && before >= 0 && now.cpu-before < idleCPU {

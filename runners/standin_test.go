@@ -28,7 +28,7 @@ import (
 // files, snapshot files and traps, but its graph is only two counts. The tests that run onBoth keep it honest.
 
 const (
-	// faultFlag makes the stand-in "hang", claim to be a "debug" build, or stay "transactional".
+	// faultFlag makes the stand-in "hang", start "late", claim to be a "debug" build, or stay "transactional".
 	faultFlag      = "stand-in-fault"
 	standInLicence = "stand-in licence"
 	// spikeQuery makes the stand-in take spikeBytes for a moment.
@@ -108,6 +108,9 @@ func beMemgraph(args []string) error {
 		}
 		fmt.Println("</AllFlags>")
 		return nil
+	}
+	if flags[faultFlag] == "late" {
+		time.Sleep(5 * time.Second)
 	}
 	ended := make(chan os.Signal, 1)
 	signal.Notify(ended, syscall.SIGTERM)
