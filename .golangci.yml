@@ -9,7 +9,7 @@ linters:
     depguard:
       rules:
         report:
-          files: ["!$test", "!${config-path}/{cmd,scripts,internal/testsupport,internal/report}/**"]
+          files: ["!$test", "!${config-path}/{cmd,scripts,internal/testsupport,internal/report,internal/saving}/**"]
           deny:
             - {pkg: github.com/benchgraph/benchgraph/internal/report, desc: imports point down}
             - {pkg: github.com/benchgraph/benchgraph/internal/plan, desc: imports point down}

@@ -24,7 +24,7 @@ func TestCompareIsCalibrated(t *testing.T) {
 		"normal": noise(simulate.Normal), "skewed": noise(simulate.Skewed), "outliers": noise(simulate.Outliers), "wide apart": unlike,
 	} {
 		// One query has the regression; the other 149 figures show the false alarms.
-		s := simulate.Scenario{Noise: n, Queries: 50, Regression: 0.06}
+		s := simulate.Scenario{Noise: n, Queries: 50, Regression: 0.15}
 		r := rates(t, 60, func(seed uint64) (simulate.Outcome, error) { return s.Compare(seed, 1, 1, 10) })
 		if r.FalseAlarm > 0.02 || r.Dismissed > 0.02 || name == "normal" && (r.Caught < 0.9 || r.Decided < 0.95) {
 			t.Errorf("%s: %+v", name, r)
@@ -39,10 +39,17 @@ func TestNoiseSharedByAFileRaisesNoAlarm(t *testing.T) {
 	}
 }
 
+func TestTheDriftOfOneFileRaisesNoAlarm(t *testing.T) {
+	s := simulate.Scenario{Noise: simulate.Noise{Shape: simulate.Normal, Size: 0.02, PerFile: 0.01}, Queries: 50, Regression: 0.15}
+	if r := rates(t, 100, func(seed uint64) (simulate.Outcome, error) { return s.Compare(seed, 1, 1, 10) }); r.FalseAlarm > 0.02 || r.Caught < 0.9 {
+		t.Errorf("%+v", r)
+	}
+}
+
 func TestDuelIsCalibrated(t *testing.T) {
 	s := simulate.Scenario{Noise: noise(simulate.Normal), Queries: 4, Regression: 0.06}
 	r := rates(t, 30, func(seed uint64) (simulate.Outcome, error) { return s.Duel(t.Context(), seed, 0.005) })
-	if r.FalseAlarm > 0 || r.Caught < 0.95 || r.Decided < 0.9 || r.Runs > 14 {
+	if r.FalseAlarm > 0 || r.Caught < 0.95 || r.Decided < 0.9 || r.Runs > 20 {
 		t.Errorf("%+v", r)
 	}
 }

@@ -168,6 +168,56 @@ func (c *logSeries) steps(alpha, threshold float64) []step {
 	return nil
 }
 
+// withGaps moves steps to where a wide gap parts all values before from all after, and adds one where a level has such a gap.
+// The tests above miss or misplace such a step in a short series if one stretch is very noisy, as after a bad regression.
+func (c *logSeries) withGaps(steps []step, threshold float64) []step {
+	bounds := []int{0}
+	for _, s := range steps {
+		bounds = append(bounds, s.at)
+	}
+	bounds = append(bounds, len(c.raw))
+	tested := slices.Clone(bounds)
+	for i := range steps {
+		if at := gapIn(c.raw[bounds[i]:bounds[i+2]], threshold); at > 0 {
+			bounds[i+1] = bounds[i] + at
+		}
+	}
+	for i := range len(steps) + 1 {
+		if at := gapIn(c.raw[bounds[i]:bounds[i+1]], threshold); at > 0 {
+			bounds = append(bounds, bounds[i]+at)
+		}
+	}
+	if slices.Equal(bounds, tested) {
+		return steps
+	}
+	slices.Sort(bounds)
+	c.logs = c.raw
+	c.accumulate()
+	return c.test(bounds)
+}
+
+// gapIn returns the place from which on all logarithms lie well above or well below all earlier ones, or zero.
+func gapIn(logs []float64, threshold float64) int {
+	const shortest, leastGap = 5, 0.2
+	if len(logs) < 2*shortest {
+		return 0
+	}
+	lows, highs := slices.Clone(logs), slices.Clone(logs)
+	for i := len(logs) - 2; i >= 0; i-- {
+		lows[i] = min(lows[i], lows[i+1])
+		highs[i] = max(highs[i], highs[i+1])
+	}
+	low, high := logs[0], logs[0]
+	for at := 1; at <= len(logs)-shortest; at++ {
+		if at >= shortest && max(lows[at]-high, low-highs[at]) > math.Log1p(max(leastGap, threshold)) {
+			return at
+		}
+		low = min(low, logs[at])
+		high = max(high, logs[at])
+	}
+	return 0
+}
+
 // stepP is the p-value of a step, or above 1 if it is too small to count. This far out in the tail a t-test
 // is misled by skewed noise, so a step that does not tower over the noise must also pass a test on ranks.
 // The other series count too: in a short one, a second mode can by chance fall together at one end.

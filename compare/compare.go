@@ -9,18 +9,18 @@ import (
 	"github.com/benchgraph/benchgraph/results"
 )
 
-// Compare holds the runs of a head against those of a base. It needs their Metrics, not their repetitions.
+// Compare holds the runs of a head against those of a base. It needs their Metrics, and the repetitions of mixes.
 // Its error, a fault of the input, says why the sides cannot be compared; a failed gate is Comparison.Err.
 func Compare(base, head []*results.Run, options Options) (*Comparison, error) {
-	c, _, err := compareRuns(base, head, options, singleLook())
+	how := singleLook()
+	if areSidesOfOneDuel(base, head) {
+		how = duelDesign()
+	}
+	c, _, err := compareRuns(base, head, options, how)
 	if err != nil {
 		return nil, err
 	}
 	c.sumUp()
-	if len(base) == 1 && len(head) == 1 && c.Verdict() == Slower {
-		c.Caveats = append(c.Caveats, results.NewCaveat(OneFile,
-			"Each side is one run, so a machine that was slower for all of the second looks the same. A duel tells them apart."))
-	}
 	return c, nil
 }
 
@@ -37,13 +37,17 @@ func compareRuns(base, head []*results.Run, options Options, how design) (*Compa
 		return nil, nil, err
 	}
 	pairs = slices.DeleteFunc(pairs, pair.hasNoImport)
+	// A duel whose base came from the cache has nothing to say about imports.
+	pairs = slices.DeleteFunc(pairs, func(p pair) bool { return how.paired && p.key().Mode == "" && !p.bothHave(results.ImportTime) })
+	// A mix answers for a query that one side lacks.
+	pairs = slices.DeleteFunc(pairs, func(p pair) bool { return p.key().Part != "" && (p.base == nil || p.head == nil) })
 	if err := checkOverlap(pairs, byTarget); err != nil {
 		return nil, nil, err
 	}
-	options.Gate = withHighestRate(options.Gate, pairs)
+	options.Gate = withThroughputs(options.Gate, pairs)
 	c := &Comparison{
 		Base: newSide(base), Head: newSide(head), Options: options, Confidence: how.confidence,
-		Differences: append(differences(base, head), countDifference(pairs)...),
+		Differences: slices.Concat(differences(base, head), schemaDifferences(pairs), countDifference(pairs)),
 		Rows:        judgeRows(pairs, options, how),
 	}
 	keys := make([]results.Key, len(pairs))
@@ -58,13 +62,35 @@ func compareRuns(base, head []*results.Run, options Options, how design) (*Compa
 	return c, pairs, c.checkGate()
 }
 
-// withHighestRate gates what a search found wherever throughput is gated, which there is only that of its last step.
-func withHighestRate(gate []results.Metric, pairs []pair) []results.Metric {
+// withThroughputs gates, wherever throughput is gated, what a search found and what is typical of a duel's slices.
+func withThroughputs(gate []results.Metric, pairs []pair) []results.Metric {
 	at := slices.Index(gate, results.QPS)
-	if at < 0 || slices.Contains(gate, results.MaxRate) || !slices.ContainsFunc(pairs, func(p pair) bool { return p.base.isSearch() }) {
-		return gate
+	for _, metric := range []results.Metric{results.MaxRate, results.Typical} {
+		if at >= 0 && !slices.Contains(gate, metric) && slices.ContainsFunc(pairs, func(p pair) bool { return p.bothHave(metric) }) {
+			gate = slices.Insert(slices.Clone(gate), at+1, metric)
+		}
 	}
-	return slices.Insert(slices.Clone(gate), at+1, results.MaxRate)
+	return gate
+}
+
+func (p pair) bothHave(metric results.Metric) bool {
+	return p.base != nil && p.head != nil && p.base.values[metric] != nil && p.head.values[metric] != nil
+}
+
+// gates says whether a metric of the pair is gated.
+func (p pair) gates(metric results.Metric, gate []results.Metric) bool {
+	standsIn := speedIsLatency(p.key()) && !p.head.isSearch() && (metric == results.Mean || metric == results.P50)
+	return slices.Contains(gate, metric) || standsIn && slices.Contains(gate, results.QPS)
+}
+
+// margin is the change that NoChange rules out.
+func (p pair) margin(metric results.Metric, options Options, how design) float64 {
+	margin := cmp.Or(options.Margin, max(metric.Margin(), 2*options.Threshold)+p.driftFloor(how))
+	if metric == results.QPS && p.bothHave(results.Typical) {
+		// The typical throughput is the sharp figure. This one has every stall of the machine, and looks for those of the server.
+		return max(margin, DefaultOptions().RuleOut)
+	}
+	return margin
 }
 
 // hasNoImport is true for a dataset that one side lacks, or that neither imported.
@@ -102,7 +128,9 @@ func checkOverlap(pairs []pair, byTarget bool) error {
 // checkGate refuses a gate that would pass because it has nothing to look at.
 func (c *Comparison) checkGate() error {
 	gated := func(d Delta) bool { return d.Gated && d.Verdict != Missing }
-	if slices.ContainsFunc(c.Rows, func(r Row) bool { return r.Fails() || slices.ContainsFunc(r.Deltas, gated) }) {
+	if slices.ContainsFunc(c.Rows, func(r Row) bool {
+		return r.Fails() || r.State == Unreached || r.State == NotStarted || slices.ContainsFunc(r.Deltas, gated)
+	}) {
 		return nil
 	}
 	if !slices.ContainsFunc(c.Rows, func(r Row) bool { return r.State == Compared && r.Key.Mode != "" }) {
@@ -127,6 +155,9 @@ func judgeRows(pairs []pair, options Options, how design) []Row {
 		figures = append(figures, p.addDeltas(&rows[i], options, how)...)
 	}
 	judge(figures, options, how)
+	for i, p := range pairs {
+		p.noteLacks(&rows[i], options, how)
+	}
 	return rows
 }
 
@@ -137,6 +168,10 @@ func (p pair) row() Row {
 	results.AddCaveats(&row.Caveats, base.caveats...)
 	switch {
 	case row.Key.Mode == "":
+	case slices.ContainsFunc(row.Caveats, func(c results.Caveat) bool { return c.Code == results.NotStarted }):
+		row.State, row.Reason = NotStarted, cmp.Or(head.absence("head"), base.absence("base"))
+	case !base.measured() && !head.measured() && len(base.done) > 0 && len(head.done) > 0:
+		row.State = Unreached
 	case head.failure != "":
 		row.State, row.Reason = Failed, head.failure
 	case base.measured() && !head.measured():
@@ -173,25 +208,35 @@ func (p pair) addDeltas(row *Row, options Options, how design) (figures []*figur
 	}
 	row.Deltas = slices.Grow(row.Deltas, max(len(base), len(head)))
 	for _, metric := range results.Metrics() {
-		if base[metric] != nil || head[metric] != nil {
-			row.Deltas = append(row.Deltas, Delta{Metric: metric, Gated: slices.Contains(options.Gate, metric)})
+		// Only a duel has a typical throughput, and a side that lacks it has lost nothing.
+		if p.bothHave(metric) || metric != results.Typical && (base[metric] != nil || head[metric] != nil) {
+			row.Deltas = append(row.Deltas, Delta{Metric: metric, Gated: p.gates(metric, options.Gate)})
 		}
 	}
 	unlikeWrites := p.unlikeWrites()
+	if how.paired && p.bothHave(results.Typical) {
+		// Slices give both sides of a pair the same writes, however many another pair had.
+		unlikeWrites = ""
+	}
 	for i := range row.Deltas {
 		d := &row.Deltas[i]
-		f := newFigure(d, base[d.Metric], head[d.Metric], how.interleaved)
+		f := newFigure(d, base[d.Metric], head[d.Metric], how.paired)
 		switch {
 		case row.State != Compared:
 		case d.Verdict == Missing:
 			p.explainMissing(d)
 		case unlikeWrites != "" && d.Metric != results.Startup:
-			d.Verdict, d.LacksEvidence = NotJudged, d.Gated
+			d.Verdict = NotJudged
+			if d.Gated {
+				d.Lack = "writes are judged only at one count; measure again with --counts-from"
+			}
 			d.addNote(unlikeWrites)
 		case p.unlike(d.Metric, options.Threshold) != "":
 			d.Verdict = NotJudged
 			d.addNote(p.unlike(d.Metric, options.Threshold))
 		case f != nil:
+			f.margin = p.margin(d.Metric, options, how)
+			f.test.drift = p.drift(d.Metric, how)
 			figures = append(figures, f)
 		}
 	}

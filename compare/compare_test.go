@@ -3,6 +3,7 @@ package compare_test
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -26,7 +27,7 @@ func ExampleCompare() {
 	fmt.Printf("%s overall: %+.1f%%\n", c.Overall[0].Metric, 100*c.Overall[0].Change)
 	// Output:
 	// Regression: 1 slower, 1 unchanged.
-	// social/small/basic/read: -10.0% (-10.5% to -9.5%)
+	// social/small/basic/read: -10.0% (-13.1% to -6.8%)
 	// qps overall: -5.1%
 }
 
@@ -43,7 +44,8 @@ func TestVerdicts(t *testing.T) {
 		"higher throughput":         {results.QPS, around(1000, 10), around(1050, 10), compare.Faster, false},
 		"higher latency":            {results.P99, around(1, 10), around(1.05, 10), compare.Slower, true},
 		"less RAM":                  {results.PeakRAM, around(1000, 10), around(900, 10), compare.Faster, false},
-		"an ungated metric":         {results.CPU, around(1, 10), around(2, 10), compare.Slower, false},
+		"more CPU":                  {results.CPU, around(1, 10), around(2, 10), compare.Slower, true},
+		"an ungated metric":         {results.Startup, around(1, 10), around(2, 10), compare.Slower, false},
 		"sure but small":            {results.QPS, around(1000, 20), around(985, 20), compare.NoChange, false},
 		"large but noisy":           {results.QPS, noisy, []float64{750, 1100, 850, 1000, 900}, compare.NotEnoughData, false},
 		"equal but noisy":           {results.QPS, noisy, noisy, compare.NotEnoughData, false},
@@ -51,8 +53,8 @@ func TestVerdicts(t *testing.T) {
 		"one sample in the head":    {results.QPS, around(1000, 10), []float64{100}, compare.Unproven, false},
 		"three runs, halved":        {results.QPS, around(1000, 3), around(500, 3), compare.Slower, true},
 		"no variance":               {results.PeakRAM, constant(100, 5), constant(100, 5), compare.NoChange, false},
-		"one step apart by chance":  {results.PeakRAM, constant(100, 3), constant(104, 3), compare.NotEnoughData, false},
-		"one step apart every time": {results.PeakRAM, constant(100, 10), constant(104, 10), compare.Slower, true},
+		"one step apart by chance":  {results.PeakRAM, constant(100, 3), constant(108, 3), compare.NotEnoughData, false},
+		"one step apart every time": {results.PeakRAM, constant(100, 10), constant(112, 10), compare.Slower, true},
 		"no variance, doubled":      {results.PeakRAM, constant(100, 3), constant(200, 3), compare.Slower, true},
 		"one outlier alone":         {results.QPS, around(1000, 10), append(around(1000, 9), 500), compare.NoChange, false},
 		"behind an outlier":         {results.QPS, append(around(1000, 9), 500), around(950, 10), compare.Slower, true},
@@ -63,7 +65,7 @@ func TestVerdicts(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			got := compared(t, side(query("q", samples{c.metric: c.base})), side(query("q", samples{c.metric: c.head})))
 			d := got.Rows[0].Delta(c.metric)
-			if d.Verdict != c.want || got.Passed() == c.fails || (got.Err() != nil) != c.fails {
+			if d.Verdict != c.want || (fault.ExitCode(got.Err()) == fault.ExitGate) != c.fails {
 				t.Errorf("got %+v (%s), want %s", d, got.Headline(), c.want)
 			}
 			if (d.RunsNeeded > len(c.head)) != (c.want == compare.NotEnoughData) {
@@ -77,8 +79,8 @@ func TestVerdicts(t *testing.T) {
 func TestIntervalIsStudents(t *testing.T) {
 	base, head := []float64{100, 110, 121, 133.1, 146.41}, []float64{200, 220, 242, 266.2, 292.82}
 	d := compared(t, side(query("q", samples{results.QPS: base})), side(query("q", samples{results.QPS: head}))).Rows[0].Delta(results.QPS)
-	// The logarithms are ln 1.1 apart, so the standard error is ln 1.1 too.
-	if !near(d.Change, 1) || !near(d.Low, 0.60537) || !near(d.High, 1.49163) || !near(d.Base.Centre, 121) {
+	// The logarithms are ln 1.1 apart, so the standard error is ln 1.1 too. The drift of saved runs adds 0.03 to each side.
+	if !near(d.Change, 1) || !near(d.Low, 1.60537/math.Exp(0.03)-1) || !near(d.High, 2.49163*math.Exp(0.03)-1) || !near(d.Base.Centre, 121) {
 		t.Errorf("got %+v", d)
 	}
 }
@@ -86,14 +88,9 @@ func TestIntervalIsStudents(t *testing.T) {
 func TestAGainDoesNotHideWhatIsUndecided(t *testing.T) {
 	noisy := []float64{800, 1200, 900, 1100}
 	c := compared(t, side(query("q", samples{results.QPS: noisy})), side(query("q", samples{results.QPS: noisy, results.PeakRAM: around(1<<29, 10)})))
-	if c.Headline() != "No regression proven: 1 with less RAM." || c.Verdict() != compare.NotEnoughData || c.Undecided() != 1 {
+	if c.Headline() != "No verdict: 1 with less RAM." || c.Verdict() != compare.NotEnoughData || c.Undecided() != 1 {
 		t.Errorf("%s %s", c.Headline(), c.Verdict())
 	}
-}
-
-func TestARegressionBetweenTwoFilesMayBeTheMachine(t *testing.T) {
-	c := compared(t, side(query("q", nil)), side(query("q", samples{results.QPS: around(900, 10)})))
-	wantCaveat(t, c.Caveats, compare.OneFile, "duel")
 }
 
 func TestGateAndThreshold(t *testing.T) {
@@ -104,7 +101,8 @@ func TestGateAndThreshold(t *testing.T) {
 		passes  bool
 	}{
 		{compare.Options{Threshold: 0.02}, false},
-		{compare.Options{Threshold: 0.1}, true},
+		{compare.Options{Threshold: 0.1}, false},
+		{compare.Options{Threshold: 0.1, Gate: []results.Metric{results.QPS}}, true},
 		{compare.Options{Threshold: 0.1, Gate: []results.Metric{results.CPU}}, false},
 		{compare.Options{Gate: []results.Metric{results.P99}}, true},
 	} {
@@ -202,8 +200,8 @@ func TestSearchesAreJudgedByTheRateThatHeld(t *testing.T) {
 	if d := better.Rows[0].Delta(results.P99); !better.Passed() || d.Verdict != compare.NotJudged {
 		t.Errorf("the p99 at twice the rate: %s %+v", better.Headline(), d)
 	}
-	if len(better.Caveats) != 1 {
-		t.Errorf("got %v, want only the caveat on p99", better.Caveats)
+	if len(better.Caveats) != 2 {
+		t.Errorf("got %v, want only the caveats on p99 and CPU", better.Caveats)
 	}
 	wantCaveat(t, better.Caveats, compare.GateIncomplete, "highest rate, which was 1,000/s and 2,000/s")
 
@@ -318,7 +316,7 @@ func TestOursAgainstMgbench(t *testing.T) {
 	options.Exclude = []string{"get_nodes"}
 	c, err := compare.Compare(theirs, ours, options)
 	must(t, err)
-	if d := c.Rows[0].Delta(results.QPS); d.Verdict != compare.Unproven || !near(d.Change, 1000/3611.9877-1) || !c.Passed() {
+	if d := c.Rows[0].Delta(results.QPS); d.Verdict != compare.Unproven || !near(d.Change, 1000/3611.9877-1) || !c.Rows[0].LacksEvidence() {
 		t.Errorf("%s %+v", c.Headline(), d)
 	}
 	wantCaveat(t, c.Caveats, results.MgbenchForm, "cannot be checked")

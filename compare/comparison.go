@@ -46,7 +46,7 @@ type Difference struct {
 // A State says on which sides a measurement has figures.
 type State string
 
-// The states. Failed and Vanished fail the gate.
+// The states. Failed and Vanished fail the gate, and Unreached and NotStarted keep it from passing.
 const (
 	Compared State = "compared"
 	// New has figures only in the head.
@@ -57,6 +57,10 @@ const (
 	Failed State = "failed"
 	// Skipped has figures on neither side.
 	Skipped State = "skipped"
+	// Unreached did not fit into a duel's budget.
+	Unreached State = "not reached"
+	// NotStarted lacks a side whose server did not start.
+	NotStarted State = "not started"
 )
 
 // A Row is one measurement, or one dataset with its import time (then Key.Mode is empty).
@@ -109,9 +113,9 @@ type Delta struct {
 	RunsNeeded int
 	// Gated says that the metric is one of Options.Gate, and Fails that this figure fails the gate.
 	Gated, Fails bool
-	// LacksEvidence says that a gated figure was not judged for a reason that keeps the gate from passing.
-	LacksEvidence bool
-	Note          string
+	// Lack says why a gated figure keeps the gate from passing though it does not fail, and what would decide it.
+	Lack string
+	Note string
 }
 
 // A Sample is one side's values of a metric. It is empty where the side has none.

@@ -102,12 +102,31 @@ func differences(sides ...[]*results.Run) (found []Difference) {
 	return found
 }
 
+// schemaDifferences lists, for each dataset, the indexes and constraints that only one side has.
+func schemaDifferences(pairs []pair) (found []Difference) {
+	only := func(own, other []string) string {
+		own = slices.DeleteFunc(slices.Clone(own), func(item string) bool { return slices.Contains(other, item) })
+		return cmp.Or(strings.Join(own, ", "), "nothing more")
+	}
+	for _, p := range pairs {
+		if p.base == nil || p.head == nil || len(p.base.done) == 0 || len(p.head.done) == 0 || p.base.done[0].Data == p.head.done[0].Data {
+			continue
+		}
+		base, head := p.base.done[0].dataset().Schema, p.head.done[0].dataset().Schema
+		d := Difference{"schema of " + p.key().Dataset + "/" + p.key().Variant, []string{only(base, head), only(head, base)}}
+		if d.Values[0] != d.Values[1] && !slices.ContainsFunc(found, func(known Difference) bool { return known.Name == d.Name }) {
+			found = append(found, d)
+		}
+	}
+	return found
+}
+
 // countDifference sums up the counts that differ.
 func countDifference(pairs []pair) []Difference {
 	var base, head float64
 	var names []string
 	for _, p := range pairs {
-		if p.base == nil || p.head == nil || len(p.base.done) == 0 || len(p.head.done) == 0 || p.head.done[0].Settings.TimeLimit > 0 || p.head.isSearch() {
+		if p.base == nil || p.head == nil || len(p.base.done) == 0 || len(p.head.done) == 0 || p.head.done[0].Settings.TimeLimit > 0 || p.head.isSearch() || p.key().Part != "" {
 			continue
 		}
 		if b, h := p.base.work(), p.head.work(); b != h {

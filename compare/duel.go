@@ -1,173 +1,240 @@
 package compare
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/benchgraph/benchgraph/internal/phrase"
 	"github.com/benchgraph/benchgraph/results"
 )
 
-// A Contender is one side of a duel.
-type Contender int
-
-// The contenders.
+// The names of a duel's targets, which also end the IDs of its two runs.
 const (
-	Base Contender = iota
-	Head
+	Base = "base"
+	Head = "head"
 )
 
-func (c Contender) String() string {
-	if c == Base {
-		return "base"
-	}
-	return "head"
+// A Round is one more pair of samples of some measurements, from fresh servers.
+type Round struct {
+	// Base and Head have Metrics. A measurement that is done but has none did not fit into the time.
+	Base, Head *results.Run
+	// Costs has the time that each pair of samples took, by the base's Key.ID.
+	Costs map[string]time.Duration
 }
 
-// A MeasureFunc runs, once each and on a freshly started server, the measurements of one side whose
-// Key.ID is in ids, or all of them if ids is nil. It returns a new Run each time, with Metrics filled in.
-// A measurement that fails has that status in the run; an error ends the duel.
-type MeasureFunc func(ctx context.Context, side Contender, ids []string) (*results.Run, error)
+// A Duel gathers pairs of samples until every measurement is decided or the time is up.
+type Duel struct {
+	Options Options
+	// Deadline is when the last round must have ended. Zero is none.
+	Deadline time.Time
+	// Measure runs the measurements with these IDs, or all for nil. One that fails has that status; an error ends the duel.
+	Measure func(ctx context.Context, ids []string) (Round, error)
+	// Progress, if set, is told after each round how many measurements are undecided.
+	Progress func(round, undecided int)
 
-// duelLooks lists the rounds after which a duel judges. Judging after every
-// round would spread the allowance of false alarms too thin.
-func duelLooks() []int { return []int{3, 5, 7, 10, 14, 20, 30} }
+	base, head []*results.Run
+	accounts   map[string]*account
+	// final keeps each row as it was when it was settled, by name.
+	final  map[string]Row
+	latest *Comparison
+}
 
-// Duel lets two sides take turns until each measurement is decided, the budget is spent or 30 rounds are
-// over. The side that goes first alternates, and only undecided measurements run again. If measuring
-// fails after a whole round, Duel returns the comparison so far together with the error.
-func Duel(ctx context.Context, measure MeasureFunc, options Options) (*Comparison, error) {
-	if err := options.Validate(); err != nil {
+// An account is what a measurement has taken, and how much it needs more.
+type account struct {
+	id          string
+	pairs       int
+	cost, spent time.Duration
+	need        need
+	// stuck says that it was asked for and gave no pair.
+	stuck bool
+}
+
+// A need ranks the measurements for the next round.
+type need int
+
+const (
+	// urgent has too few pairs for a pass, or looks like a regression.
+	urgent need = iota
+	undecided
+	// urgentButCostly has had many times its share of the time.
+	urgentButCostly
+	// blunt is decided, but may still be slower by more than the threshold.
+	blunt
+	undecidedButCostly
+	settled
+)
+
+// FewestPairs is how many pairs of samples every measurement gets.
+const FewestPairs = 3
+
+// duelLooks lists the numbers of pairs at which a verdict becomes final. Judging after
+// every pair would spread the allowance of false alarms too thin.
+func duelLooks() []int { return []int{FewestPairs, 5, 7, 10, 14, 20, 30, 45} }
+
+// duelDesign has wide intervals, because each look is another chance to conclude "no change" wrongly.
+// A measurement that ends between two looks takes the share of the one that it did not reach.
+func duelDesign() design { return design{confidence: 0.99, looks: len(duelLooks()), paired: true} }
+
+func areSidesOfOneDuel(base, head []*results.Run) bool {
+	if len(base) != 1 || len(head) != 1 {
+		return false
+	}
+	id, isBase := strings.CutSuffix(base[0].ID, "-"+Base)
+	return isBase && head[0].ID == id+"-"+Head
+}
+
+// Run returns the verdicts. If measuring fails after a whole round, the comparison so far comes with the error.
+func (d *Duel) Run(ctx context.Context) (*Comparison, error) {
+	if err := d.Options.Validate(); err != nil {
 		return nil, err
 	}
-	d := duel{measure: measure, options: options, decided: map[string]Row{}}
-	looks, started := duelLooks(), time.Now()
-	for {
-		roundStarted, ran := time.Now(), d.open
-		if err := d.round(ctx); err != nil {
-			return d.finishAfterError(err)
+	d.accounts = map[string]*account{}
+	d.final = map[string]Row{}
+	for ids := []string(nil); d.latest == nil || len(ids) > 0; ids = d.choose() {
+		round, err := d.Measure(ctx, ids)
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return d.finish(), err
 		}
-		// The first round, and one with a failure, show what is no matter of statistics.
-		if look := slices.Contains(looks, d.rounds); look || d.rounds == 1 || d.lastRoundFailed() {
-			if err := d.assess(look); err != nil {
-				return nil, err
-			}
+		d.book(round, ids)
+		if err := d.assess(); err != nil {
+			return nil, err
 		}
-		if options.Round != nil {
-			options.Round(d.rounds, d.open)
+		if d.Progress != nil {
+			d.Progress(d.latest.Rounds, d.latest.Undecided())
 		}
-		next := time.Since(roundStarted)
-		if ran > 0 {
-			next = next * time.Duration(d.open) / time.Duration(ran)
-		}
-		switch {
-		case d.open == 0:
-			return d.finish("")
-		case d.rounds == looks[len(looks)-1]:
-			return d.finish("that is the most that a duel runs")
-		case options.Budget > 0 && time.Since(started)+next > options.Budget:
-			return d.finish(fmt.Sprintf("another would pass the budget of %s", options.Budget))
-		}
+	}
+	return d.finish(), nil
+}
+
+func (d *Duel) book(round Round, asked []string) {
+	d.base = append(d.base, round.Base)
+	d.head = append(d.head, round.Head)
+	for id, cost := range round.Costs {
+		a := cmp.Or(d.accounts[id], &account{id: id})
+		a.pairs++
+		a.cost = cost
+		a.spent += cost
+		d.accounts[id] = a
+	}
+	for _, id := range asked {
+		_, measured := round.Costs[id]
+		d.accounts[id].stuck = !measured
 	}
 }
 
-type duel struct {
-	measure MeasureFunc
-	options Options
-	rounds  int
-	runs    [2][]*results.Run
-	// ids are the undecided measurements as each side knows them, and open is their number.
-	ids  [2][]string
-	open int
-	// decided keeps each row as it was when it was decided, by name. latest has them in place.
-	decided map[string]Row
-	latest  *Comparison
-}
-
-// round keeps both turns or neither, so that the samples stay in pairs.
-func (d *duel) round(ctx context.Context) (err error) {
-	order := []Contender{Base, Head}
-	if d.rounds%2 == 1 {
-		slices.Reverse(order)
-	}
-	var runs [2]*results.Run
-	for _, side := range order {
-		if runs[side], err = d.measure(ctx, side, d.ids[side]); err == nil {
-			err = ctx.Err()
-		}
-		if err != nil {
-			return fmt.Errorf("round %d, %s: %w", d.rounds+1, side, err)
-		}
-	}
-	d.runs[Base], d.runs[Head] = append(d.runs[Base], runs[Base]), append(d.runs[Head], runs[Head])
-	d.rounds++
-	return nil
-}
-
-func (d *duel) lastRoundFailed() bool {
-	failed := func(m *results.Measurement) bool { return failureOf(m) != "" }
-	return slices.ContainsFunc(d.runs[Base][d.rounds-1].Measurements, failed) || slices.ContainsFunc(d.runs[Head][d.rounds-1].Measurements, failed)
-}
-
-// assess compares all the samples so far. Verdicts become final only at a look,
-// or when the duel ends, which takes the share of the look that it did not reach.
-func (d *duel) assess(look bool) error {
-	// The intervals are wider than Compare's because each look is another chance to conclude "no change" wrongly.
-	how := design{confidence: 0.99, looks: len(duelLooks()), interleaved: true}
-	c, pairs, err := compareRuns(d.runs[Base], d.runs[Head], d.options, how)
+// assess compares all the samples so far, and finds what each measurement needs. A mix needs what its neediest query does.
+func (d *Duel) assess() error {
+	c, pairs, err := compareRuns(d.base, d.head, d.Options, duelDesign())
 	if err != nil {
 		return err
 	}
-	c.Rounds = d.rounds
-	d.latest, d.ids, d.open = c, [2][]string{}, 0
+	c.Rounds = len(d.base)
+	d.latest = c
+	for _, a := range d.accounts {
+		a.need = settled
+	}
 	for i, row := range c.Rows {
-		if final, ok := d.decided[row.Name]; ok {
+		if row.State != Compared || row.Key.Mode == "" {
+			continue
+		}
+		if final, ok := d.final[row.Name]; ok {
 			c.Rows[i] = final
 			continue
 		}
-		switch {
-		case row.Key.Mode == "": // an import happens once
-		case row.State != Compared || look && row.isDecided():
-			d.decided[row.Name] = row
-		default:
-			d.open++
-			d.ids[Base], d.ids[Head] = append(d.ids[Base], pairs[i].base.key.ID()), append(d.ids[Head], pairs[i].head.key.ID())
+		key := pairs[i].base.key
+		key.Part = ""
+		a := d.accounts[key.ID()]
+		if a == nil {
+			continue
 		}
+		need := row.need(a.pairs, c.Options.Threshold)
+		if need == settled {
+			d.final[row.Name] = row
+		}
+		a.need = min(a.need, need)
 	}
 	return nil
 }
 
+func (r Row) need(pairs int, threshold float64) need {
+	looks := duelLooks()
+	atLook := slices.Contains(looks, pairs)
+	_, slowest, known := r.slowest()
+	switch {
+	case atLook && r.Fails() || pairs >= looks[len(looks)-1]:
+		return settled
+	case pairs < FewestPairs || r.LacksEvidence() || slices.ContainsFunc(r.Deltas, func(d Delta) bool { return d.looksWorse(threshold) }):
+		return urgent
+	case !r.isDecided():
+		return undecided
+	case !atLook || known && slowest > threshold:
+		return blunt
+	}
+	return settled
+}
+
+// looksWorse is true of a gated figure that is worse by more than the threshold, and by more than half of its interval's reach.
+func (d Delta) looksWorse(threshold float64) bool {
+	worse := d.Change
+	if d.Metric.HigherIsBetter() {
+		worse = -worse
+	}
+	return d.Fails || d.Gated && d.HasInterval && worse > threshold && worse > (d.worst()-worse)/2
+}
+
+// choose returns the measurements of the next round: the neediest that fit into a quarter of the time left.
+// So the doubtful ones get many rounds, and the others get what is over.
+func (d *Duel) choose() (ids []string) {
+	const shareOfRound, costlyShares, slack = 4, 5, 1.25
+	left := time.Until(d.Deadline)
+	var open []*account
+	total := left
+	for _, a := range d.accounts {
+		total += a.spent
+		if a.need != settled && !a.stuck {
+			open = append(open, a)
+		}
+	}
+	for _, a := range open {
+		if !d.Deadline.IsZero() && a.pairs >= FewestPairs && a.spent > costlyShares*total/time.Duration(len(d.accounts)) {
+			a.need = map[need]need{urgent: urgentButCostly, undecided: undecidedButCostly, blunt: undecidedButCostly}[a.need]
+		}
+	}
+	slices.SortFunc(open, func(a, b *account) int {
+		return cmp.Or(cmp.Compare(a.need, b.need), cmp.Compare(a.spent, b.spent), cmp.Compare(a.id, b.id))
+	})
+	var planned time.Duration
+	for _, a := range open {
+		fits := slack*float64(planned+a.cost) <= float64(left)
+		if d.Deadline.IsZero() || fits && (planned < left/shareOfRound || a.pairs < FewestPairs) {
+			ids = append(ids, a.id)
+			planned += a.cost
+		}
+	}
+	return ids
+}
+
 func (r Row) isDecided() bool {
-	return r.Fails() || !slices.ContainsFunc(r.Deltas, func(d Delta) bool {
+	return r.Fails() || !r.LacksEvidence() && !slices.ContainsFunc(r.Deltas, func(d Delta) bool {
 		return d.Gated && (d.Verdict == NotEnoughData || d.Verdict == Unproven)
 	})
 }
 
-func (d *duel) finishAfterError(err error) (*Comparison, error) {
-	if d.latest == nil {
-		return nil, err
-	}
-	c, unfit := d.finish("the duel was cut short")
-	return c, errors.Join(err, unfit)
-}
-
-func (d *duel) finish(whyStopped string) (*Comparison, error) {
-	if d.latest.Rounds < d.rounds {
-		if err := d.assess(false); err != nil {
-			return nil, err
-		}
-	}
+func (d *Duel) finish() *Comparison {
 	c := d.latest
+	if c == nil {
+		return nil
+	}
 	if n := c.Undecided(); n > 0 {
-		c.Caveats = append(c.Caveats, results.NewCaveat(Undecided, "%s stayed undecided after %s: %s.", phrase.Counted(n, "measurement"), phrase.Counted(d.rounds, "round"), whyStopped))
+		c.Caveats = append(c.Caveats, results.NewCaveat(Undecided, "%s stayed undecided after %s.", phrase.Counted(n, "measurement"), phrase.Counted(c.Rounds, "round")))
 	}
 	c.sumUp()
-	// A duel has said why it stopped, and each of its runs is a turn within a longer one.
+	// Each of a duel's runs is a round within a longer one, and --repeat is not its remedy.
 	c.Caveats = slices.DeleteFunc(c.Caveats, func(c results.Caveat) bool { return c.Code == SingleSample || c.Code == Unfinished })
-	return c, nil
+	return c
 }
 
 // Undecided counts the measurements that do not fail the gate but have a gated figure without a verdict.

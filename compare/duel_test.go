@@ -3,149 +3,155 @@ package compare_test
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
-
-	"github.com/google/go-cmp/cmp"
 
 	"github.com/benchgraph/benchgraph/compare"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/results"
 )
 
-// An arena plays the servers of a duel. Each measurement takes a second.
+// An arena plays the servers of a duel. Each pair of samples takes two seconds.
 type arena struct {
 	queries []string
 	// qps gives a query's throughput in a round, counted from 1. Zero fails the measurement.
-	qps    func(name string, side compare.Contender, round int) float64
-	rounds [2]int
-	turns  []string
+	qps func(name string, head bool, round int) float64
+	// change, if set, edits a measurement of the head.
+	change func(m *results.Measurement, round int)
+	rounds []string
 }
 
-func (a *arena) measure(_ context.Context, s compare.Contender, ids []string) (*results.Run, error) {
-	a.rounds[s]++
-	turn := s.String()
-	var measurements []*results.Measurement
+func (a *arena) measure(_ context.Context, ids []string) (compare.Round, error) {
+	var sides [2][]*results.Measurement
+	var names []string
+	costs, round := map[string]time.Duration{}, len(a.rounds)+1
 	for _, name := range a.queries {
-		qps := a.qps(name, s, a.rounds[s])
-		m := query(name, samples{results.QPS: {qps}, results.Mean: {1}, results.P99: {1}, results.PeakRAM: {1}})
-		if qps == 0 {
-			m.Status, m.Metrics = results.Failed, nil
+		if id := query(name, nil).ID(); ids != nil && !slices.Contains(ids, id) {
+			continue
 		}
-		if ids == nil || slices.Contains(ids, m.ID()) {
-			time.Sleep(time.Second)
-			measurements, turn = append(measurements, m), turn+" "+name
+		for i := range sides {
+			qps := a.qps(name, i == 1, round)
+			m := query(name, samples{results.QPS: {qps}, results.Mean: {1}, results.P99: {1}, results.PeakRAM: {1}, results.CPU: {1}})
+			costs[m.ID()] = 2 * time.Second
+			if qps == 0 {
+				m.Status, m.Metrics = results.Failed, nil
+			}
+			if i == 1 && a.change != nil {
+				a.change(m, round)
+			}
+			sides[i] = append(sides[i], m)
 		}
+		time.Sleep(2 * time.Second)
+		names = append(names, name)
 	}
-	a.turns = append(a.turns, turn)
-	return side(measurements...)[0], nil
+	a.rounds = append(a.rounds, strings.Join(names, " "))
+	return compare.Round{Base: side(sides[0]...)[0], Head: side(sides[1]...)[0], Costs: costs}, nil
 }
 
-func mixedField() *arena {
-	return &arena{queries: []string{"same", "halved", "broken", "noisy"}, qps: func(name string, s compare.Contender, round int) float64 {
-		qps := around(1000, 40)[round]
+func (a *arena) duel(t *testing.T, budget time.Duration) (c *compare.Comparison, err error) {
+	t.Helper()
+	synctest.Test(t, func(t *testing.T) {
+		duel := compare.Duel{Options: compare.DefaultOptions(), Measure: a.measure}
+		if budget > 0 {
+			duel.Deadline = time.Now().Add(budget)
+		}
+		if c, err = duel.Run(t.Context()); budget > 0 && time.Now().After(duel.Deadline) {
+			t.Errorf("it ran %s over", time.Since(duel.Deadline))
+		}
+	})
+	return c, err
+}
+
+func mixedField(queries ...string) *arena {
+	return &arena{queries: queries, qps: func(name string, head bool, round int) float64 {
+		qps := around(1000, 50)[round]
 		switch {
-		case name == "halved" && s == compare.Head:
+		case name == "halved" && head:
 			return qps / 2
-		case name == "broken" && s == compare.Head:
+		case name == "broken" && head:
 			return 0
-		case name == "noisy":
-			return qps + 400*float64((round+int(s))%2)
+		case name == "noisy" && head == (round%2 == 0):
+			return 3 * qps
 		}
 		return qps
 	}}
 }
 
-func TestDuelRepeatsOnlyTheUndecidedWithinItsBudget(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		a, options, started := mixedField(), compare.DefaultOptions(), time.Now()
-		var undecided []int
-		options.Budget, options.Round = 35*time.Second, func(_, n int) { undecided = append(undecided, n) }
-		c, err := compare.Duel(t.Context(), a.measure, options)
-		must(t, err)
-		want := []string{
-			"base same halved broken noisy", "head same halved broken noisy", "head same halved noisy", "base same halved noisy",
-			"base same halved noisy", "head same halved noisy", "head noisy", "base noisy", "base noisy", "head noisy",
-		}
-		if diff := cmp.Diff(want, a.turns[:10]) + cmp.Diff([]int{3, 3, 1, 1, 1, 1, 1, 1, 1, 1}, undecided); diff != "" {
-			t.Error(diff)
-		}
-		if took := time.Since(started); took != 34*time.Second || c.Rounds != 10 || c.Undecided() != 1 {
-			t.Errorf("%d rounds took %s and left %d undecided", c.Rounds, took, c.Undecided())
-		}
-		wantError(t, c.Err(), fault.ExitGate, "1 slower, 1 failed, 1 unchanged, 1 without enough data")
-		wantCaveat(t, c.Caveats, compare.Undecided, "budget of 35s")
-	})
+func TestDuelSpendsItsBudgetOnTheDoubtful(t *testing.T) {
+	a := mixedField("same", "halved", "broken", "noisy")
+	c, err := a.duel(t, time.Minute)
+	must(t, err)
+	if want := []string{"same halved broken noisy", "same halved noisy", "same halved noisy"}; !slices.Equal(a.rounds[:3], want) || a.rounds[len(a.rounds)-1] != "noisy" || c.Rounds < 15 {
+		t.Errorf("the rounds were %q", a.rounds)
+	}
+	wantError(t, c.Err(), fault.ExitGate, "1 slower, 1 failed, 1 unchanged, 1 without enough data")
+	wantCaveat(t, c.Caveats, compare.Undecided, "1 measurement stayed")
 }
 
-func TestDuelEndsWithoutABudget(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		for queries, rounds := range map[string]int{"same": 3, "noisy": 30} {
-			a := mixedField()
-			a.queries = []string{queries}
-			c, err := compare.Duel(t.Context(), a.measure, compare.DefaultOptions())
-			must(t, err)
-			if c.Rounds != rounds || !c.Passed() || (c.Verdict() == compare.NoChange) != (queries == "same") {
-				t.Errorf("%s: after %d rounds, %s", queries, c.Rounds, c.Headline())
-			}
-		}
-	})
+func TestADuelThatCannotTellDoesNotPass(t *testing.T) {
+	c, err := mixedField("same", "noisy").duel(t, 0)
+	must(t, err)
+	wantError(t, c.Err(), fault.ExitNoVerdict, "noisy: its throughput may be 20% worse; raise --budget")
+	if c.Rounds != 45 {
+		t.Errorf("it took %d rounds", c.Rounds)
+	}
+}
+
+func TestAPassSaysWhatWasRuledOut(t *testing.T) {
+	c, err := mixedField("same").duel(t, 0)
+	must(t, err)
+	if got := c.Headline(); got != "No query is more than 2% slower: 1 unchanged." || c.Rounds > 7 {
+		t.Errorf("after %d rounds: %s", c.Rounds, got)
+	}
 }
 
 func TestDuelSeesThroughDrift(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		a := &arena{queries: []string{"q"}, qps: func(_ string, s compare.Contender, round int) float64 {
-			return 1000 / float64(round) * (1 - 0.05*float64(s))
-		}}
-		c, err := compare.Duel(t.Context(), a.measure, compare.DefaultOptions())
-		must(t, err)
-		if d := c.Rows[0].Delta(results.QPS); d.Verdict != compare.Slower || !near(d.Change, -0.05) {
-			t.Errorf("after %d rounds: %+v", c.Rounds, d)
-		}
-	})
+	a := &arena{queries: []string{"q"}, qps: func(_ string, head bool, round int) float64 {
+		return map[bool]float64{false: 1000, true: 950}[head] / float64(round*round)
+	}}
+	c, err := a.duel(t, 0)
+	must(t, err)
+	if d := c.Rows[0].Delta(results.QPS); d.Verdict != compare.Slower || !near(d.Change, -0.05) {
+		t.Errorf("after %d rounds: %+v", c.Rounds, d)
+	}
 }
 
 func TestDuelCutShortKeepsWholeRounds(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		a, broke := mixedField(), errors.New("no space left")
-		c, err := compare.Duel(t.Context(), func(ctx context.Context, s compare.Contender, ids []string) (*results.Run, error) {
-			if len(a.turns) == 5 {
-				return nil, broke
+		a, broke := mixedField("same"), errors.New("no space left")
+		duel := compare.Duel{Options: compare.DefaultOptions(), Measure: func(ctx context.Context, ids []string) (compare.Round, error) {
+			if len(a.rounds) == 2 {
+				return compare.Round{}, broke
 			}
-			return a.measure(ctx, s, ids)
-		}, compare.DefaultOptions())
-		if !errors.Is(err, broke) || c.Rounds != 2 || len(c.Base.Runs) != 2 {
+			return a.measure(ctx, ids)
+		}}
+		if c, err := duel.Run(t.Context()); !errors.Is(err, broke) || c.Rounds != 2 || len(c.Base.Runs) != 2 {
 			t.Errorf("got %v after %d rounds", err, c.Rounds)
 		}
 	})
 }
 
 func TestDuelRefusesUnlikePoolsAfterOneRound(t *testing.T) {
-	turns := 0
-	_, err := compare.Duel(t.Context(), func(_ context.Context, s compare.Contender, _ []string) (*results.Run, error) {
-		turns++
-		return side(with(query("q", nil), func(m *results.Measurement) { m.Pool = fmt.Sprint(s) }))[0], nil
-	}, compare.DefaultOptions())
+	a := mixedField("same")
+	a.change = func(m *results.Measurement, _ int) { m.Pool = "another" }
+	_, err := a.duel(t, 0)
 	wantError(t, err, fault.ExitInput, "different pools")
-	if turns != 2 {
-		t.Errorf("it took %d turns", turns)
+	if len(a.rounds) != 1 {
+		t.Errorf("it took %d rounds", len(a.rounds))
 	}
 }
 
 func TestAWrongAnswerEndsADuel(t *testing.T) {
-	rounds := 0
-	c, err := compare.Duel(t.Context(), func(_ context.Context, s compare.Contender, _ []string) (*results.Run, error) {
-		m := query("q", samples{results.QPS: {1000}, results.Mean: {1}, results.P99: {1}, results.PeakRAM: {1}})
-		if s == compare.Head {
-			if rounds++; rounds == 2 {
-				missing("rows of q: 1")(m)
-			}
+	a := mixedField("same")
+	a.change = func(m *results.Measurement, round int) {
+		if round == 2 {
+			missing("rows of q: 1")(m)
 		}
-		return side(m)[0], nil
-	}, compare.DefaultOptions())
+	}
+	c, err := a.duel(t, 0)
 	must(t, err)
 	wantError(t, c.Err(), fault.ExitGate, "1 failed")
 	if c.Rounds != 2 {

@@ -38,7 +38,7 @@ func query(name string, given samples) *results.Measurement {
 		},
 		Status: results.Done, Data: "d1", Pool: "p-" + name, Count: 1000, Metrics: map[results.Metric]results.Spread{},
 	}
-	all := samples{results.QPS: around(1000, 10), results.Mean: around(0.001, 10), results.P99: around(0.005, 10), results.PeakRAM: around(1<<30, 10)}
+	all := samples{results.QPS: around(1000, 10), results.Mean: around(0.001, 10), results.P99: around(0.005, 10), results.PeakRAM: around(1<<30, 10), results.CPU: around(0.001, 10)}
 	maps.Copy(all, given)
 	for metric, values := range all {
 		if values != nil {

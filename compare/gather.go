@@ -46,6 +46,9 @@ func gather(runs []*results.Run, exclude []string) []*item {
 		for _, m := range run.Measurements {
 			if m.Query == "" || !slices.Contains(exclude, m.Query) {
 				itemOf(m.Key).add(origin{m, run})
+				for _, part := range partsOf(m, exclude) {
+					itemOf(part.Key).add(origin{part, run})
+				}
 			}
 		}
 	}
@@ -62,6 +65,14 @@ func gather(runs []*results.Run, exclude []string) []*item {
 		})
 	}
 	return items
+}
+
+// partsOf leaves out the queries of a search, whose latencies are taken at unlike rates.
+func partsOf(m *results.Measurement, exclude []string) []*results.Measurement {
+	if m.Capacity != nil || failureOf(m) != "" {
+		return nil
+	}
+	return slices.DeleteFunc(m.Parts(), func(part *results.Measurement) bool { return slices.Contains(exclude, part.Part) })
 }
 
 func (it *item) add(m origin) {

@@ -33,11 +33,14 @@ type Machine struct {
 	// failures counts the failed measurements, and lastFailure describes one of the last run.
 	failures    int
 	lastFailure string
-	lastRecount recount
+	// lastRecount is where a write last ran for another count or time than before.
+	lastRecount event
+	// lastDrift is the latest step for the worse that the machine's own speed may explain.
+	lastDrift event
 }
 
-// A recount is a run in which a measurement that writes ran for another count or time than before.
-type recount struct {
+// An event is a run in which something changed for a measurement.
+type event struct {
 	run  int
 	name string
 }
@@ -192,11 +195,17 @@ func findChanges(tracks []*track, threshold float64) map[results.Metric]int {
 	between := map[[2]*results.Run][]Difference{}
 	for i, t := range tracks {
 		logs[i].shortest, logs[i].usualJump = shortest[t.Metric], jumps[t.Metric]
-		for _, s := range logs[i].steps(alpha, threshold) {
+		for _, s := range logs[i].withGaps(logs[i].steps(alpha, threshold), threshold) {
 			if t.explainedByWork(s, threshold) {
 				continue
 			}
 			change := t.changePoint(s, logs[i].offset)
+			if t.explainedByMachine(s, threshold) {
+				if run := t.Points[s.at].Run; change.Verdict == Slower && run >= t.machine.lastDrift.run {
+					t.machine.lastDrift = event{run, t.Name}
+				}
+				continue
+			}
 			runs := [2]*results.Run{change.From, change.To}
 			if _, ok := between[runs]; !ok {
 				between[runs] = differences(runs[:1], runs[1:])
@@ -251,6 +260,10 @@ func historyCaveats(h *History) (caveats []results.Caveat) {
 		if m.lastRecount.name != "" {
 			caveats = append(caveats, results.NewCaveat(UnlikeCounts, "A step in writes is not judged where their count changed, as that of %s did in %s.",
 				m.lastRecount.name, runName(m.Runs[m.lastRecount.run])))
+		}
+		if m.lastDrift.name != "" {
+			caveats = append(caveats, results.NewCaveat(MachineDrift, "A step is not judged where the machine's own speed changed with it, as for %s in %s.",
+				m.lastDrift.name, runName(m.Runs[m.lastDrift.run])))
 		}
 		failed += m.failures
 		for _, run := range m.Runs {
@@ -343,6 +356,9 @@ func (h *History) RecentErr(runs int) error {
 		return fault.Gate("%s within the last %s, the first: %s", phrase.Counted(len(found), "regression"), phrase.Counted(runs, "run"), found[0])
 	case last.name != "" && last.run >= len(newest.Runs)-runs:
 		return fault.WithCode(fault.ExitNoVerdict, fmt.Errorf("no verdict on %s: it writes, and its count changed within the last %s", last.name, phrase.Counted(runs, "run")))
+	case newest.lastDrift.name != "" && newest.lastDrift.run >= len(newest.Runs)-runs:
+		return fault.WithCode(fault.ExitNoVerdict, fmt.Errorf("no verdict on %s: it got slower within the last %s, but so did the machine; a duel would decide",
+			newest.lastDrift.name, phrase.Counted(runs, "run")))
 	}
 	return nil
 }

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/benchgraph/benchgraph/internal/phrase"
 	"github.com/benchgraph/benchgraph/results"
 )
@@ -14,34 +16,25 @@ type design struct {
 	confidence float64
 	// looks is how many times the same question may be asked. Each gets an equal share of the false alarms.
 	looks int
-	// interleaved says that the sides took turns, so that their samples form pairs.
-	interleaved bool
+	// paired says that the sides took turns, so that their samples form pairs and share the machine's drift.
+	paired bool
 }
 
 func singleLook() design { return design{confidence: 0.95, looks: 1} }
-
-// chances is how many tests of one figure could raise an alarm.
-func (d design) chances() float64 {
-	if d.interleaved {
-		return 2 * float64(d.looks)
-	}
-	return float64(d.looks)
-}
 
 // A figure is a Delta on its way to a verdict.
 type figure struct {
 	*Delta
 	// offset is added to the values before taking logarithms. It is zero unless a value is.
 	offset float64
-	// test decides. pairs, in a duel, replaces it if it is sharper.
-	test  estimate
-	pairs *estimate
-	files *fileEffect
+	margin float64
+	test   estimate
+	files  *fileEffect
 }
 
 // newFigure fills in the samples and change of d from each side's values by file.
 // It returns nil, with the verdict set, if there is nothing to test.
-func newFigure(d *Delta, base, head [][]float64, interleaved bool) *figure {
+func newFigure(d *Delta, base, head [][]float64, inPairs bool) *figure {
 	d.Base.Values, d.Head.Values, d.P = slices.Concat(base...), slices.Concat(head...), 1
 	f := &figure{Delta: d}
 	all := slices.Concat(d.Base.Values, d.Head.Values)
@@ -49,7 +42,16 @@ func newFigure(d *Delta, base, head [][]float64, interleaved bool) *figure {
 	if slices.Min(all) == 0 {
 		f.offset = max(results.NewSpread(all).Mean, 1e-300)
 	}
-	baseLogs, headLogs := f.logarithms(&d.Base, "base"), f.logarithms(&d.Head, "head")
+	baseLogs, headLogs := f.logarithms(d.Base), f.logarithms(d.Head)
+	inPairs = inPairs && len(baseLogs) == len(headLogs)
+	if inPairs {
+		f.pullInPairs(baseLogs, headLogs)
+	} else {
+		f.pullIn(baseLogs, "of the base")
+		f.pullIn(headLogs, "of the head")
+	}
+	d.Base.Centre = f.centre(d.Base, baseLogs)
+	d.Head.Centre = f.centre(d.Head, headLogs)
 	if len(base) == 0 || len(head) == 0 {
 		d.Verdict = Missing
 		return nil
@@ -65,38 +67,47 @@ func newFigure(d *Delta, base, head [][]float64, interleaved bool) *figure {
 		d.Verdict = NoChange
 		return nil
 	}
-	step := stepOf(slices.Concat(baseLogs, headLogs))
 	f.test = unpaired(baseLogs, headLogs)
-	f.test.step = step
-	if interleaved && len(baseLogs) == len(headLogs) {
-		f.pairs = new(paired(baseLogs, headLogs))
-		f.pairs.step = step
+	if inPairs {
+		f.test = paired(baseLogs, headLogs)
 	}
+	f.test.step = stepOf(slices.Concat(baseLogs, headLogs))
 	f.files = measureFileEffect(regroup(baseLogs, base), regroup(headLogs, head))
 	return f
 }
 
-// logarithms returns the values of a sample as they are tested, and sets its centre.
-func (f *figure) logarithms(s *Sample, side string) []float64 {
-	if len(s.Values) == 0 {
-		return nil
-	}
+// logarithms returns the values of a sample as they are tested.
+func (f *figure) logarithms(s Sample) []float64 {
 	logs := make([]float64, len(s.Values))
 	for i, v := range s.Values {
 		logs[i] = math.Log(v + f.offset)
 	}
-	moved := 0
-	if f.offset == 0 {
-		moved = pullInOutliers(logs)
-	}
-	if moved > 0 {
-		f.addNote(fmt.Sprintf("%s of the %s pulled in", phrase.Counted(moved, "outlier"), side))
-	}
-	spread := results.NewSpread(s.Values)
-	if s.Centre = spread.Mean; f.offset == 0 && spread.Deviation > 0 {
-		s.Centre = math.Exp(results.NewSpread(logs).Mean)
-	}
 	return logs
+}
+
+func (f *figure) pullIn(logs []float64, whose string) {
+	if f.offset != 0 {
+		return
+	}
+	if moved := pullInOutliers(logs); moved > 0 {
+		f.addNote(fmt.Sprintf("%s %s pulled in", phrase.Counted(moved, "outlier"), whose))
+	}
+}
+
+// pullInPairs looks at the ratios, since a spell that slowed both sides of a pair is no outlier.
+func (f *figure) pullInPairs(base, head []float64) {
+	ratios := make([]float64, len(base))
+	floats.SubTo(ratios, head, base)
+	f.pullIn(ratios, "among the pairs")
+	floats.AddTo(head, base, ratios)
+}
+
+// centre is the geometric mean, or the plain one of values that are all alike or include zero.
+func (f *figure) centre(s Sample, logs []float64) float64 {
+	if spread := results.NewSpread(s.Values); f.offset != 0 || spread.Deviation == 0 {
+		return spread.Mean
+	}
+	return math.Exp(results.NewSpread(logs).Mean)
 }
 
 func (d *Delta) addNote(note string) {
@@ -127,13 +138,10 @@ func judge(figures []*figure, options Options, how design) {
 		shareNoise(alike)
 	}
 	for _, family := range byGate {
-		alpha := falseAlarms / how.chances() / float64(len(family))
+		alpha := falseAlarms / float64(how.looks) / float64(len(family))
 		p := make([]float64, len(family))
 		for i, f := range family {
-			if f.pairs != nil && f.pairs.sharperThan(f.test, math.Log1p(options.marginOf(f.Metric))) {
-				f.test = *f.pairs
-			}
-			p[i] = f.test.p() * how.chances()
+			p[i] = f.test.p() * float64(how.looks)
 		}
 		for i, corrected := range holm(p) {
 			family[i].P = corrected
@@ -145,15 +153,11 @@ func judge(figures []*figure, options Options, how design) {
 // shareNoise lets the figures of one metric learn from each other how noisy it is.
 func shareNoise(figures []*figure) {
 	allowForFiles(figures)
-	var tests, pairs []*estimate
+	var tests []*estimate
 	for _, f := range figures {
 		tests = append(tests, &f.test)
-		if f.pairs != nil {
-			pairs = append(pairs, f.pairs)
-		}
 	}
 	moderate(tests)
-	moderate(pairs)
 }
 
 func (f *figure) decide(options Options, confidence, alpha float64) {
@@ -167,7 +171,7 @@ func (f *figure) decide(options Options, confidence, alpha float64) {
 	case large && f.P <= falseAlarms:
 		f.Verdict = direction(f.Metric, f.Head.Centre > f.Base.Centre)
 		f.Fails = f.Gated && f.Verdict == Slower
-	case f.HasInterval && !suspect && -options.marginOf(f.Metric) < f.Low && f.High < options.marginOf(f.Metric):
+	case f.HasInterval && !suspect && -f.margin < f.Low && f.High < f.margin:
 		f.Verdict = NoChange
 	default:
 		f.Verdict, f.RunsNeeded = NotEnoughData, f.runsNeeded(options, confidence, alpha, suspect)
@@ -186,7 +190,7 @@ func (f *figure) runsNeeded(options Options, confidence, alpha float64, suspect 
 	width := math.Abs(f.test.difference)
 	if !suspect {
 		// More runs may well bring a difference that is within the noise back under the threshold.
-		alpha, width = 1-confidence, math.Log1p(options.marginOf(f.Metric))-min(width, math.Log1p(options.Threshold))
+		alpha, width = 1-confidence, math.Log1p(f.margin)-min(width, math.Log1p(options.Threshold))
 	}
 	have := min(len(f.Base.Values), len(f.Head.Values))
 	return max(int(min(f.test.runsFor(alpha, width), most)), have+1)

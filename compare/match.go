@@ -110,7 +110,8 @@ func checkLoad(b *item, counterparts []*item) error {
 // checkFingerprints refuses samples, on one side or across both, that are not of the same data, pool and objective.
 func (p pair) checkFingerprints() error {
 	all := p.done()
-	if a, b, ok := firstUnlike(all, func(m origin) string { return m.Data }); ok {
+	_, _, otherContent := firstUnlike(all, origin.content)
+	if a, b, ok := firstUnlike(all, func(m origin) string { return m.Data }); ok && otherContent {
 		return fault.Input("cannot compare different data: %s ran on graph %s%s and on graph %s%s", a.Name(), a.Data, a.where(), b.Data, b.where())
 	}
 	if a, b, ok := firstUnlike(all, func(m origin) string { return m.Pool }); ok {
@@ -131,6 +132,19 @@ func (p pair) checkFingerprints() error {
 	}
 	return nil
 }
+
+// dataset is the one that the measurement ran on, or an empty one.
+func (m origin) dataset() results.Dataset {
+	for _, d := range m.run.Datasets {
+		if d.Fingerprint == m.Data {
+			return d
+		}
+	}
+	return results.Dataset{}
+}
+
+// content identifies the data apart from its schema, where the result allows that.
+func (m origin) content() string { return cmp.Or(m.dataset().Content, m.Data) }
 
 func (m origin) vendor() string {
 	if target := m.run.TargetOf(m.Key); target != nil {

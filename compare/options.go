@@ -1,11 +1,9 @@
 package compare
 
 import (
-	"cmp"
 	"math"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/phrase"
@@ -18,19 +16,16 @@ type Options struct {
 	Threshold float64
 	// Margin is the change that NoChange rules out. Zero means the metric's own, or twice the threshold if that is more.
 	Margin float64
-	// Gate lists the metrics whose regression fails. Empty means throughput, p99 and peak RAM.
+	// RuleOut is the slowdown in throughput or CPU that a pass must rule out. Zero lets a lack of evidence pass.
+	RuleOut float64
+	// Gate lists the metrics whose regression fails. Empty means throughput, p99, peak RAM and CPU.
 	Gate []results.Metric
 	// Exclude lists queries to leave out, by their bare names.
 	Exclude []string
-
-	// Budget bounds the time of a duel. Zero is no bound but the number of rounds.
-	Budget time.Duration
-	// Round, if set, is told after each round of a duel how many measurements are still undecided.
-	Round func(round, undecided int)
 }
 
 // DefaultOptions returns the options of the command line.
-func DefaultOptions() Options { return Options{Threshold: 0.02} }
+func DefaultOptions() Options { return Options{Threshold: 0.02, RuleOut: 0.2} }
 
 // Validate says whether the options make sense, so that a duel can refuse before it starts a server.
 func (o Options) Validate() error {
@@ -46,13 +41,13 @@ func (o Options) complete() (Options, error) {
 		return o, fault.Input("the margin (%s) must be above the threshold (%s)", phrase.Percent(o.Margin), phrase.Percent(o.Threshold))
 	}
 	if len(o.Gate) == 0 {
-		o.Gate = []results.Metric{results.QPS, results.P99, results.PeakRAM}
+		o.Gate = []results.Metric{results.QPS, results.P99, results.PeakRAM, results.CPU}
+	}
+	if o.RuleOut > 0 {
+		// What counts as no change need not be ruled out.
+		o.RuleOut = max(o.RuleOut, o.Margin, 2*o.Threshold)
 	}
 	return o, nil
-}
-
-func (o Options) marginOf(metric results.Metric) float64 {
-	return cmp.Or(o.Margin, max(metric.Margin(), 2*o.Threshold))
 }
 
 func checkThreshold(threshold float64) error {

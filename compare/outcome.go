@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -48,21 +49,48 @@ func firstAmong(rows []Row, verdicts ...Verdict) Verdict {
 	return ""
 }
 
-// LacksEvidence says that the row keeps the gate from passing, because its sides were not measured alike.
-func (r Row) LacksEvidence() bool {
-	return slices.ContainsFunc(r.Deltas, func(d Delta) bool { return d.LacksEvidence })
+// LacksEvidence says that the row does not fail the gate, but keeps it from passing.
+func (r Row) LacksEvidence() bool { return r.Lack() != "" }
+
+// Lack says why the row lacks evidence and what would decide it, or is empty.
+func (r Row) Lack() string {
+	if !r.Fails() && slices.ContainsFunc(r.Caveats, func(c results.Caveat) bool { return c.Code == CutShort }) {
+		return "one pair took over a third of the budget; raise --budget, or set --query-timeout to find a side that hangs"
+	}
+	if r.State == Unreached {
+		return "it did not fit into the budget; raise --budget"
+	}
+	if i := slices.IndexFunc(r.Deltas, func(d Delta) bool { return d.Lack != "" }); i >= 0 && !r.Fails() {
+		return r.Deltas[i].Lack
+	}
+	return ""
+}
+
+// lack names the first measurement that lacks evidence, and what would decide it.
+func (c *Comparison) lack() string {
+	rows := slices.DeleteFunc(slices.Clone(c.Rows), func(r Row) bool { return !r.LacksEvidence() })
+	switch len(rows) {
+	case 0:
+		return ""
+	case 1:
+		return fmt.Sprintf("no verdict on %s: %s", rows[0].Name, rows[0].Lack())
+	}
+	return fmt.Sprintf("no verdict on %d measurements, the first being %s: %s", len(rows), rows[0].Name, rows[0].Lack())
 }
 
 // Passed says that nothing stops the gate. It does not say that everything was decided; Verdict does.
 func (c *Comparison) Passed() bool { return c.Err() == nil }
 
-// Err returns the error of a gate that failed, which has exit code 1, or that lacks evidence, or nil.
+// Err returns the error of a gate that failed (exit code 1), that lacks a server (3) or evidence (4), or nil.
 func (c *Comparison) Err() error {
 	if slices.ContainsFunc(c.Rows, Row.Fails) {
 		return fault.Gate("the gate failed: %s", c.tally())
 	}
-	if i := slices.IndexFunc(c.Rows, Row.LacksEvidence); i >= 0 {
-		return fault.WithCode(fault.ExitNoVerdict, fmt.Errorf("no verdict on %s: writes are judged only at one count; measure again with --counts-from", c.Rows[i].Name))
+	if i := slices.IndexFunc(c.Rows, func(r Row) bool { return r.State == NotStarted }); i >= 0 {
+		return fmt.Errorf("a server did not start: %s %s", c.Rows[i].Name, c.Rows[i].Reason)
+	}
+	if lack := c.lack(); lack != "" {
+		return fault.WithCode(fault.ExitNoVerdict, errors.New(lack))
 	}
 	return nil
 }
@@ -77,6 +105,10 @@ func (c *Comparison) Headline() string {
 		opening = "Gate failed"
 	case !c.Passed():
 		opening = "No verdict"
+	case c.ruledOut() != "" && verdict == Faster:
+		opening = "Improvement, and no query is " + c.ruledOut()
+	case c.ruledOut() != "":
+		opening = "No query is " + c.ruledOut()
 	case verdict == Faster:
 		opening = "Improvement"
 	case verdict == Unproven:
@@ -96,7 +128,7 @@ func (c *Comparison) tally() string {
 	var parts []string
 	for _, outcome := range []string{
 		"slower", "with more RAM", "failed", "vanished", "without a gated metric", "faster", "with less RAM",
-		"unchanged", "without enough data", "unproven", "not judged", "new", "skipped",
+		"unchanged", "without enough data", "unproven", "not judged", "not reached", "not started", "new", "skipped",
 	} {
 		if n := counts[outcome]; n > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", n, outcome))

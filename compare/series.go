@@ -30,6 +30,8 @@ type reading struct {
 	growsWithWork   bool
 	mean, deviation float64
 	work            float64
+	// speed is the machine's, or zero.
+	speed float32
 	// writes is zero unless the figure depends on how long a pool that writes ran.
 	writes length
 }
@@ -86,6 +88,7 @@ func (d *reducedRun) read(s *subject, m *results.Measurement, metrics []results.
 	for i, metric := range metrics {
 		if spread, ok := m.Metrics[metric]; ok && isUsable(spread.Mean) {
 			r := reading{subject: s, metric: int32(i), growsWithWork: growsWithWork(m, metric), mean: spread.Mean, deviation: spread.Deviation, work: workOf(m)}
+			r.speed = float32(m.Metrics[results.MachineSpeed].Mean)
 			if m.Writes && metric != results.Startup {
 				r.writes = lengthOf(m)
 			}
@@ -117,6 +120,8 @@ type track struct {
 	machine *Machine
 	// work has the amount behind each point, for a metric that grows with it.
 	work []float64
+	// speeds has the machine's speed at each point, or zero.
+	speeds []float32
 	// writes is that of the latest reading, and recounted has the points at which it changed.
 	writes    length
 	recounted []int
@@ -152,11 +157,12 @@ func (t *track) add(run int, r reading) {
 	if r.writes != (length{}) {
 		if t.writes != (length{}) && t.writes != r.writes {
 			t.recounted = append(t.recounted, len(t.Points))
-			t.machine.lastRecount = recount{run, r.key.Name()}
+			t.machine.lastRecount = event{run, r.key.Name()}
 		}
 		t.writes = r.writes
 	}
 	t.Points = append(t.Points, Point{Run: run, Value: r.mean, Deviation: r.deviation})
+	t.speeds = append(t.speeds, r.speed)
 	if r.growsWithWork {
 		t.work = append(t.work, r.work)
 	}

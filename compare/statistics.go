@@ -20,6 +20,8 @@ type estimate struct {
 	variance, df, scale float64
 	// step is the size of the steps that the values come in, or zero.
 	step float64
+	// drift is how much of the difference may be the machine's. No number of samples lessens it.
+	drift float64
 }
 
 // standardError takes the samples to have varied at least as if one had been 2% off,
@@ -34,28 +36,22 @@ func (e estimate) stepError() float64 { return e.step / 2 * math.Sqrt(e.scale) }
 
 // p is the two-sided p-value of the difference.
 func (e estimate) p() float64 {
-	t := e.difference / e.standardError()
-	p := studentTail(t, e.df)
+	size := max(0, math.Abs(e.difference)-e.drift)
+	p := studentTail(size/e.standardError(), e.df)
 	if e.step > 0 {
-		p = max(p, math.Erfc(math.Abs(e.difference)/e.stepError()/math.Sqrt2))
+		p = max(p, math.Erfc(size/e.stepError()/math.Sqrt2))
 	}
 	return p
 }
 
 // halfWidth is half of the interval that misses the true difference with chance alpha.
 func (e estimate) halfWidth(alpha float64) float64 {
-	return max(studentQuantile(alpha, e.df)*e.standardError(), normalQuantile(alpha)*e.stepError())
-}
-
-// sharperThan says which of two estimates of one difference is better at telling it, or the least of interest, from none.
-func (e estimate) sharperThan(other estimate, least float64) bool {
-	e.difference = max(math.Abs(e.difference), least)
-	other.difference = e.difference
-	return e.p() < other.p()
+	return e.drift + max(studentQuantile(alpha, e.df)*e.standardError(), normalQuantile(alpha)*e.stepError())
 }
 
 // runsFor returns the samples a side that bring halfWidth(alpha) down to width, by Guenther's approximation.
 func (e estimate) runsFor(alpha, width float64) float64 {
+	width -= e.drift
 	if width <= 0 {
 		return math.Inf(1)
 	}

@@ -10,8 +10,11 @@ import (
 
 // The caveats of comparisons and histories.
 const (
-	SingleSample   results.CaveatCode = "single-sample"
-	OneFile        results.CaveatCode = "one-file-a-side"
+	SingleSample results.CaveatCode = "single-sample"
+	// CutShort marks a measurement of which a pair took so long that a duel gave it up.
+	CutShort       results.CaveatCode = "cut-short"
+	NoVerdict      results.CaveatCode = "no-verdict"
+	MachineDrift   results.CaveatCode = "machine-drift"
 	GateIncomplete results.CaveatCode = "gate-incomplete"
 	BaseFailed     results.CaveatCode = "base-failed"
 	ResidentHeap   results.CaveatCode = "resident-heap"
@@ -31,6 +34,9 @@ func (c *Comparison) sumUp() {
 	c.Metrics, c.Overall = metricsOf(c.Rows), overall(c.Rows)
 	if slices.ContainsFunc(c.Rows, func(r Row) bool { return r.Verdict() == Unproven }) {
 		c.Caveats = append(c.Caveats, singleSampleCaveat())
+	}
+	if lack := c.lack(); lack != "" {
+		c.Caveats = append(c.Caveats, results.NewCaveat(NoVerdict, "There is %s.", lack))
 	}
 	for _, metric := range c.Options.Gate {
 		c.Caveats = append(c.Caveats, gateCaveats(c.Rows, metric)...)
@@ -52,7 +58,7 @@ func overall(rows []Row) (means []Overall) {
 	for _, metric := range results.Metrics() {
 		var logs []float64
 		for _, r := range rows {
-			if d := r.Delta(metric); d != nil && d.Verdict != NotJudged && d.Base.Centre > 0 && d.Head.Centre > 0 {
+			if d := r.Delta(metric); d != nil && r.Key.Part == "" && d.Verdict != NotJudged && d.Base.Centre > 0 && d.Head.Centre > 0 {
 				logs = append(logs, math.Log(d.Head.Centre/d.Base.Centre))
 			}
 		}
@@ -67,9 +73,9 @@ func overall(rows []Row) (means []Overall) {
 func gateCaveats(rows []Row, metric results.Metric) (caveats []results.Caveat) {
 	var unjudged []Row
 	for _, r := range rows {
-		applies := r.State == Compared && (r.Key.Mode == "") == (metric == results.ImportTime)
-		if metric == results.MaxRate && r.Delta(metric) == nil {
-			continue // only a search has one
+		applies := r.State == Compared && r.Key.Part == "" && (r.Key.Mode == "") == (metric == results.ImportTime)
+		if (metric == results.MaxRate || metric == results.Typical) && r.Delta(metric) == nil {
+			continue // only a search has the one, and only slices the other
 		}
 		if d := r.Delta(metric); applies && (d == nil || d.Verdict == NotJudged || d.Verdict == Missing && !d.Fails) {
 			unjudged = append(unjudged, r)

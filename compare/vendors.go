@@ -137,9 +137,9 @@ func (t *vendorTable) addColumn(vendor int, pairs []pair, options Options) {
 	for i, p := range pairs {
 		for j := range rows[i].Deltas {
 			d := &rows[i].Deltas[j]
-			d.Gated, d.Fails, d.LacksEvidence = false, false, false
+			d.Gated, d.Fails, d.Lack = false, false, ""
 		}
-		if p.head == nil {
+		if p.head == nil || p.key().Part != "" {
 			continue
 		}
 		cell := VendorCell{Caveats: p.head.caveats}

@@ -28,3 +28,6 @@ func AddCaveats(list *[]Caveat, more ...Caveat) {
 		}
 	}
 }
+
+// NotStarted marks a measurement that failed because its server did not start, which says nothing about speed.
+const NotStarted CaveatCode = "not-started"

@@ -29,9 +29,18 @@ func ReadAllMeans[T any](paths []string, reduce func(*Run) T) ([]T, error) {
 	return readAll(paths, toMeans, reduce)
 }
 
-// ReadSides is ReadAllMetrics with the runs of each path kept apart.
+// ReadSides is ReadAllMetrics with the runs of each path kept apart. A side with a mix is read whole, for its Parts.
 func ReadSides(paths ...string) ([][]*Run, error) {
-	return inParallel(paths, func(path string) ([]*Run, error) { return ReadAllMetrics(path) })
+	hasMix := func(run *Run) bool {
+		return slices.ContainsFunc(run.Measurements, func(m *Measurement) bool { return m.Mix != nil })
+	}
+	return inParallel(paths, func(path string) ([]*Run, error) {
+		runs, err := ReadAllMetrics(path)
+		if slices.ContainsFunc(runs, hasMix) {
+			return ReadAll(path)
+		}
+		return runs, err
+	})
 }
 
 // Files returns the paths with each directory replaced by the files in it that ReadAll would open.

@@ -19,6 +19,9 @@ func (k Key) Name() string {
 	if len(k.Mix) > 0 {
 		parts = append(parts, string(k.Mode), joinNumbers(k.Mix, " "))
 	}
+	if k.Part != "" {
+		parts = append(parts, "query="+k.Part)
+	}
 	if k.Rate != (Rate{}) {
 		parts = append(parts, "rate="+rateName(k.Rate))
 	}
@@ -86,7 +89,7 @@ func (k Key) ID() string {
 	}
 	for _, text := range [...]string{
 		k.Dataset, k.Variant, k.Group, k.Query, string(k.Mode), joinNumbers(k.Mix, "_"), strconv.Itoa(k.Workers),
-		rateName(k.Rate), k.WarmUp, string(k.StorageMode), strconv.FormatBool(k.Authorized),
+		rateName(k.Rate), k.WarmUp, string(k.StorageMode), strconv.FormatBool(k.Authorized), k.Part,
 	} {
 		field(text)
 	}

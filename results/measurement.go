@@ -36,6 +36,8 @@ type Key struct {
 	Authorized bool `json:"authorized,omitempty"`
 	// Variables are the workload variables that were set and any other setting that a sweep varies.
 	Variables map[string]string `json:"variables,omitempty"`
+	// Part names one query of a mix. Only the measurements that Parts returns have it.
+	Part string `json:"-"`
 }
 
 // A Status says how a measurement ended.
@@ -105,6 +107,10 @@ type Repetition struct {
 	Usage *Usage `json:"usage,omitempty"`
 	// MaxRate is what a capacity search found. Load is then its confirming step.
 	MaxRate *float64 `json:"max_rate,omitempty"`
+	// Typical is the throughput in the middle half of the slices, if a duel ran the pool in slices.
+	Typical float64 `json:"typical,omitempty"`
+	// MachineSpeed is how fast the machine did a fixed piece of work, times the share that other programs left. Zero is unknown.
+	MachineSpeed float64 `json:"machine_speed,omitempty"`
 	// Error says why this repetition does not count. It adds nothing to Metrics.
 	Error string `json:"error,omitempty"`
 }

@@ -35,10 +35,14 @@ const (
 	MaxRate Metric = "max-rate"
 	// Duration is the mean time that a worker was busy. It grows with the count.
 	Duration Metric = "duration"
-	// Parsing, Planning and Execution are the mean times that Memgraph reports for a query.
+	// Parsing, Planning and Execution are the mean times that Memgraph reports for a query. FalkorDB's Execution covers all three.
 	Parsing   Metric = "parsing"
 	Planning  Metric = "planning"
 	Execution Metric = "execution"
+	// Typical is the throughput in the middle half of a duel's slices, which leaves out the machine's and the server's stalls.
+	Typical Metric = "typical"
+	// MachineSpeed is a figure of the machine, by which other figures are judged. It is not among Metrics.
+	MachineSpeed Metric = "machine"
 	// ImportTime belongs to a dataset, not to a measurement.
 	ImportTime Metric = "import"
 )
@@ -56,25 +60,26 @@ type metricInfo struct {
 // metricTable is in the order that reports show.
 var metricTable = []metricInfo{
 	{metric: QPS, label: "throughput", alias: "throughput", unit: PerSecond, higherIsBetter: true, margin: 0.05},
+	{metric: Typical, label: "typical throughput", short: "typical", unit: PerSecond, higherIsBetter: true, margin: 0.05},
 	{metric: MaxRate, label: "highest rate", unit: PerSecond, higherIsBetter: true, margin: 0.05},
-	{metric: Min, unit: Seconds, margin: 0.05},
-	{metric: Mean, unit: Seconds, margin: 0.05},
-	{metric: P50, alias: "median", unit: Seconds, margin: 0.05},
-	{metric: P75, unit: Seconds, margin: 0.05},
-	{metric: P90, unit: Seconds, margin: 0.05},
-	{metric: P95, unit: Seconds, margin: 0.05},
-	{metric: P99, unit: Seconds, margin: 0.05},
-	{metric: P999, alias: "p999", unit: Seconds, margin: 0.05},
-	{metric: Max, unit: Seconds, margin: 0.05},
-	{metric: ErrorRate, unit: Fraction, margin: 0.05},
-	{metric: PeakRAM, label: "peak RAM", short: "RAM", alias: "memory", unit: Bytes, margin: 0.05},
-	{metric: CPU, label: "CPU per query", short: "CPU", unit: Seconds, margin: 0.05},
-	{metric: Startup, label: "start-up time", short: "start-up", unit: Seconds, margin: 0.05},
-	{metric: ImportTime, label: "import time", short: "import", unit: Seconds, margin: 0.05},
+	{metric: Min, unit: Seconds, margin: 0.1},
+	{metric: Mean, unit: Seconds, margin: 0.1},
+	{metric: P50, alias: "median", unit: Seconds, margin: 0.1},
+	{metric: P75, unit: Seconds, margin: 0.1},
+	{metric: P90, unit: Seconds, margin: 0.15},
+	{metric: P95, unit: Seconds, margin: 0.25},
+	{metric: P99, unit: Seconds, margin: 0.5},
+	{metric: P999, alias: "p999", unit: Seconds, margin: 1},
+	{metric: Max, unit: Seconds, margin: 1},
+	{metric: ErrorRate, unit: Fraction, margin: 0.25},
+	{metric: PeakRAM, label: "peak RAM", short: "RAM", alias: "memory", unit: Bytes, margin: 0.1},
+	{metric: CPU, label: "CPU per query", short: "CPU", unit: Seconds, margin: 0.1},
+	{metric: Startup, label: "start-up time", short: "start-up", unit: Seconds, margin: 0.25},
+	{metric: ImportTime, label: "import time", short: "import", unit: Seconds, margin: 0.25},
 	{metric: Duration, unit: Seconds, margin: 0.05},
-	{metric: Parsing, label: "parsing time", unit: Seconds, margin: 0.05},
-	{metric: Planning, label: "planning time", unit: Seconds, margin: 0.05},
-	{metric: Execution, label: "execution time", unit: Seconds, margin: 0.05},
+	{metric: Parsing, label: "parsing time", unit: Seconds, margin: 0.1},
+	{metric: Planning, label: "planning time", unit: Seconds, margin: 0.1},
+	{metric: Execution, label: "execution time", unit: Seconds, margin: 0.1},
 }
 
 // info is empty for a metric that this release does not know, such as one in a newer file.

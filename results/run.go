@@ -106,6 +106,9 @@ type Dataset struct {
 	Variant     string      `json:"variant"`
 	// Fingerprint is the same for the same graph on every vendor.
 	Fingerprint string `json:"fingerprint"`
+	// Content is the same for the same data under any Schema, which lists the declared indexes and constraints.
+	Content string   `json:"content,omitempty"`
+	Schema  []string `json:"schema,omitempty"`
 	Import
 	// LoadedRAM is the resident memory after a restart on the graph. Zero means unknown.
 	LoadedRAM int64 `json:"loaded_ram,omitempty"`

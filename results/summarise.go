@@ -10,9 +10,17 @@ import (
 
 // Summarise derives Metrics from the repetitions that count, and from Capacity.
 func (m *Measurement) Summarise() {
-	values := map[Metric][]float64{}
+	var samples []map[Metric]float64
 	for _, r := range m.Counted() {
-		for metric, value := range Measure(r) {
+		samples = append(samples, Measure(r))
+	}
+	m.summarise(samples)
+}
+
+func (m *Measurement) summarise(samples []map[Metric]float64) {
+	values := map[Metric][]float64{}
+	for _, sample := range samples {
+		for metric, value := range sample {
 			values[metric] = append(values[metric], value)
 		}
 	}
@@ -28,6 +36,32 @@ func (m *Measurement) Summarise() {
 	for metric, v := range values {
 		m.Metrics[metric] = NewSpread(v)
 	}
+}
+
+// Parts returns a measurement for each query of a mix, with its latencies as Metrics. It needs the repetitions.
+func (m *Measurement) Parts() (parts []*Measurement) {
+	samples := map[string][]map[Metric]float64{}
+	for _, r := range m.Counted() {
+		for _, q := range r.Load.Queries {
+			if q.Successes == 0 {
+				continue
+			}
+			sample := MeasureTally(q.Tally, 0)
+			if r.MachineSpeed > 0 {
+				sample[MachineSpeed] = r.MachineSpeed
+			}
+			samples[q.Name] = append(samples[q.Name], sample)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(samples)) {
+		part := *m
+		part.Part = name
+		part.Repetitions = nil
+		part.Caveats = nil
+		part.summarise(samples[name])
+		parts = append(parts, &part)
+	}
+	return parts
 }
 
 // Counted returns the repetitions that the metrics come from.
@@ -74,11 +108,14 @@ func Measure(r Repetition) map[Metric]float64 {
 	if r.MaxRate != nil {
 		metrics[MaxRate] = *r.MaxRate
 	}
+	known(Typical, r.Typical)
+	known(MachineSpeed, r.MachineSpeed)
 	known(Startup, r.StartupSeconds)
 	known(Duration, r.Load.BusySeconds)
 	known(Parsing, r.Load.Metadata["parsing_time"].Average)
 	known(Planning, r.Load.Metadata["planning_time"].Average)
 	known(Execution, r.Load.Metadata["plan_execution_time"].Average)
+	known(Execution, r.Load.Metadata["internal_execution_time"].Average)
 	if r.Usage != nil {
 		known(PeakRAM, float64(r.Usage.PeakRAM))
 		if r.Load.Successes > 0 {

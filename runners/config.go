@@ -94,7 +94,7 @@ func oneOf[T ~string](what string, value T, known ...T) error {
 }
 
 func (c Config) checkNumbers() error {
-	if _, err := c.fixedPort(); err != nil {
+	if _, err := c.FixedPort(); err != nil {
 		return err
 	}
 	if c.DatabaseWorkers < 0 || !(c.CPULimit >= 0) || c.MemoryLimit < 0 {

@@ -22,6 +22,12 @@ const (
 
 var errSilent = errors.New("it listened, but neither answered nor worked")
 
+// A StartError says that a server did not become ready.
+type StartError struct{ Err error }
+
+func (e StartError) Error() string { return e.Err.Error() }
+func (e StartError) Unwrap() error { return e.Err }
+
 func (r *Runner) startTimeout(dataBytes int64) time.Duration {
 	return cmp.Or(r.site.StartTimeout, defaultStartTimeout+time.Duration(dataBytes/slowRecovery)*time.Second)
 }
@@ -34,7 +40,7 @@ func (r *Runner) launchEmpty(ctx context.Context, importing bool) (*Server, erro
 // a server that is stuck, or whose free port another program took first.
 func (r *Runner) launch(ctx context.Context, l Launch, fill func(home string) error) (*Server, error) {
 	s, err := r.launchOnce(ctx, l, fill, true)
-	fixed, _ := r.site.fixedPort()
+	fixed, _ := r.site.FixedPort()
 	if errors.Is(err, errSilent) {
 		r.warn(results.NewCaveat(ServerReplaced, "A server listened but did not answer as it started, and was replaced by a new one."))
 	} else if fixed != 0 || !errors.Is(err, errPortTaken) {
@@ -55,7 +61,7 @@ func (r *Runner) launchOnce(ctx context.Context, l Launch, fill func(home string
 		err = s.start(ctx, l, giveUpIfSilent)
 	}
 	if err != nil {
-		return nil, errors.Join(WithDiskState(err, r.site.Cache), s.Stop())
+		return nil, StartError{errors.Join(WithDiskState(err, r.site.Cache), s.Stop())}
 	}
 	return s, nil
 }
@@ -100,7 +106,7 @@ func (s *Server) start(ctx context.Context, l Launch, giveUpIfSilent bool) (err 
 }
 
 func (r *Runner) choosePort() (int, error) {
-	switch port, _ := r.site.fixedPort(); {
+	switch port, _ := r.site.FixedPort(); {
 	case port != 0:
 		return port, checkPort(port)
 	case r.site.Contained():

@@ -3,6 +3,7 @@ package runners
 import (
 	"fmt"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/benchgraph/benchgraph/results"
@@ -17,6 +18,9 @@ type gauge interface {
 	// resetPeak restarts the high-water mark of resident memory, and says whether it could.
 	resetPeak() bool
 	compilerCPU() (cpu time.Duration, known bool)
+	// signal and confine do nothing where the process cannot be seen or moved.
+	signal(syscall.Signal)
+	confine(cpus []int) (release func())
 }
 
 // A reading has the processor time so far, the resident memory and its high-water mark.
@@ -28,6 +32,8 @@ type reading struct {
 // sampledOnly is the part of a gauge that sees neither a high-water mark nor threads.
 type sampledOnly struct{}
 
+func (sampledOnly) signal(syscall.Signal)              {}
+func (sampledOnly) confine([]int) func()               { return func() {} }
 func (sampledOnly) resetPeak() bool                    { return false }
 func (sampledOnly) compilerCPU() (time.Duration, bool) { return 0, false }
 

@@ -99,7 +99,7 @@ func (v Vendors) resolveExternal(c Config) (Config, error) {
 		if c.Vendor != "" {
 			vendor = v.Named(c.Vendor)
 		}
-		port, _ := c.fixedPort()
+		port, _ := c.FixedPort()
 		c.Endpoint.URI = vendor.Schemes()[0] + "://" + net.JoinHostPort(cmp.Or(c.Host, Loopback), strconv.Itoa(cmp.Or(port, vendor.Port())))
 	}
 	if address, err := url.Parse(c.Endpoint.URI); err == nil && address.User != nil {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/benchgraph/benchgraph/internal/database"
@@ -144,6 +145,25 @@ func (s *Server) CompilerCPU() (cpu time.Duration, known bool) {
 		return 0, false
 	}
 	return s.gauge.compilerCPU()
+}
+
+// Pause stops or continues the process of a server of ours, so that its background work waits with it.
+func (s *Server) Pause(paused bool) {
+	switch {
+	case s.gauge == nil:
+	case paused:
+		s.gauge.signal(syscall.SIGSTOP)
+	default:
+		s.gauge.signal(syscall.SIGCONT)
+	}
+}
+
+// Confine keeps a server of ours on some processors until release, where the system allows that.
+func (s *Server) Confine(cpus []int) (release func()) {
+	if s.gauge == nil || len(cpus) == 0 {
+		return func() {}
+	}
+	return s.gauge.confine(cpus)
 }
 
 // Tidy makes a server of ours free the garbage of rolled-back transactions, if its vendor can.

@@ -14,8 +14,8 @@ import (
 // portSetting fixes the Bolt port of any vendor, as it does in mgbench.
 const portSetting = "bolt-port"
 
-// fixedPort returns the port that the user asked for, or zero.
-func (c Config) fixedPort() (int, error) {
+// FixedPort returns the port that the user asked for, or zero.
+func (c Config) FixedPort() (int, error) {
 	for key, value := range c.Settings {
 		if Dashed(key) != portSetting {
 			continue

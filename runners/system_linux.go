@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/benchgraph/benchgraph/internal/affinity"
 	"github.com/benchgraph/benchgraph/internal/fault"
 )
 
@@ -24,16 +25,13 @@ func startOn(cpus []int, cmd *exec.Cmd) error {
 	// A child inherits the processors of the thread that starts it.
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
-	var before, want, got unix.CPUSet
+	var before, got unix.CPUSet
 	if err := unix.SchedGetaffinity(0, &before); err != nil {
 		return err
 	}
 	defer func() { _ = unix.SchedSetaffinity(0, &before) }()
-	for _, cpu := range cpus {
-		want.Set(cpu)
-	}
 	// The kernel drops unknown processors silently.
-	if unix.SchedSetaffinity(0, &want) != nil || unix.SchedGetaffinity(0, &got) != nil || got.Count() != len(cpus) {
+	if unix.SchedSetaffinity(0, affinity.Set(cpus)) != nil || unix.SchedGetaffinity(0, &got) != nil || got.Count() != len(cpus) {
 		return fault.Input("--server-cpus: this machine does not offer all of the processors %v", cpus)
 	}
 	return cmd.Start()
@@ -74,6 +72,13 @@ func statusBytes(status []byte, field string) (size int64) {
 	_, rest, _ := bytes.Cut(status, []byte(field))
 	_, _ = fmt.Sscan(string(rest), &size)
 	return size << 10
+}
+
+func (g *processGauge) signal(s unix.Signal) { _ = unix.Kill(g.pid, s) }
+
+func (g *processGauge) confine(cpus []int) func() {
+	release, _ := affinity.Confine(g.pid, cpus)
+	return release
 }
 
 func (g *processGauge) resetPeak() bool {

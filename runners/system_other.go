@@ -4,6 +4,7 @@ package runners
 
 import (
 	"os/exec"
+	"syscall"
 	"time"
 
 	psprocess "github.com/shirou/gopsutil/v4/process"
@@ -33,3 +34,5 @@ func (g processGauge) read() (reading, error) {
 	}
 	return reading{cpu: time.Duration((times.User + times.System) * float64(time.Second)), ram: int64(memory.RSS)}, nil
 }
+
+func (g processGauge) signal(s syscall.Signal) { _ = g.process.SendSignal(s) }

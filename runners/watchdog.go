@@ -24,7 +24,8 @@ func AfterKill(program ...string) (*Watchdog, error) { return newWatchdog(`exec 
 func newGroup() (*Watchdog, error) { return newWatchdog("kill -KILL 0") }
 
 func newWatchdog(script string, args ...string) (*Watchdog, error) {
-	shell := exec.Command("/bin/sh", append([]string{"-c", "read _; " + script, "sh"}, args...)...)
+	// The kernel hangs up on a group that is orphaned while a member is paused, as a server in a duel is.
+	shell := exec.Command("/bin/sh", append([]string{"-c", "trap '' HUP; read _; " + script, "sh"}, args...)...)
 	shell.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	pipe, err := shell.StdinPipe()
 	if err != nil {

@@ -84,6 +84,7 @@ func (s *settings) needs(group []cliargs.Setting, holds bool, condition string) 
 func (s *settings) completeMethod() error {
 	m := &s.Method
 	m.Authorization = !s.noAuthorization
+	m.CPUsGiven = s.serverCPUs.Given || s.clientCPUs.Given
 	return firstBroken([]rule{
 		{m.Count > 0 && len(s.Mixed)+len(s.Realistic) > 0, "--query-count: a mix has its own count, the first of its numbers"},
 		{m.Count > 0 && m.Load.Duration > 0, "--query-count: give a count or --time-depended-execution, not both"},
@@ -115,7 +116,7 @@ func (s *settings) completeTarget() (err error) {
 		return err
 	}
 	if external {
-		err = load.CheckEndpoint(c.Endpoint)
+		err = load.CheckEndpoint(c.Endpoint, s.Method.Load)
 		c.CPUs, s.Method.Load.CPUs = s.serverCPUs.CPUs, s.clientCPUs.CPUs
 	} else {
 		c.Endpoint = database.Endpoint{}

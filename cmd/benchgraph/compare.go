@@ -14,7 +14,7 @@ import (
 func compareCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "compare",
-		Usage:     "say whether HEAD is slower than BASE, and exit with 1 if it is",
+		Usage:     "say whether HEAD is slower than BASE, and exit with 1 if it is, or with 4 if that cannot be told",
 		ArgsUsage: "BASE HEAD",
 		Description: "Each side is a result file or a directory of them, benchgraph's or mgbench's.\n" +
 			"Repetitions and repeated files are the samples; take 10 a side.",
@@ -65,13 +65,17 @@ func runCompare(c *cli.Context) error {
 func verdictFlags() []cli.Flag {
 	return []cli.Flag{
 		thresholdFlag(),
-		&cli.StringFlag{Name: "margin", Usage: "say \"no change\" when a change of this `SIZE` is ruled out", DefaultText: "5%, or twice the threshold"},
-		&cli.StringSliceFlag{Name: "gate", Usage: "fail on a regression of these `METRICS`, separated by commas", DefaultText: "qps,p99,ram"},
+		&cli.StringFlag{Name: "margin", Usage: "say \"no change\" when a change of this `SIZE` is ruled out", DefaultText: "by metric: 5% for throughput"},
+		&cli.StringFlag{Name: "rule-out", Usage: "exit with 4 unless a slowdown of this `SIZE` in throughput or CPU is ruled out; 0 lets that pass", Value: results.Fraction.Format(compare.DefaultOptions().RuleOut)},
+		&cli.StringSliceFlag{Name: "gate", Usage: "fail on a regression of these `METRICS`, separated by commas", DefaultText: "qps,p99,ram,cpu"},
 	}
 }
 
 func verdictOptions(c *cli.Context) (options compare.Options, err error) {
 	if options.Threshold, err = sizeOf(c, "threshold"); err != nil {
+		return options, err
+	}
+	if options.RuleOut, err = sizeOf(c, "rule-out"); err != nil {
 		return options, err
 	}
 	if c.IsSet("margin") {

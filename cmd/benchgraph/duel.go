@@ -25,7 +25,7 @@ import (
 type duelFlags struct {
 	base, head, save string
 	budget           time.Duration
-	bisect           bool
+	bisect, dryRun   bool
 }
 
 func duelCommand() *cli.Command {
@@ -37,19 +37,24 @@ func duelCommand() *cli.Command {
 		Name:      "duel",
 		Usage:     "let two builds or settings take turns until it is clear whether the second is slower",
 		ArgsUsage: "WORKLOAD/VARIANT/GROUP/QUERY...",
-		Description: `A side is a binary, an image, a release or KEY=VALUE settings, or several of these in one quoted string.
+		Description: `A side is a binary, an image, a release, KEY=VALUE settings, var.NAME=VALUE or query=NAME, or several of these in one quoted string.
 
 benchgraph duel --base old/memgraph --head build/memgraph 'social/small/match/*'
-benchgraph duel --vendor-binary build/memgraph --base '' --head 'bolt-num-workers=1' social/small/match`,
+benchgraph duel --vendor-binary build/memgraph --base '' --head 'bolt-num-workers=1' social/small/match
+benchgraph duel --customer-workloads shop.yaml --base query=search --head query=search_rewritten`,
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{Category: category, Name: "base", Destination: &f.base, Usage: "the `SIDE` to compare against"},
 			&cli.StringFlag{Category: category, Name: "head", Destination: &f.head, Usage: "the `SIDE` under test"},
-			&cli.DurationFlag{Category: category, Name: "budget", Destination: &f.budget, Value: 30 * time.Minute, Usage: "start no round that would end after this `TIME`"},
+			&cli.DurationFlag{Category: category, Name: "budget", Destination: &f.budget, DefaultText: "5m, or 20m on a JVM, or what the selection needs", Usage: "size the windows for this `TIME`, and end within it"},
+			&cli.BoolFlag{Category: category, Name: "dry-run", Destination: &f.dryRun, Usage: "show the schedule, and start nothing"},
 			&cli.BoolFlag{Category: category, Name: "bisect", Destination: &f.bisect, Usage: "for git bisect run: exit 125, to skip the commit, when there is no verdict"},
 			&cli.StringFlag{Category: category, Name: "save", Destination: &f.save, TakesFile: true, Usage: "keep the results of both sides in `DIR` (default: benchgraph-results)"},
 		}, verdictFlags(), outputFlags(), cliargs.Flags(declared)),
 		Action: withRequest(declared, func(r *request) error {
 			comparison, err := f.duel(r)
+			if f.dryRun {
+				return err
+			}
 			if f.bisect {
 				return bisectVerdict(comparison, err)
 			}
@@ -81,11 +86,7 @@ func (f *duelFlags) duel(r *request) (comparison *compare.Comparison, err error)
 	if !r.IsSet("base") || !r.IsSet("head") {
 		return nil, fault.Input("a duel needs --base and --head")
 	}
-	r.selectOrShowcase()
-	r.plan.Targets = []plan.Target{
-		{Name: compare.Base.String(), Settings: sideSettings(f.base)}, {Name: compare.Head.String(), Settings: sideSettings(f.head)},
-	}
-	cases, err := r.cases()
+	schedule, err := f.schedule(r)
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +98,9 @@ func (f *duelFlags) duel(r *request) (comparison *compare.Comparison, err error)
 	if err != nil {
 		return nil, err
 	}
-	verdicts.Budget = f.budget
+	if f.dryRun {
+		return nil, writeSchedule(r.App.Writer, schedule)
+	}
 	dir, err := saving.ResultDir(f.save)
 	if err != nil {
 		return nil, err
@@ -110,7 +113,7 @@ func (f *duelFlags) duel(r *request) (comparison *compare.Comparison, err error)
 			}
 			return writers[side.ID].Write(side)
 		}
-		comparison, err = bench.Duel(ctx, cases, options, verdicts)
+		comparison, err = bench.Duel(ctx, schedule, options, verdicts)
 		if len(writers) > 0 {
 			options.Progress.Note("Saved both sides in %s", dir)
 		}
@@ -122,15 +125,33 @@ func (f *duelFlags) duel(r *request) (comparison *compare.Comparison, err error)
 	return comparison, err
 }
 
+func (f *duelFlags) schedule(r *request) (*bench.Schedule, error) {
+	r.selectOrShowcase()
+	base, baseQuery := sideSettings(f.base)
+	head, headQuery := sideSettings(f.head)
+	if (baseQuery == "") != (headQuery == "") {
+		return nil, fault.Input("give query=NAME on both sides, or on neither")
+	}
+	r.plan.Targets = []plan.Target{{Name: compare.Base, Settings: base}, {Name: compare.Head, Settings: head}}
+	cases, err := r.cases()
+	if err == nil && baseQuery != "" {
+		cases, err = bench.AsRewrite(cases, baseQuery, headQuery)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return bench.NewSchedule(cases, f.budget)
+}
+
 var releaseNumber = regexp.MustCompile(`^\d+\.\d+`)
 
-// sideSettings tells binaries, images, releases and settings apart by their form.
-func sideSettings(side string) plan.Settings {
+// sideSettings tells binaries, images, releases, settings and a query apart by their form.
+func sideSettings(side string) (settings plan.Settings, query string) {
 	words := strings.Fields(side)
 	if _, err := os.Stat(side); err == nil {
 		words = []string{side}
 	}
-	settings := plan.Settings{}
+	settings = plan.Settings{}
 	for _, word := range words {
 		_, missing := os.Stat(word)
 		name, value, isSetting := strings.Cut(word, "=")
@@ -141,10 +162,14 @@ func sideSettings(side string) plan.Settings {
 			name, value = "vendor-version", word
 		case !isSetting:
 			name, value = "vendor-image", word
+		case name == "query":
+			query = value
+			continue
+		case strings.HasPrefix(name, "var."):
 		case len(named(schema().Target, true, name)) == 0:
 			name = "vendor-specific." + name
 		}
 		settings[name] = plan.One(value)
 	}
-	return settings
+	return settings, query
 }

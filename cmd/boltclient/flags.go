@@ -98,7 +98,7 @@ func configure(c *cli.Context) (cfg config, err error) {
 		return cfg, fault.Input("--hdr-log needs a file: standard output holds the summaries")
 	}
 	cfg.options.IntervalHistograms = cfg.options.IntervalHistograms || cfg.hdrLog != ""
-	return cfg, cmp.Or(load.CheckEndpoint(cfg.endpoint), cfg.options.Validate(), checkOutputs(c))
+	return cfg, cmp.Or(load.CheckEndpoint(cfg.endpoint, cfg.options), cfg.options.Validate(), checkOutputs(c))
 }
 
 func (cfg *config) completeEndpoint(c *cli.Context) error {

@@ -1,6 +1,6 @@
 # Copy to .github/workflows/. It builds a pull request and the commit that it started from,
-# lets them take turns on one machine, and fails on a regression. Require the check "gate".
-# Limit the runner's group to this workflow on the default branch: see docs/ci.md.
+# lets them take turns on one hosted runner, and fails on a regression or without a verdict.
+# Require the check "gate".
 name: Benchmark gate
 
 on:
@@ -18,13 +18,13 @@ env:
   # Your own build: a command to run in a checkout, and the server that it leaves there.
   BUILD_COMMAND: ./build.sh
   SERVER: build/memgraph
-  SELECTOR: social/small/match/*
+  SELECTOR: social/small
 
 jobs:
   duel:
-    # A fork's code must not run on your own machine.
+    # This event has the default branch's rights, so a fork's code must not run under it.
     if: github.event.pull_request.head.repo.full_name == github.repository
-    runs-on: [self-hosted, linux]
+    runs-on: ubuntu-latest
     timeout-minutes: 180
     defaults:
       run:
@@ -66,8 +66,7 @@ jobs:
       - name: Duel
         run: |
           mkdir -p "$RUNNER_TEMP/duel"
-          benchgraph duel --base "base/$SERVER" --head "head/$SERVER" --num-workers-for-benchmark 6 \
-            --single-threaded-runtime-sec 5 --budget 45m --save "$RUNNER_TEMP/duel" \
+          benchgraph duel --base "base/$SERVER" --head "head/$SERVER" --budget 10m --save "$RUNNER_TEMP/duel" \
             -o - -o "$RUNNER_TEMP/duel/verdict.md" -o "$RUNNER_TEMP/duel/verdict.html" "$SELECTOR"
 
       - name: Write the job summary

@@ -83,3 +83,14 @@ func shorten(s string, at int) string {
 	}
 	return part
 }
+
+// Explained is Err with the report in its text, for a caller that prints no report.
+func (r *Report) Explained() error {
+	err := r.Err()
+	if err == nil {
+		return nil
+	}
+	var text strings.Builder
+	_ = r.Write(&text)
+	return fmt.Errorf("%w\n%s", err, strings.TrimSpace(text.String()))
+}

@@ -85,6 +85,10 @@ type Difference struct {
 // compareTables returns the first difference, if any. proven is false when
 // rows differ that might both be right, because the choices were too many to list.
 func compareTables(want, got *Table, within tolerance) (d *Difference, proven bool) {
+	// ArcadeDB names the columns of a result only when it has a row.
+	if len(want.Rows)+len(got.Rows) == 0 && (len(want.Columns) == 0 || len(got.Columns) == 0) {
+		return nil, true
+	}
 	if len(want.Columns) != len(got.Columns) {
 		return &Difference{Problem: fmt.Sprintf("columns %q against %q", want.Columns, got.Columns)}, true
 	}

@@ -78,6 +78,8 @@ type Method struct {
 	WarmUpLimit time.Duration
 	Restart     Restart
 	Repeat      int
+	// CPUsGiven says that the user chose the processors of the server or the client.
+	CPUsGiven bool
 	// Track keeps the server's RAM and CPU over time.
 	Track             bool
 	ParallelExecution bool

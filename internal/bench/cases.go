@@ -32,6 +32,8 @@ type Case struct {
 	query   *workloads.Query
 	fillers []*workloads.Query
 	mix     querygen.Mix
+	// rewrite names the two texts that a duel compares, if this is one of them.
+	rewrite string
 }
 
 // An Agenda collects the cases of a run. Its zero value is empty.
@@ -233,6 +235,10 @@ func (c *Case) refuseWrites() error {
 		}
 	}
 	return nil
+}
+
+func (c *Case) mayWrite() bool {
+	return slices.ContainsFunc(c.queries(), func(q *workloads.Query) bool { return q.Writes })
 }
 
 func (c *Case) queries() []*workloads.Query {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -25,9 +26,9 @@ const (
 )
 
 // sizePools gives every pool a count, except those that are cheaper to calibrate after their own warm-up.
-func (st *stage) sizePools(ctx context.Context) error {
-	jit := st.live.runner.Traits().JIT
-	for _, m := range st.pending() {
+func (st *stage) sizePools(ctx context.Context, measurements ...*measurement) error {
+	for _, m := range measurements {
+		jit := st.live.runner.Traits().JIT
 		if _, whole, _ := st.live.rehearsal(m.pool); st.size(m) || whole && jit && m.Method.WarmUp.settles() {
 			continue
 		}
@@ -43,7 +44,7 @@ func (st *stage) sizePools(ctx context.Context) error {
 			err = st.calibrate(ctx, m)
 		}
 		if err != nil {
-			m.end(results.Failed, "calibrating the count: "+err.Error())
+			m.fail(fmt.Errorf("calibrating the count: %w", err))
 			if err := errors.Join(ctx.Err(), st.live.stop()); err != nil {
 				return err
 			}

@@ -5,6 +5,8 @@ import (
 	"sync"
 
 	"github.com/shirou/gopsutil/v4/cpu"
+
+	"github.com/benchgraph/benchgraph/results"
 )
 
 // A CPUChoice is what the user said about the processors of the server or the client. Given without CPUs means all.
@@ -36,6 +38,19 @@ func partCores(cores [][]int, server, client CPUChoice) (serverCPUs, clientCPUs 
 		return others(client.CPUs), client.CPUs
 	}
 	return server.CPUs, client.CPUs
+}
+
+// sliceCPUs parts server and client for a duel's slices on a machine that is too small for PartCPUs to. The kernel would
+// put some servers on the client's processor and others not, which makes two of one build differ by 10%. Nil means no change.
+func (c *Case) sliceCPUs() (serverCPUs, clientCPUs []int) {
+	cores := usableCores()
+	if len(cores) == 1 {
+		cores = slices.Collect(slices.Chunk(cores[0], 1))
+	}
+	if c.Method.CPUsGiven || c.Target.Config.CPUs != nil || c.Target.Config.Place == results.External || len(cores) < 2 {
+		return nil, c.Method.Load.CPUs
+	}
+	return slices.Concat(cores[:len(cores)-1]...), cores[len(cores)-1]
 }
 
 // usableCores returns the hardware threads of each physical core. A large machine takes long to list them.

@@ -19,7 +19,7 @@ func Estimate(cases ...*Case) (total time.Duration) {
 
 // estimate guesses the time of one repetition.
 func (c *Case) estimate() time.Duration {
-	const typicalSearchSteps, typicalMixQPS = 13, 1000
+	const typicalMixQPS = 1000
 	m := c.Method
 	start, settle := time.Second/2, 3*time.Second/2
 	switch config := c.Target.Config; {

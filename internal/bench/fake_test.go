@@ -43,6 +43,9 @@ type fake struct {
 	cost func(written int) float64
 	// before runs before each timed load, and its error fails that.
 	before func(querygen.Spec) error
+	// refuse says that a server does not start, and inSlice runs in each slice and gives its seconds for one query.
+	refuse  func() bool
+	inSlice func(query string) float64
 
 	// events has a word for all that was asked of the fake, and loads what each timed load met.
 	events []string
@@ -52,6 +55,7 @@ type fake struct {
 	checked    []int64
 	graph      string
 	up, mostUp int
+	paused     bool
 }
 
 type fakeLoad struct {
@@ -90,6 +94,9 @@ func (f *fake) Prepare(_ context.Context, data runners.Dataset) (*runners.Snapsh
 }
 
 func (f *fake) start(ctx context.Context, _ *runners.Snapshot) (server, error) {
+	if f.refuse != nil && f.refuse() {
+		return nil, runners.StartError{Err: errors.New("out of memory")}
+	}
 	if f.traits.Restartable {
 		f.note("start")
 		f.written = nil
@@ -102,10 +109,12 @@ func (f *fake) start(ctx context.Context, _ *runners.Snapshot) (server, error) {
 type fakeServer struct{ *fake }
 
 func (fakeServer) Conn() database.Conn                                { return nil }
-func (fakeServer) RAM() (int64, bool)                                 { return 0, false }
+func (fakeServer) RAM() (int64, bool)                                 { return 1 << 20, true }
 func (fakeServer) Meter(bool) *runners.Meter                          { return &runners.Meter{} }
 func (fakeServer) CompilerCPU() (time.Duration, bool)                 { return 0, false }
 func (fakeServer) Tidy(context.Context) error                         { return nil }
+func (s fakeServer) Pause(paused bool)                                { s.paused = paused }
+func (fakeServer) Confine([]int) func()                               { return func() {} }
 func (fakeServer) Grew(database.Counts)                               {}
 func (fakeServer) Err() error                                         { return nil }
 func (fakeServer) startup() time.Duration                             { return time.Second }
@@ -184,6 +193,46 @@ func (s fakeServer) load(ctx context.Context, pool querygen.Spec, o load.Options
 	l.Latency.Count = l.Entries
 	l.Throughput = float64(l.Entries) / l.Seconds
 	return l, nil
+}
+
+func (s fakeServer) slice(ctx context.Context, pool querygen.Spec, o load.Options) (slicedLoad, error) {
+	s.note(pool.Parts[0].Queries[0].Name)
+	s.loads = append(s.loads, fakeLoad{s.graph, o.First, int64(len(s.written))})
+	return &fakeSlices{fake: s.fake, pool: pool, ended: ctx.Done()}, nil
+}
+
+// fakeSlices sleeps, so it belongs in a bubble of synctest.
+type fakeSlices struct {
+	*fake
+	pool  querygen.Spec
+	load  results.Load
+	ended <-chan struct{}
+}
+
+func (s *fakeSlices) Next(entries int64) (time.Duration, error) {
+	took := s.inSlice(s.pool.Parts[0].Queries[0].Name) * float64(entries)
+	if took < 0 {
+		return 0, errors.New("the server died")
+	}
+	for range entries {
+		if writes(s.pool) {
+			s.written = append(s.written, s.load.Entries)
+		}
+		s.load.Entries++
+	}
+	s.load.Seconds += took
+	select {
+	case <-time.After(seconds(took)):
+		return seconds(took), nil
+	case <-s.ended:
+		return 0, context.Canceled
+	}
+}
+
+func (s *fakeSlices) Close() *results.Load {
+	s.load.Successes = s.load.Entries
+	s.load.Throughput = float64(s.load.Entries) / s.load.Seconds
+	return &s.load
 }
 
 // benchmark measures queries of the shop on a fake: cold, once, and ten of each.

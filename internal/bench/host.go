@@ -2,6 +2,7 @@ package bench
 
 import (
 	"context"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -69,4 +70,19 @@ func describeCommit(ctx context.Context, dir string) (results.Git, bool) {
 		g.Depth, _ = strconv.Atoi(git("rev-list", "--count", "HEAD"))
 	}
 	return g, true
+}
+
+// freeRAM is what further servers can take, within the limit of a container that benchgraph runs in.
+func freeRAM() int64 {
+	free := int64(math.MaxInt64)
+	if memory, err := mem.VirtualMemory(); err == nil {
+		free = int64(memory.Available)
+	}
+	for _, path := range []string{"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"} {
+		text, _ := os.ReadFile(path)
+		if limit, err := strconv.ParseInt(strings.TrimSpace(string(text)), 10, 64); err == nil {
+			free = min(free, limit)
+		}
+	}
+	return free
 }

@@ -60,10 +60,8 @@ func (st *stage) checkNothingLost(ctx context.Context, m *measurement) error {
 	return err
 }
 
-// loadCaveats names what makes a load's figures less than they seem.
-func loadCaveats(m *measurement, s *results.Load, compiled time.Duration) []results.Caveat {
-	const shortWindow, busyCompiler = 0.5, 0.25
-	var caveats []results.Caveat
+// emptyCaveats names the reads that never returned a row.
+func emptyCaveats(m *measurement, s *results.Load) (caveats []results.Caveat) {
 	var empty []string
 	for _, q := range m.queries() {
 		expectsNone := q.Expect.Rows != nil && q.Expect.Rows.Max != nil && *q.Expect.Rows.Max == 0
@@ -74,6 +72,13 @@ func loadCaveats(m *measurement, s *results.Load, compiled time.Duration) []resu
 	if len(empty) > 0 {
 		caveats = append(caveats, results.NewCaveat("no-rows", "No row was ever returned by %s: check that it matches the data.", strings.Join(empty, ", ")))
 	}
+	return caveats
+}
+
+// loadCaveats names what makes a load's figures less than they seem.
+func loadCaveats(m *measurement, s *results.Load, compiled time.Duration) []results.Caveat {
+	const shortWindow, busyCompiler = 0.5, 0.25
+	caveats := emptyCaveats(m, s)
 	if s.Seconds < shortWindow {
 		caveats = append(caveats, results.NewCaveat("short-window", "The measurement took under half a second, so one pause can move its figures. Raise the count."))
 	} else if compiled.Seconds() > busyCompiler*s.Seconds {

@@ -127,13 +127,30 @@ func (l *liveServer) stop() error {
 
 // run sends a pool. One that writes goes on from where it last stopped on this graph, so that no write is made twice.
 func (l *liveServer) run(ctx context.Context, pool querygen.Spec, options load.Options, hooks load.Hooks) (*results.Load, error) {
-	commits := !options.Rehearse && writes(pool)
+	commits := l.begin(pool, &options)
+	summary, err := l.server.load(ctx, pool, options, hooks)
+	return summary, l.account(ctx, pool, summary, commits, err)
+}
+
+// slice is run for a load in slices, whose summary is owed to account.
+func (l *liveServer) slice(ctx context.Context, pool querygen.Spec, options load.Options) (slicedLoad, error) {
+	l.begin(pool, &options)
+	return l.server.slice(ctx, pool, options)
+}
+
+// begin notes that a load is coming, and reports whether it commits writes.
+func (l *liveServer) begin(pool querygen.Spec, options *load.Options) (commits bool) {
+	commits = !options.Rehearse && writes(pool)
 	if commits {
 		options.First = l.place(pool)
 		l.written = true
 	}
 	l.used = true
-	summary, err := l.server.load(ctx, pool, options, hooks)
+	return commits
+}
+
+// account notes what a load did to the graph, and returns its error or the cause of that.
+func (l *liveServer) account(ctx context.Context, pool querygen.Spec, summary *results.Load, commits bool, err error) error {
 	if commits && summary != nil {
 		l.server.Grew(summary.Growth)
 		l.next[pool.Fingerprint()] += summary.Entries
@@ -143,9 +160,9 @@ func (l *liveServer) run(ctx context.Context, pool querygen.Spec, options load.O
 	}
 	if ctx.Err() == nil && (err != nil || summary.Failures > 0) {
 		// A broken connection is only the sign; the server's log has the cause.
-		err = cmp.Or(l.server.Err(), err)
+		return cmp.Or(l.server.Err(), err)
 	}
-	return summary, err
+	return err
 }
 
 // place is the first entry of a pool that has not been written to this graph.

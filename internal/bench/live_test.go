@@ -113,13 +113,13 @@ func TestADuelImportsWhicheverGraphAnExternalServerLacks(t *testing.T) {
 			benchmarks = append(benchmarks, b)
 		}
 	}
-	comparison, err := Duel(t.Context(), casesOf(t, benchmarks...), f.options(t), compare.DefaultOptions())
+	comparison, err := Duel(t.Context(), scheduleOf(t, 0, benchmarks...), f.options(t), compare.DefaultOptions())
 	must(t, err)
 	if comparison.Rounds < 3 || f.mostUp != 1 {
 		t.Errorf("%d rounds with up to %d servers", comparison.Rounds, f.mostUp)
 	}
 	for i, l := range f.loads[:3*8] {
-		if want := f.loads[i%4].graph; l.graph != want || l.written > 0 || f.loads[0].graph == f.loads[2].graph {
+		if want := f.loads[i%8/4*4].graph; l.graph != want || l.written > 0 || f.loads[0].graph == f.loads[4].graph {
 			t.Fatalf("load %d met %+v: %s", i, l, f.story())
 		}
 	}

@@ -111,6 +111,8 @@ func (st *stage) window(ctx context.Context, m *measurement, options load.Option
 	if m.Method.LoadOn.On == remote.Kubernetes {
 		// Neither the clients nor the server are on this machine.
 		w.machine = machineUse{}
+	} else {
+		r.MachineSpeed = st.session.options.machineSpeed(seconds(summary.Seconds)) * w.machine.shareLeft(*r)
 	}
 	if r.Usage != nil && !m.Method.Track {
 		r.Usage.Track = everySecond(r.Usage.Track)
@@ -118,16 +120,11 @@ func (st *stage) window(ctx context.Context, m *measurement, options load.Option
 	return slices.Concat(summary.Caveats, w.machine.noise(*r), loadCaveats(m, summary, w.compiled)), nil
 }
 
-// run sends a load, and hides the secrets in the server's messages, which may quote a query.
+// run sends a load, and hides the secrets in its summary.
 func (st *stage) run(ctx context.Context, m *measurement, pool querygen.Spec, options load.Options, hooks load.Hooks) (*results.Load, error) {
 	summary, err := st.live.run(ctx, pool, options, hooks)
 	if summary != nil {
-		for i, group := range summary.Errors {
-			summary.Errors[i].Sample = m.secrets.Hide(group.Sample)
-		}
-		for i, caveat := range summary.Caveats {
-			summary.Caveats[i].Message = m.secrets.Hide(caveat.Message)
-		}
+		m.hideSecrets(summary)
 	}
 	return summary, err
 }

@@ -2,12 +2,14 @@ package bench
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/remote"
 	"github.com/benchgraph/benchgraph/querygen"
 	"github.com/benchgraph/benchgraph/results"
+	"github.com/benchgraph/benchgraph/runners"
 )
 
 // A measurement is a case under way.
@@ -28,6 +30,8 @@ type measurement struct {
 	expectations []results.Check
 	// forecast is the number of repetitions that the session's forecast expects.
 	forecast int
+	// notStarted is the error of a server that did not start for this measurement.
+	notStarted error
 }
 
 func newMeasurement(c *Case, data string) *measurement {
@@ -67,6 +71,25 @@ func (m *measurement) pending() bool { return m.left() > 0 }
 func (m *measurement) end(status results.Status, reason string) {
 	m.result.Status = status
 	m.result.Reason = m.secrets.Hide(reason)
+}
+
+// fail ends a measurement with an error, and marks it if it never had a server.
+func (m *measurement) fail(err error) {
+	m.end(statusAfter(err), err.Error())
+	if _, notStarted := errors.AsType[runners.StartError](err); notStarted {
+		m.notStarted = err
+		m.warn(results.NotStarted, "The server did not start, so this says nothing about its speed.")
+	}
+}
+
+// hideSecrets cleans the server's messages, which may quote a query.
+func (m *measurement) hideSecrets(summary *results.Load) {
+	for i, group := range summary.Errors {
+		summary.Errors[i].Sample = m.secrets.Hide(group.Sample)
+	}
+	for i, caveat := range summary.Caveats {
+		summary.Caveats[i].Message = m.secrets.Hide(caveat.Message)
+	}
 }
 
 func (m *measurement) warn(code results.CaveatCode, format string, args ...any) {

@@ -108,7 +108,7 @@ func (s *session) runRounds(ctx context.Context, stages []*stage) error {
 				if err := s.save(s.run); err != nil {
 					return err
 				}
-				s.announce(m, true)
+				s.announce(m)
 				more = true
 			}
 		}
@@ -123,6 +123,8 @@ func (s *session) repeat(ctx context.Context, st *stage, m *measurement) error {
 		return err
 	}
 	err := st.measure(ctx, m)
+	// A start may have added a caveat to the target.
+	st.recordTarget()
 	if err != nil && ctx.Err() != nil {
 		// The steps of a search say something even without its end.
 		if c := m.result.Capacity; c != nil && len(c.Steps) > 0 && len(m.result.Repetitions) == 0 {
@@ -133,7 +135,7 @@ func (s *session) repeat(ctx context.Context, st *stage, m *measurement) error {
 	}
 	s.forecast.finish(m, time.Since(began))
 	if err != nil {
-		m.end(results.Failed, err.Error())
+		m.fail(err)
 		s.record(m)
 		// The server may be dead, or still busy with a query that timed out.
 		return st.live.stop()
@@ -158,8 +160,8 @@ func (s *session) record(m *measurement) {
 	m.recorded = true
 }
 
-// announce says how a measurement's latest repetition went and, where the end is known, how far the run is.
-func (s *session) announce(m *measurement, withForecast bool) {
+// announce says how a measurement's latest repetition went and how far the run is.
+func (s *session) announce(m *measurement) {
 	line := m.Key.Name()
 	if len(s.commits) > 1 {
 		line += " on " + m.Key.Target
@@ -173,11 +175,10 @@ func (s *session) announce(m *measurement, withForecast bool) {
 	} else {
 		line, _, _ = strings.Cut(line+": failed: "+m.result.Reason, "\n")
 	}
-	if f := s.forecast; withForecast {
-		line = fmt.Sprintf("[%d/%d] %s", f.done, f.done+f.left, line)
-		if f.left > 0 {
-			line += fmt.Sprintf(" (about %s left)", f.timeLeft())
-		}
+	f := s.forecast
+	line = fmt.Sprintf("[%d/%d] %s", f.done, f.done+f.left, line)
+	if f.left > 0 {
+		line += fmt.Sprintf(" (about %s left)", f.timeLeft())
 	}
 	s.options.Progress.Note("%s", line)
 }

@@ -36,6 +36,8 @@ type server interface {
 	Meter(track bool) *runners.Meter
 	CompilerCPU() (cpu time.Duration, known bool)
 	Tidy(context.Context) error
+	Pause(bool)
+	Confine(cpus []int) (release func())
 	Grew(database.Counts)
 	Err() error
 	Stop() error
@@ -47,6 +49,13 @@ type server interface {
 	// useClients has later loads sent by a launcher's clients or, given nil, by this process.
 	useClients(context.Context, *remote.Launcher) error
 	load(context.Context, querygen.Spec, load.Options, load.Hooks) (*results.Load, error)
+	slice(context.Context, querygen.Spec, load.Options) (slicedLoad, error)
+}
+
+// A slicedLoad is a load.Sliced.
+type slicedLoad interface {
+	Next(entries int64) (time.Duration, error)
+	Close() *results.Load
 }
 
 type realRunner struct {
@@ -105,18 +114,34 @@ func (s *realServer) stopClients() {
 }
 
 func (s *realServer) load(ctx context.Context, pool querygen.Spec, options load.Options, hooks load.Hooks) (*results.Load, error) {
+	hooks.Spares = s.sparesIfCostly()
+	if s.fleet != nil {
+		return s.fleet.Run(ctx, s.job(pool, options), hooks)
+	}
+	return s.job(pool, options).Run(ctx, hooks)
+}
+
+func (s *realServer) slice(ctx context.Context, pool querygen.Spec, options load.Options) (slicedLoad, error) {
+	sliced, err := s.job(pool, options).Slice(ctx, s.sparesIfCostly())
+	if err != nil {
+		return nil, err
+	}
+	return sliced, nil
+}
+
+func (s *realServer) job(pool querygen.Spec, options load.Options) load.Job {
 	if len(s.Databases) > 1 {
 		options.Databases = s.Databases
 	}
-	if !s.runner.Traits().Restartable && s.Endpoint.Password != "" {
-		// Hashing a password for every worker of every load would stall the server for its other users.
-		hooks.Spares = &s.spares
+	return load.Job{Endpoint: s.Endpoint, Pool: pool, Options: options}
+}
+
+// sparesIfCostly keeps connections where hashing a password for every worker of every load would stall the server for its other users.
+func (s *realServer) sparesIfCostly() *load.Spares {
+	if s.runner.Traits().Restartable || s.Endpoint.Password == "" {
+		return nil
 	}
-	job := load.Job{Endpoint: s.Endpoint, Pool: pool, Options: options}
-	if s.fleet != nil {
-		return s.fleet.Run(ctx, job, hooks)
-	}
-	return job.Run(ctx, hooks)
+	return &s.spares
 }
 
 func (s *realServer) Stop() error {

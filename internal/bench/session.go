@@ -39,7 +39,9 @@ type Options struct {
 	// Save gets the run, or in a duel each side's, whenever it has changed. An error ends the run.
 	Save func(*results.Run) error
 
-	newRunner func(context.Context, runners.Config) (runner, error)
+	newRunner    func(context.Context, runners.Config) (runner, error)
+	freeRAM      func() int64
+	machineSpeed func(window time.Duration) float64
 }
 
 func (o Options) withDefaults() Options {
@@ -51,6 +53,12 @@ func (o Options) withDefaults() Options {
 	}
 	if o.newRunner == nil {
 		o.newRunner = newRealRunner
+	}
+	if o.machineSpeed == nil {
+		o.machineSpeed = machineSpeed
+	}
+	if o.freeRAM == nil {
+		o.freeRAM = freeRAM
 	}
 	return o
 }
@@ -210,17 +218,22 @@ func (s *session) activate(st *stage) (err error) {
 		err = s.active.live.stop()
 	}
 	s.active = st
-	if st == nil || st.target.Config.Place != results.External || st.target.Config.NoImport {
-		return err
+	if st != nil {
+		s.claimDatabase(st)
 	}
-	// An external database holds one graph at a time, whichever target names it.
-	config := st.target.Config
-	address := querygen.Digest(config.Endpoint.URI, config.Endpoint.Database, config.Databases)
+	return err
+}
+
+// claimDatabase notes that an external database holds one graph at a time, whichever target names it.
+func (s *session) claimDatabase(st *stage) {
+	if st.target.Config.Place != results.External || st.target.Config.NoImport {
+		return
+	}
+	address := addressOf(st.target)
 	if holder := s.holders[address]; holder != nil && holder != st {
 		holder.live.replaced = true
 	}
 	s.holders[address] = st
-	return err
 }
 
 // close stops the server and removes all but the cache's snapshots.

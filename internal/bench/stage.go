@@ -22,6 +22,8 @@ type stage struct {
 	// live is nil where every measurement was skipped from the start.
 	live   *liveServer
 	opened bool
+	// loadedRAM is what a server holds after a start, or zero.
+	loadedRAM int64
 }
 
 // key names the stage's target, storage mode and dataset.
@@ -37,19 +39,31 @@ func (st *stage) gate(m *measurement) workloads.Gate {
 }
 
 // open imports the graph, and binds, explains and sizes every pool before anything is timed.
-// A fault of the server fails the stage's measurements; only a mistake of the user's ends the run.
 func (st *stage) open(ctx context.Context) error {
+	return st.openWith(ctx, func() error { return st.sizePools(ctx, st.pending()...) })
+}
+
+// openUnsized is open for a duel, which sizes its pools by its budget.
+func (st *stage) openUnsized(ctx context.Context) error {
+	return st.openWith(ctx, func() error { return nil })
+}
+
+// openWith fails the stage's measurements on a fault of the server; only a mistake of the user's ends the run.
+func (st *stage) openWith(ctx context.Context, size func() error) error {
 	if st.opened {
 		return nil
 	}
 	st.opened = true
 	err := st.prepare(ctx)
+	if err == nil {
+		err = size()
+	}
 	if err != nil && (ctx.Err() != nil || fault.ExitCode(err) == fault.ExitInput) {
 		return orInterrupted(ctx, err)
 	}
 	for _, m := range st.measurements {
 		if err != nil && m.pending() {
-			m.end(statusAfter(err), err.Error())
+			m.fail(err)
 		}
 		if m.result.Status != results.Done {
 			st.session.record(m)
@@ -92,10 +106,7 @@ func (st *stage) prepare(ctx context.Context) error {
 	if err := st.recordDataset(); err != nil {
 		return err
 	}
-	if err := st.bindPools(ctx); err != nil {
-		return err
-	}
-	return st.sizePools(ctx)
+	return st.bindPools(ctx)
 }
 
 // skipUnsupported reports whether any measurement is left.
@@ -158,13 +169,15 @@ func (st *stage) recordDataset() error {
 	run, key, snapshot := st.session.run, st.key(), st.live.snapshot
 	d := results.Dataset{
 		Target: key.Target, StorageMode: key.StorageMode, Name: key.Dataset, Variant: key.Variant,
-		Fingerprint: st.data.Fingerprint(), Import: snapshot.Import,
+		Fingerprint: st.data.Fingerprint(), Content: st.data.Content(), Schema: st.data.DeclaredSchema(), Import: snapshot.Import,
 	}
 	if !snapshot.Imported {
 		// The definition says nothing about data that was already there.
 		d.Fingerprint = fmt.Sprint("existing ", d.Counts)
+		d.Content, d.Schema = "", nil
 	}
-	d.LoadedRAM, _ = st.live.server.RAM()
+	st.loadedRAM, _ = st.live.server.RAM()
+	d.LoadedRAM = st.loadedRAM
 	for _, m := range st.measurements {
 		// Writes that the user allowed change the data, and their own caveat says so.
 		if m.recorded && m.result.Data != d.Fingerprint && !m.Target.AllowWrites {

@@ -65,7 +65,7 @@ func TestBadEndpointsAreInputErrors(t *testing.T) {
 		{}, {URI: "localhost:7687"}, {URI: "http://localhost"}, {URI: "bolt://localhost/db"}, {URI: "bolt://u:secret@localhost"},
 		{URI: "bolt://localhost:99999"}, {URI: "bolt://localhost", CA: "x"}, {URI: "bolt+s://localhost", CA: "x"},
 	} {
-		if err := CheckEndpoint(e); fault.ExitCode(err) != fault.ExitInput || strings.Contains(err.Error(), "secret") {
+		if err := CheckEndpoint(e, Options{}); fault.ExitCode(err) != fault.ExitInput || strings.Contains(err.Error(), "secret") {
 			t.Errorf("%+v: %v", e, err)
 		}
 	}

@@ -99,7 +99,7 @@ type usage struct {
 func (r *run) runLanes(start func() error) (u usage, err error) {
 	o := r.options
 	if !o.usesEventLoop() {
-		release, err := pinProcess(o.CPUs)
+		release, err := Pin(o.CPUs)
 		defer release()
 		if err != nil {
 			return u, err
@@ -158,10 +158,14 @@ func (r *run) awaitLanes(working *sync.WaitGroup) {
 		select {
 		case <-done:
 		case <-event:
-			for _, l := range r.lanes {
-				l.wake()
-			}
+			r.wakeLanes()
 		}
 	}
 	<-done
+}
+
+func (r *run) wakeLanes() {
+	for _, l := range r.lanes {
+		l.wake()
+	}
 }

@@ -11,9 +11,9 @@ const hasEventLoop = false
 
 func newEventLoop(*loop) (transport, error) { return nil, errors.ErrUnsupported }
 
-// holdThread and pinProcess do nothing, because only Linux lets a thread be pinned.
+// holdThread and Pin do nothing, because only Linux lets a thread be pinned.
 func holdThread([]int) (release func(), err error) { return func() {}, nil }
-func pinProcess([]int) (release func(), err error) { return func() {}, nil }
+func Pin([]int) (release func(), err error)        { return func() {}, nil }
 
 // threadCPU is asked for only of event loops.
 func threadCPU() time.Duration { return 0 }

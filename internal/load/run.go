@@ -140,25 +140,36 @@ func (r *run) grace() time.Duration {
 }
 
 func (r *run) execute(parent context.Context, hooks Hooks) (*results.Load, error) {
-	r.spares = hooks.Spares
+	disconnect, err := r.connectWorkers(parent, hooks.Spares)
+	defer disconnect()
+	if err != nil {
+		return nil, err
+	}
+	return r.measure(parent, hooks)
+}
+
+// connectWorkers ties the run to a context and opens its connections. Disconnect is due even after an error.
+func (r *run) connectWorkers(parent context.Context, spares *Spares) (disconnect func(), err error) {
+	r.spares = spares
 	// The run's context ends only through abort, so that the run knows it by then.
 	r.ctx, r.cancel = context.WithCancelCause(context.WithoutCancel(parent))
-	defer context.AfterFunc(parent, func() { r.abort(context.Cause(parent)) })()
+	untie := context.AfterFunc(parent, func() { r.abort(context.Cause(parent)) })
 	var background sync.WaitGroup
-	defer func() {
+	disconnect = func() {
 		r.cancel(nil)
 		background.Wait()
 		for _, l := range r.lanes {
 			l.close()
 		}
-	}()
+		untie()
+	}
 	if err := r.open(); err != nil || parent.Err() != nil {
-		return nil, cmp.Or(context.Cause(parent), fmt.Errorf("connect to %s: %w", r.target.URI, err))
+		return disconnect, cmp.Or(context.Cause(parent), fmt.Errorf("connect to %s: %w", r.target.URI, err))
 	}
 	for _, router := range r.routers {
 		background.Go(func() { router.Renew(r.ctx) })
 	}
-	return r.measure(parent, hooks)
+	return disconnect, nil
 }
 
 func (r *run) awaitStart(ctx context.Context, hooks Hooks) error {

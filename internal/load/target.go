@@ -57,9 +57,12 @@ type target struct {
 	tls *tls.Config
 }
 
-// CheckEndpoint says what is wrong with e, without connecting.
-func CheckEndpoint(e database.Endpoint) error {
-	_, err := parseTarget(e)
+// CheckEndpoint says what is wrong with an address, or with the client that is to use it.
+func CheckEndpoint(e database.Endpoint, o Options) error {
+	t, err := parseTarget(e)
+	if err == nil && o.Driver && t.scheme.driver == nil {
+		return fault.Input("%s: --client driver is only for Bolt", t.URI)
+	}
 	return err
 }
 

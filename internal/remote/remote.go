@@ -92,7 +92,7 @@ func (c Config) CheckWorkers(workers int) error {
 }
 
 func checkReachable(uri string) error {
-	if err := load.CheckEndpoint(database.Endpoint{URI: uri}); err != nil {
+	if err := load.CheckEndpoint(database.Endpoint{URI: uri}, load.Options{}); err != nil {
 		return err
 	}
 	parsed, err := url.Parse(uri)

@@ -66,7 +66,7 @@ func (l comparisonLayout) leading(metric results.Metric) bool {
 
 func leadingMetrics() []results.Metric {
 	return []results.Metric{
-		results.QPS, results.MaxRate, results.P50, results.P99, results.ErrorRate,
+		results.QPS, results.Typical, results.MaxRate, results.P50, results.P99, results.ErrorRate,
 		results.PeakRAM, results.CPU, results.Startup, results.ImportTime,
 	}
 }
@@ -99,7 +99,7 @@ func (l comparisonLayout) changeTable() table {
 			proven := hasMoved(d.Verdict) || d.Fails
 			// With one run a side nearly everything differs, which would flood a terminal.
 			suspected := d.Verdict == compare.Unproven && d.Gated && d.HasChange && math.Abs(d.Change) >= l.Options.Threshold
-			if r.State != compare.Compared || !l.leading(d.Metric) || !proven && !suspected {
+			if r.State != compare.Compared || !l.leading(d.Metric) && !d.Gated || !proven && !suspected {
 				continue
 			}
 			line := l.names.row(r.Key, l.figureCells(d.Metric.Label(), d)...)
@@ -287,7 +287,7 @@ func rowVerdictWords(r compare.Row) string {
 		return string(v)
 	case hasMoved(v) || v == compare.Missing:
 		first := deciding[0]
-		return when(first.Metric != results.QPS, first.Metric.ShortLabel()+" ") + verdictWords(first)
+		return when(first.Metric != results.QPS && first.Metric != results.Typical, first.Metric.ShortLabel()+" ") + verdictWords(first)
 	}
 	return verdictWords(slices.MaxFunc(deciding, func(a, b compare.Delta) int { return a.RunsNeeded - b.RunsNeeded }))
 }
@@ -322,10 +322,11 @@ func (l comparisonLayout) stateNotes() []note {
 			continue
 		}
 		text := cmp.Or(r.Reason, map[compare.State]string{
-			compare.New:      "Only the head has figures.",
-			compare.Vanished: "Only the base has figures.",
-			compare.Failed:   "The measurement failed in the head.",
-			compare.Skipped:  "Neither side has figures.",
+			compare.New:       "Only the head has figures.",
+			compare.Vanished:  "Only the base has figures.",
+			compare.Failed:    "The measurement failed in the head.",
+			compare.Skipped:   "Neither side has figures.",
+			compare.Unreached: "It did not fit into the budget.",
 		}[r.State])
 		said := remark{tone: muted, label: string(r.State), text: text, subject: l.names.full(r.Key)}
 		if r.Fails() {

@@ -130,7 +130,9 @@ func comparisonJUnit(w io.Writer, c *compare.Comparison) error {
 		case r.Fails():
 			test.Failure = outcome(joinKnown(": ", string(r.State), r.Reason))
 		case r.LacksEvidence():
-			test.Error = outcome("No verdict: it writes, and the sides' counts differ.")
+			test.Error = outcome("No verdict: " + r.Lack() + ".")
+		case r.State == compare.NotStarted:
+			test.Error = outcome(joinKnown(": ", string(r.State), r.Reason))
 		case r.State != compare.Compared || !isDecided(r.Verdict()):
 			test.Skipped = outcome(joinKnown(": ", cmp.Or(rowVerdictCell(r).text, "not gated"), r.Reason))
 		}

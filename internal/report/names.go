@@ -132,7 +132,7 @@ func (n namer) name(k results.Key) string {
 	if k.Mode == results.Realistic {
 		query = joinKnown(" ", "realistic", numberWords(k.Mix))
 	}
-	return describe(k, query, n.qualifiers)
+	return describe(k, query+when(k.Part != "", ": "+k.Part), n.qualifiers)
 }
 
 // full tells a key apart within the document.

@@ -195,7 +195,7 @@ func TestARiseFromNothingHasNoPercentage(t *testing.T) {
 func TestAnOutlierThatTheGateForgaveIsNoted(t *testing.T) {
 	head := suiteRun(2, 1, 10, usual)
 	head.Measurements[0].Metrics[results.QPS].Values[3] /= 2
-	wantLines(t, rendered(t, OfComparison(compared(t, suiteRun(1, 1, 10, usual), head)).Text), `throughput: 1 outlier of the head pulled in`, `^No regression`)
+	wantLines(t, rendered(t, OfComparison(compared(t, suiteRun(1, 1, 10, usual), head)).Text), `throughput: 1 outlier of the head pulled in`, `^No query is more than`)
 }
 
 func TestMoreRAMIsNotCalledSlower(t *testing.T) {

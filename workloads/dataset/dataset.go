@@ -37,6 +37,7 @@ type Dataset struct {
 	options     Options
 	finder      *finder
 	fingerprint string
+	content     string
 	survey      survey
 	// importFiles has the paths of the files that scripts load, and loaded their digests.
 	importFiles, loaded map[string]string
@@ -104,6 +105,22 @@ func (d *Dataset) Fingerprint() string {
 	return hashOf(d.fingerprint, d.loaded)[:32]
 }
 
+// Content is Fingerprint without the declared schema. It is empty for data that has not been read.
+func (d *Dataset) Content() string {
+	if d.content == "" {
+		return ""
+	}
+	return hashOf(d.content, d.loaded)[:32]
+}
+
+// DeclaredSchema names the indexes and constraints of the Spec.
+func (d *Dataset) DeclaredSchema() (items []string) {
+	for _, item := range d.spec.Schema {
+		items = append(items, item.String())
+	}
+	return items
+}
+
 // Downloads says that opening the dataset may fetch a URL.
 func (s Spec) Downloads() bool {
 	return slices.ContainsFunc(slices.Concat(append(s.sources(), s.Data.Archives)...), func(f File) bool { return f.URL != "" })
@@ -133,6 +150,7 @@ func (d *Dataset) identify(ctx context.Context) (string, error) {
 			return "", err
 		}
 	}
+	d.content = hashOf(version, d.spec.Data, contents)
 	return hashOf(version, d.spec, contents)[:32], nil
 }
 

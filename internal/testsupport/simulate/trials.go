@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"time"
 
 	"github.com/benchgraph/benchgraph/compare"
 	"github.com/benchgraph/benchgraph/results"
@@ -58,24 +59,28 @@ func (s Scenario) Compare(seed uint64, baseFiles, headFiles, repetitions int) (O
 	return s.outcome(c), nil
 }
 
-// Duel runs one duel on a machine that gets slower by the fraction drift with each turn.
+// Duel runs one duel, without a budget, on a machine that gets slower by the fraction drift with each round.
 func (s Scenario) Duel(ctx context.Context, seed uint64, drift float64) (Outcome, error) {
-	suite, turns := NewSuite(seed, s.Queries, s.Noise), 0.0
-	measure := func(_ context.Context, side compare.Contender, ids []string) (*results.Run, error) {
-		turns++
+	suite, rounds := NewSuite(seed, s.Queries, s.Noise), 0.0
+	side := func(ids []string, regression float64) *results.Run {
 		run := suite.Run(1, func(query int, metric results.Metric) float64 {
-			worse := 1 - math.Pow(1-drift, turns)
-			if side == compare.Head {
-				worse += (1 - worse) * Regression(s.Regression)(query, metric)
-			}
-			return worse
+			worse := 1 - math.Pow(1-drift, rounds)
+			return worse + (1-worse)*Regression(regression)(query, metric)
 		})
 		run.Measurements = slices.DeleteFunc(run.Measurements, func(m *results.Measurement) bool {
 			return ids != nil && !slices.Contains(ids, m.ID())
 		})
-		return run, nil
+		return run
 	}
-	c, err := compare.Duel(ctx, measure, compare.DefaultOptions())
+	duel := compare.Duel{Options: compare.DefaultOptions(), Measure: func(_ context.Context, ids []string) (compare.Round, error) {
+		rounds++
+		round := compare.Round{Base: side(ids, 0), Head: side(ids, s.Regression), Costs: map[string]time.Duration{}}
+		for _, m := range round.Base.Measurements {
+			round.Costs[m.ID()] = time.Second
+		}
+		return round, nil
+	}}
+	c, err := duel.Run(ctx)
 	if err != nil {
 		return Outcome{}, err
 	}

@@ -32,7 +32,6 @@ func writeInputs(dir string, scale int) error {
 	files := map[string]string{
 		"many.yaml":   "queries:\n  all:\n" + numbered(100, `    q%[1]d: "`+read+`"`),
 		"many.cypher": numbered(100, read+";"),
-		"few.cypher":  numbered(2, read+";"),
 		"one.cypher":  "MATCH (n:User) RETURN n LIMIT 1;",
 		"plan.yaml":   "benchmarks:\n" + numbered(100, "- {select: social/tiny/match, rate: 1%03d}"),
 		"dump.cypherl": numbered(10_000, "CREATE (:User {id: %[1]d, name: 'user %[1]d'});") +

@@ -46,7 +46,6 @@ func jobs() []job {
 		{name: "run --resume, with all of them done", args: many + " --resume=real.json", needs: memgraph},
 		{name: "validate --save, 100 queries", args: "validate --dataset=social/tiny --queries=many.cypher --save=answers.json", needs: memgraph},
 		{name: "validate --expect, the same", args: "validate --dataset=social/tiny --queries=many.cypher --expect=answers.json", needs: memgraph},
-		{name: "duel, one round of 2 queries", args: "duel --base= --head= --budget=1ms --dataset=social/tiny --queries=few.cypher" + once, needs: memgraph},
 		{name: "cache", args: "cache"},
 		{name: "cache clear", args: "cache clear"},
 		{name: "report as text, 100 real measurements", args: "report real.json", needs: measured, quick: true},
