@@ -69,7 +69,7 @@ func side(measurements ...*results.Measurement) []*results.Run {
 	run := &results.Run{Host: results.Host{OS: "linux", CPU: "Some CPU", Cores: 8, RAM: 32 << 30}, Measurements: measurements}
 	for _, m := range measurements {
 		if run.TargetOf(m.Key) == nil {
-			run.Targets = append(run.Targets, results.Target{Name: m.Target, Info: results.Info{Vendor: string(m.Target), Version: "1.0"}})
+			run.Targets = append(run.Targets, results.Target{Name: m.Target, Info: results.Info{Vendor: m.Target, Version: "1.0"}})
 		}
 	}
 	return []*results.Run{run}

@@ -164,7 +164,8 @@ func (c change) apply(measurements []*Measurement) ([]*Measurement, error) {
 	if c.Measurement == nil {
 		return slices.Delete(measurements, c.Index, c.Index+1), nil
 	}
-	c.Measurement.Repetitions = append(measurements[c.Index].Repetitions[:c.Kept], c.Repetitions...)
+	c.Measurement.Repetitions = measurements[c.Index].Repetitions[:c.Kept]
+	c.Measurement.Repetitions = append(c.Measurement.Repetitions, c.Repetitions...)
 	measurements[c.Index] = c.Measurement
 	return measurements, nil
 }

@@ -49,7 +49,7 @@ func CheckMgbench(keys []Key) error {
 // An mgbenchFile has its configuration first, as mgbench's do, so that even a truncated one is recognised.
 type mgbenchFile struct {
 	Config   mgbenchConfig `json:"__run_configuration__"`
-	Datasets object        `json:",embed"`
+	Datasets object        `json:",embed"` //nolint:staticcheck // The library has this option.
 }
 
 // An object is a level of mgbench's file, whose members have several types.

@@ -16,6 +16,7 @@ import (
 	"github.com/benchgraph/benchgraph/results"
 )
 
+//nolint:unparam // A parser has this form.
 func lowerCase[T ~string](text string) (T, error) { return T(strings.ToLower(text)), nil }
 
 func parseStorageMode(name string) (results.StorageMode, error) {

@@ -45,8 +45,9 @@ func newRing(t *testing.T, selectors ...string) *ring {
 	return r
 }
 
-func (r *ring) duel(t *testing.T, budget time.Duration) (c *compare.Comparison, err error) {
+func (r *ring) duel(t *testing.T) (c *compare.Comparison, err error) {
 	t.Helper()
+	const budget = time.Minute
 	schedule := scheduleOf(t, budget, r.benchmarks...)
 	synctest.Test(t, func(t *testing.T) {
 		began := time.Now()
@@ -66,7 +67,7 @@ func TestReadsShareAFreshPairAndEachWriteEndsOne(t *testing.T) {
 		}
 		return 0.001
 	}
-	c, err := r.duel(t, time.Minute)
+	c, err := r.duel(t)
 	must(t, err)
 	must(t, c.Err())
 	round := " start find log_in buy start use_up"
@@ -91,7 +92,7 @@ func TestSlicesSeeASmallChangeOnAMachineThatStalls(t *testing.T) {
 	}
 	r.base.inSlice = func(string) float64 { return machine() }
 	r.head.inSlice = func(query string) float64 { return machine() * map[string]float64{"find": 1.04, "log_in": 1}[query] }
-	c, err := r.duel(t, time.Minute)
+	c, err := r.duel(t)
 	must(t, err)
 	if d := c.Rows[0].Delta(results.Typical); !d.Fails || math.Abs(d.Change+0.04) > 0.01 || c.Rows[1].Verdict() != compare.NoChange {
 		t.Errorf("%s %+v", c.Headline(), d)
@@ -102,7 +103,7 @@ func TestABusyFirstPairDoesNotShortenTheOthers(t *testing.T) {
 	r := newRing(t, "main/buy")
 	r.base.inSlice = func(string) float64 { return map[bool]float64{true: 0.1, false: 0.001}[len(r.base.loads) == 1] }
 	r.head.inSlice = r.base.inSlice
-	c, err := r.duel(t, time.Minute)
+	c, err := r.duel(t)
 	must(t, err)
 	if !c.Passed() || len(r.head.written) < 500 {
 		t.Errorf("the last pair wrote %d: %s", len(r.head.written), c.Headline())
@@ -117,7 +118,7 @@ func TestARareStallIsNotTrimmedAway(t *testing.T) {
 		}
 		return 0.001
 	}
-	c, err := r.duel(t, time.Minute)
+	c, err := r.duel(t)
 	must(t, err)
 	if row := c.Rows[0]; !row.Delta(results.QPS).Fails || row.Delta(results.Typical).Fails {
 		t.Errorf("%+v", row.Deltas)
@@ -131,7 +132,7 @@ func TestASlowQueryDoesNotStarveTheOthers(t *testing.T) {
 			return map[string]float64{"find": 2 + 4*random.Float64(), "log_in": 0.001}[query]
 		}
 	}
-	c, err := r.duel(t, time.Minute)
+	c, err := r.duel(t)
 	must(t, err)
 	if fault.ExitCode(c.Err()) != fault.ExitNoVerdict || c.Rows[1].Verdict() != compare.NoChange {
 		t.Errorf("%s %v", c.Headline(), c.Err())
@@ -146,7 +147,7 @@ func TestAHeadThatHangsLaterDoesNotPassOnItsFirstPairs(t *testing.T) {
 		}
 		return 0.001
 	}
-	c, err := r.duel(t, time.Minute)
+	c, err := r.duel(t)
 	must(t, err)
 	if fault.ExitCode(c.Err()) != fault.ExitNoVerdict || !strings.Contains(c.Err().Error(), "a side that hangs") {
 		t.Errorf("%s %v", c.Headline(), c.Err())
@@ -159,7 +160,7 @@ func TestADuelTellsWhoFailed(t *testing.T) {
 		map[string]*fake{compare.Base: r.base, compare.Head: r.head}[side].inSlice = func(query string) float64 {
 			return map[string]float64{"find": -1, "buy": 0.001}[query]
 		}
-		c, err := r.duel(t, time.Minute)
+		c, err := r.duel(t)
 		must(t, err)
 		if c.Rows[0].State != want || c.Rows[1].Verdict() != compare.NoChange {
 			t.Errorf("the %s failed: %s", side, c.Headline())
@@ -174,7 +175,7 @@ func TestAServerThatDoesNotStartIsNoRegression(t *testing.T) {
 			starts++
 			return starts > goodStarts
 		}
-		if _, err := r.duel(t, time.Minute); fault.ExitCode(err) != fault.ExitRun || !strings.Contains(err.Error(), "the head: out of memory") {
+		if _, err := r.duel(t); fault.ExitCode(err) != fault.ExitRun || !strings.Contains(err.Error(), "the head: out of memory") {
 			t.Errorf("after %d starts: %v", goodStarts, err)
 		}
 	}
@@ -191,7 +192,7 @@ func TestWholeTurnsWhereSlicesCannotWork(t *testing.T) {
 		r := newRing(t, "main")
 		change(r)
 		r.base.inSlice, r.head.inSlice = nil, nil
-		c, err := r.duel(t, time.Minute)
+		c, err := r.duel(t)
 		must(t, err)
 		i := slices.Index(codes(c.Rows[0].Caveats), "whole-turns")
 		if !c.Passed() || i < 0 || !strings.Contains(c.Rows[0].Caveats[i].Message, why) {

@@ -69,13 +69,13 @@ func (s *sightings) note(q standin.Query) int {
 	return s.seen[index(q)]
 }
 
-func (s *sightings) want(t *testing.T, entries int64, times int) {
+func (s *sightings) want(t *testing.T, entries int64) {
 	t.Helper()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for i := range entries {
-		if s.seen[i] != times {
-			t.Fatalf("entry %d was sent %d times, want %d", i, s.seen[i], times)
+		if s.seen[i] != 1 {
+			t.Fatalf("entry %d was sent %d times", i, s.seen[i])
 		}
 	}
 	if int64(len(s.seen)) != entries {

@@ -55,7 +55,7 @@ func TestShardsOfAJobRunItOnceAndMerge(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	sent.want(t, 100, 1)
+	sent.want(t, 100)
 	wantCounts(t, s, counts{successes: 90, failures: 10})
 	wantOnlyError(t, s, syntaxError)
 	if s.Workers != 6 || s.MinRows != 1 || s.OpenLoop.Lag.Count != 100 || !cmp.Equal(s.Metadata["i"], results.Range{Count: 90, Average: 50, Minimum: 1, Maximum: 99}, nearly) {

@@ -35,7 +35,7 @@ func TestEveryEntryRunsOnce(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		sent.want(t, 400, 1)
+		sent.want(t, 400)
 		wantCounts(t, s, counts{successes: 400})
 		if connected != 7 || server.Counts().Connections != 7 {
 			t.Errorf("%d connections before the clock and %d after, want 7", connected, server.Counts().Connections)
@@ -292,13 +292,13 @@ func TestRunsGoOnWhereTheLastStopped(t *testing.T) {
 			t.Fatal(err)
 		}
 		o.First += merged.Entries
-		sent.want(t, 14, 1)
+		sent.want(t, 14)
 		if _, err := Run(t.Context(), server.Endpoint, limitedPool{pool.testPool, 20}, o, Hooks{}); !errors.Is(err, ErrPoolExhausted) {
 			t.Errorf("7 of the 6 entries that are left: %v", err)
 		}
 		o.Duration = time.Hour
 		o.First += mustRun(t, server, pool, o).Entries
-		sent.want(t, 30, 1)
+		sent.want(t, 30)
 		if _, err := Run(t.Context(), server.Endpoint, pool, o, Hooks{}); !errors.Is(err, ErrPoolExhausted) || o.First != 30 {
 			t.Errorf("from %d: %v", o.First, err)
 		}

@@ -68,7 +68,7 @@ func CommandLine(c *cli.Context, flags []cliargs.Setting) (Settings, error) {
 			}
 			texts := []string{text}
 			if flag.Kind == cliargs.Repeated {
-				texts = append(settings[name].Texts, text)
+				texts = slices.Concat(settings[name].Texts, texts)
 			} else if flag.Sweeps {
 				texts = strings.Split(text, ",")
 				for i := range texts {

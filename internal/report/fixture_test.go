@@ -43,11 +43,11 @@ func newMaker(seed uint64) *maker {
 
 // on makes the following measurements those of another target.
 func (m *maker) on(vendor string, version string) *maker {
-	m.run.Targets = append(m.run.Targets, results.Target{Name: string(vendor), Info: results.Info{
+	m.run.Targets = append(m.run.Targets, results.Target{Name: vendor, Info: results.Info{
 		Vendor: vendor, Place: results.Native, Version: version, Source: "/home/somebody/server", Settings: map[string]string{"workers": "8"},
 	}})
 	m.run.Datasets = append(m.run.Datasets, results.Dataset{
-		Target: string(vendor), Name: "social", Variant: "small", Fingerprint: "d41d8cd9", LoadedRAM: 300 << 20,
+		Target: vendor, Name: "social", Variant: "small", Fingerprint: "d41d8cd9", LoadedRAM: 300 << 20,
 		Import: results.Import{Counts: database.Counts{Nodes: 10_000, Edges: 121_716}, Route: "cypher", Seconds: m.near(2.5), EmptyRAM: 120 << 20},
 	})
 	return m

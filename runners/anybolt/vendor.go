@@ -79,7 +79,7 @@ func (c *conn) UseDatabase(ctx context.Context, _ bool) (string, error) {
 		return got, err
 	}
 	if _, err := c.bolt.On("benchgraph-no-such-database").Read(ctx, "RETURN 1", nil); got == "" && database.Refused(err) != nil {
-		return want, nil
+		return want, nil //nolint:nilerr // The refusal is the sign.
 	}
 	return "", fault.Input("the server answers from %s when asked for the database %s: leave the name out to use that one", cmp.Or(got, "its default database"), want)
 }
@@ -102,7 +102,7 @@ func (c *conn) Create(ctx context.Context, item cypher.Schema) error {
 func (c *conn) Schema(ctx context.Context) (database.Schema, error) {
 	schema, err := neo4j.ListSchema(ctx, c)
 	if database.Refused(err) != nil {
-		return nil, nil
+		return nil, nil //nolint:nilerr // A refusal means that it cannot.
 	}
 	return schema, err
 }
