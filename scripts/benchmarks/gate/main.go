@@ -1,10 +1,11 @@
 // Gate plants regressions of known size in real servers, and checks what duels with default flags make of them.
-// It needs a C compiler and MEMGRAPH_BINARY. All of it takes about two and a half hours.
+// It needs a C compiler, Java and MEMGRAPH_BINARY. All of it takes about two and a half hours.
 //
-//	scripts/bench gate [-duels N] [-v] [CASE...]
+//	scripts/bench gate [-duels N] [-budget TIME] [-v] [CASE...]
 package main
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"encoding/xml"
@@ -47,9 +48,12 @@ type outcome struct {
 	took    time.Duration
 }
 
+const onNeo4j = "neo4j"
+
 func trials() []trial {
 	const group = "social/small/arango/"
 	five := []string{group + "single_vertex_read", group + "single_vertex_write", group + "aggregate", group + "expansion_2", "social/small/match/pattern_long"}
+	six := []string{group + "single_vertex_read", group + "aggregate", group + "expansion_[12]", "social/small/match/pattern_short", "social/small/match/pattern_long"}
 	fails := func(o outcome) bool { return o.exit == 1 }
 	names := func(query string, decided int) func(outcome) bool {
 		return func(o outcome) bool {
@@ -65,11 +69,13 @@ func trials() []trial {
 		{"stall", five, "PLANT_STALL=50", time.Minute, false, 1, 1, "exit 1", fails},
 		{"ram", five, "PLANT_RAM=16", time.Minute, false, 1, 1, "exit 1", fails},
 		{"background", five, "PLANT_BACKGROUND=0.1", time.Minute, false, 1, 1, "exit 1", fails},
+		{onNeo4j, six, "PLANT_SLOWER=0.176", 20 * time.Minute, false, 1, 1, "exit 1", fails},
 	}
 }
 
 func main() {
 	duels := flag.Int("duels", 0, "duels of each case, in place of the number in its target")
+	budget := flag.Duration("budget", 0, "the budget of each duel, in place of that in its target")
 	verbose := flag.Bool("v", false, "print each duel's report")
 	flag.Parse()
 	scorecard.Main(func(card *scorecard.Card, dir, benchgraph string) error {
@@ -81,9 +87,8 @@ func main() {
 			if flag.NArg() > 0 && !slices.Contains(flag.Args(), t.name) {
 				continue
 			}
-			if *duels > 0 {
-				t.duels = *duels
-			}
+			t.duels = cmp.Or(*duels, t.duels)
+			t.budget = cmp.Or(*budget, t.budget)
 			if err := a.run(card, t); err != nil {
 				return err
 			}
@@ -106,11 +111,20 @@ func (a arena) compile() error {
 	return cc.Run()
 }
 
-// server writes a program that runs Memgraph with a plant. The base has the library too, so that only the plant differs.
-func (a arena) server(name, plant string) (string, error) {
-	path := filepath.Join(a.dir, name)
-	script := fmt.Sprintf("#!/bin/sh\nLD_PRELOAD=\"${0%%/*}/plant.so\" %s exec \"$MEMGRAPH_BINARY\" \"$@\"\n", plant)
-	return path, os.WriteFile(path, []byte(strings.ReplaceAll(script, "$MEMGRAPH_BINARY", os.Getenv("MEMGRAPH_BINARY"))), 0o755)
+// sides returns the base and the head. Both load the library, so that only the plant differs.
+func (a arena) sides(t trial) (base, head string, err error) {
+	script := func(path, text string) error {
+		return os.WriteFile(path, []byte("#!/bin/sh\nexport LD_PRELOAD="+a.dir+"/plant.so\n"+text+" \"$@\"\n"), 0o755)
+	}
+	if t.name == onNeo4j {
+		// The arena is JAVA_HOME, and its java plants where it is given this flag.
+		const side = "vendor-name=neo4j server.jvm.additional=-Dplanted="
+		err = os.MkdirAll(filepath.Join(a.dir, "bin"), 0o755)
+		return side + "no", side + "yes", errors.Join(err, script(filepath.Join(a.dir, "bin/java"), `case "$*" in *-Dplanted=yes*) export `+t.plant+";; esac\nexec java"))
+	}
+	base, head = filepath.Join(a.dir, "base"), filepath.Join(a.dir, "head")
+	run := " exec '" + os.Getenv("MEMGRAPH_BINARY") + "'"
+	return base, head, errors.Join(script(base, run), script(head, t.plant+run))
 }
 
 func (a arena) run(card *scorecard.Card, t trial) error {
@@ -140,11 +154,7 @@ func (a arena) run(card *scorecard.Card, t trial) error {
 }
 
 func (a arena) duel(t trial) (o outcome, err error) {
-	base, err := a.server("base", "")
-	if err != nil {
-		return o, err
-	}
-	head, err := a.server("head", t.plant)
+	base, head, err := a.sides(t)
 	if err != nil {
 		return o, err
 	}
@@ -152,6 +162,7 @@ func (a arena) duel(t trial) (o outcome, err error) {
 	cmd := exec.Command(a.benchgraph, slices.Concat([]string{
 		"duel", "--base", base, "--head", head, "--budget", t.budget.String(), "--save", filepath.Join(a.dir, "results"), "-o", "-", "-o", report,
 	}, t.selectors)...)
+	cmd.Env = append(os.Environ(), "JAVA_HOME="+a.dir)
 	began := time.Now()
 	output, err := cmd.CombinedOutput()
 	o.took, o.exit = time.Since(began), cmd.ProcessState.ExitCode()
