@@ -34,7 +34,11 @@ func (p pair) speedChange() float64 {
 	if !p.bothHave(results.MachineSpeed) {
 		return 0
 	}
-	return meanLog(slices.Concat(p.head.values[results.MachineSpeed]...)) - meanLog(slices.Concat(p.base.values[results.MachineSpeed]...))
+	change := medianLog(slices.Concat(p.head.values[results.MachineSpeed]...)) - medianLog(slices.Concat(p.base.values[results.MachineSpeed]...))
+	if math.IsNaN(change) {
+		return 0
+	}
+	return change
 }
 
 // sensitivity bounds how much more a metric may move than the machine's speed. A server waits for its client
@@ -47,21 +51,23 @@ func sensitivity(metric results.Metric) float64 {
 	return ofThroughput * max(1, metric.Margin()/results.Mean.Margin())
 }
 
-// meanLog leaves out zeros, which stand for unknown speeds. It is NaN if there is no other value.
-func meanLog[F float32 | float64](values []F) float64 {
-	var sum, count float64
-	for _, v := range values {
-		if v > 0 {
-			sum += math.Log(float64(v))
-			count++
+// medianLog leaves out zeros, which stand for unknown speeds. It is NaN if there is no other value.
+func medianLog[F float32 | float64](speeds []F) float64 {
+	var logs []float64
+	for _, speed := range speeds {
+		if speed > 0 {
+			logs = append(logs, math.Log(float64(speed)))
 		}
 	}
-	return sum / count
+	if len(logs) == 0 {
+		return math.NaN()
+	}
+	return median(logs)
 }
 
 // explainedByMachine is true for a step that the machine's speed went along with, far enough to account for it.
 func (t *track) explainedByMachine(s step, threshold float64) bool {
-	faster := meanLog(t.speeds[s.at:s.to]) - meanLog(t.speeds[s.from:s.at])
+	faster := medianLog(t.speeds[s.at:s.to]) - medianLog(t.speeds[s.from:s.at])
 	better := s.test.difference
 	if !t.Metric.HigherIsBetter() {
 		better = -better

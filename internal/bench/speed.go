@@ -2,46 +2,47 @@ package bench
 
 import (
 	"runtime"
+	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/benchgraph/benchgraph/results"
 )
 
-// probeTable is larger than a core's own caches, as a graph is.
-var probeTable = sync.OnceValue(func() []uint32 {
-	table := make([]uint32, 1<<20)
-	for i := range table {
-		table[i] = uint32(i) * 2654435761
-	}
-	return table
-})
-
 // machineSpeed does a fixed kind of work on each processor, for a fiftieth of a window that has just closed.
-// It returns the steps a second. Stored results depend on the work staying as it is.
+// It returns the steps a second of the median one.
 func machineSpeed(window time.Duration) float64 {
-	const mostProcessors, stepsInARow = 8, 1000
+	const mostProcessors = 8
 	length := min(max(window/50, 2*time.Millisecond), 100*time.Millisecond)
-	table, processors := probeTable(), min(runtime.GOMAXPROCS(0), mostProcessors)
-	var steps, sink atomic.Uint64
+	rates := make([]float64, min(runtime.GOMAXPROCS(0), mostProcessors))
 	var probes sync.WaitGroup
-	began := time.Now()
-	for i := range processors {
-		probes.Go(func() {
-			state := uint64(i + 1)
-			for going := true; going; going = time.Since(began) < length {
-				for range stepsInARow {
-					state = (state+uint64(table[state>>44]))*6364136223846793005 + 1
-				}
-				steps.Add(stepsInARow)
-			}
-			// The compiler could drop work whose result is not used.
-			sink.Add(state)
-		})
+	for i := range rates {
+		probes.Go(func() { rates[i] = probe(length) })
 	}
 	probes.Wait()
-	return float64(steps.Load()) / float64(processors) / time.Since(began).Seconds()
+	slices.Sort(rates)
+	return rates[len(rates)/2]
+}
+
+// probe counts random keys in a table that fits a core's own cache: a larger one would show what the server had evicted.
+// Stored results depend on this work staying as it is.
+func probe(length time.Duration) float64 {
+	const stepsInARow = 10_000
+	table := make([]uint32, 1<<12)
+	var state, steps uint64
+	began := time.Now()
+	for ; time.Since(began) < length; steps += stepsInARow {
+		for range stepsInARow {
+			state = state*6364136223846793005 + 1
+			if slot := &table[state>>52]; *slot&1 == 0 {
+				*slot += uint32(state >> 32)
+			} else {
+				*slot = *slot/3 + 1
+			}
+		}
+	}
+	runtime.KeepAlive(table)
+	return float64(steps) / time.Since(began).Seconds()
 }
 
 // shareLeft is the part of the processors' time that neither other programs nor the hypervisor took.

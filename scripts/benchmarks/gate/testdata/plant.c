@@ -23,7 +23,7 @@ static const double outside_us = 40;
 static double slower, background, ticks_per_us;
 static long stall;
 static const char *query;
-static char *ballast;
+static char *volatile ballast;
 static struct { uint64_t since; long requests; int stalls; } sockets[SOCKETS];
 
 // A large reply is many sends, and a system call in each would be a regression of its own.
