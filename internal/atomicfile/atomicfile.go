@@ -8,8 +8,6 @@ import (
 	"path/filepath"
 	"regexp"
 
-	"github.com/google/renameio/v2"
-
 	"github.com/benchgraph/benchgraph/internal/fault"
 )
 
@@ -19,11 +17,10 @@ func Write(path string, content []byte) error {
 		return Append(path, content)
 	}
 	target := resolve(path)
-	dir := filepath.Dir(target)
-	if err := os.MkdirAll(dir, 0o755); err != nil {
+	if err := os.MkdirAll(filepath.Dir(target), 0o755); err != nil {
 		return err
 	}
-	return renameio.WriteFile(target, content, 0o644, renameio.WithTempDir(dir))
+	return replace(target, content)
 }
 
 // Append adds to a file that exists. A crash may leave any start of the content there.
@@ -84,21 +81,30 @@ func Check(path string) error {
 
 // CheckDir finds out that files can be made in dir, once it exists.
 func CheckDir(dir string) error {
-	probe, err := namelessFile(dir)
+	probe, err := tempFile(dir)
 	if err != nil {
 		return err
 	}
-	return probe.Close()
+	// Windows removes only a file that is closed.
+	return errors.Join(probe.Close(), os.Remove(probe.Name()))
 }
 
-// namelessFile uses the nearest directory that exists, so that work that never starts leaves nothing.
-func namelessFile(dir string) (*os.File, error) {
+// tempFile uses the nearest directory that exists, so that work that never starts leaves nothing.
+func tempFile(dir string) (*os.File, error) {
 	file, err := os.CreateTemp(dir, ".benchgraph-*")
 	if parent := filepath.Dir(dir); errors.Is(err, fs.ErrNotExist) && parent != dir {
-		return namelessFile(parent)
+		return tempFile(parent)
 	}
 	if err != nil {
 		return nil, errors.Unwrap(err)
+	}
+	return file, nil
+}
+
+func namelessFile(dir string) (*os.File, error) {
+	file, err := tempFile(dir)
+	if err != nil {
+		return nil, err
 	}
 	if err := os.Remove(file.Name()); err != nil {
 		return nil, errors.Join(err, file.Close())
