@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/benchgraph/benchgraph/internal/database"
-	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/protocols"
 	"github.com/benchgraph/benchgraph/querygen"
 	"github.com/benchgraph/benchgraph/results"
@@ -111,8 +110,8 @@ func newRun(e database.Endpoint, pool Pool, o Options) (*run, error) {
 // checkProtocol refuses what the protocol cannot do, before anything is sent. It looks at the
 // first entries only, so a rare one that cannot be sent still ends the run when its turn comes.
 func (r *run) checkProtocol() error {
-	if r.options.Driver && r.target.scheme.driver == nil {
-		return fault.Input("%s: --client driver is only for Bolt", r.target.URI)
+	if err := r.target.checkClient(r.options); err != nil {
+		return err
 	}
 	checker, ok := r.target.protocol.(protocols.Checker)
 	if !ok {

@@ -60,10 +60,17 @@ type target struct {
 // CheckEndpoint says what is wrong with an address, or with the client that is to use it.
 func CheckEndpoint(e database.Endpoint, o Options) error {
 	t, err := parseTarget(e)
-	if err == nil && o.Driver && t.scheme.driver == nil {
+	if err != nil {
+		return err
+	}
+	return t.checkClient(o)
+}
+
+func (t *target) checkClient(o Options) error {
+	if o.Driver && t.scheme.driver == nil {
 		return fault.Input("%s: --client driver is only for Bolt", t.URI)
 	}
-	return err
+	return nil
 }
 
 func parseTarget(e database.Endpoint) (*target, error) {
