@@ -87,7 +87,7 @@ func differences(sides ...[]*results.Run) (found []Difference) {
 				return other.values[s.Name] != nil && slices.Equal(other.values["vendor"], side.values["vendor"])
 			}
 			switch {
-			case values == nil && slices.ContainsFunc(sides[i], (*results.Run).FromMgbench):
+			case values == nil && (s.Reported || slices.ContainsFunc(sides[i], (*results.Run).FromMgbench)):
 				value = "unknown"
 			case s.OfVendor && !slices.ContainsFunc(all, sameVendorSetsIt): // this vendor may have no such option
 			default:

@@ -22,6 +22,15 @@ const (
 	OnDisk        StorageMode = "ON_DISK_TRANSACTIONAL"
 )
 
+// Durability says whether a commit is on disk before the server acknowledges it. It is empty where that is unknown.
+type Durability string
+
+// The durabilities, spelt as --durability takes them.
+const (
+	Durable    Durability = "on"
+	NotDurable Durability = "off"
+)
+
 // Info says which server was measured.
 type Info struct {
 	Vendor  string `json:"vendor"`
@@ -37,6 +46,9 @@ type Info struct {
 	// Runtime is the Java version of a server that needs one.
 	Runtime     string      `json:"runtime,omitempty"`
 	StorageMode StorageMode `json:"storage_mode,omitempty"`
+	// Durability is as the measured server reported it, and DurabilityBasis is what it reported.
+	Durability      Durability `json:"durability,omitempty"`
+	DurabilityBasis string     `json:"durability_basis,omitempty"`
 	// Settings leave out ports, paths and secrets.
 	Settings map[string]string `json:"settings,omitempty"`
 	CPUs     []int             `json:"cpus,omitempty"`

@@ -31,6 +31,8 @@ type Setting struct {
 	Private bool
 	// OfVendor marks an option of the server itself, which another vendor may not have.
 	OfVendor bool
+	// Reported marks what a running server tells. Without a value it is unknown, and so differs from nothing.
+	Reported bool
 }
 
 // A SettingList holds the settings that have a value, in the order that reports show them.
@@ -77,6 +79,8 @@ func (i Info) List() SettingList {
 		{Name: "server CPUs", Value: textOfList(i.CPUs), Affects: affectsRun},
 		{Name: "CPU limit", Value: textOf(i.CPULimit), Affects: affectsRun},
 		{Name: "memory limit", Value: withUnit(float64(i.MemoryLimit)/(1<<20), "MiB"), Affects: affectsRun},
+		{Name: "durability", Value: string(i.Durability), Affects: AffectsFigures, Reported: true},
+		{Name: "durability basis", Value: i.DurabilityBasis},
 		// A measurement's key shows the storage mode, and the server's own options show the heap.
 		{Name: "storage mode", Value: string(i.StorageMode), Affects: AffectsCount},
 		{Name: "heap", Value: i.Heap},

@@ -28,6 +28,8 @@ type Config struct {
 	// Settings are the vendor's own, and "bolt-port" for any.
 	Settings    map[string]string
 	StorageMode results.StorageMode
+	// Durability is what each vendor maps to its own settings, below those of the user. Empty leaves the vendor's choice.
+	Durability results.Durability
 	// DatabaseWorkers is the number of threads that run queries. Zero means one for each processor.
 	DatabaseWorkers int
 	// ImportWorkers is how many connections the datasets import on. It only keys the cached import figures.
@@ -68,6 +70,9 @@ func (c Config) checkNames() error {
 		return err
 	}
 	if err := oneOf("storage mode", c.StorageMode, results.Transactional, results.Analytical, results.OnDisk); err != nil {
+		return err
+	}
+	if err := oneOf("durability", c.Durability, results.Durable, results.NotDurable); err != nil {
 		return err
 	}
 	if c.Version != "" && !release.IsFull(c.Version) {

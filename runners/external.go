@@ -67,7 +67,7 @@ func (r *Runner) describeExternal(ctx context.Context) error {
 	if want := r.site.StorageMode; want != "" && want != cmp.Or(r.info.StorageMode, results.Transactional) {
 		return fault.Input("the external server is not in %s mode, and benchgraph does not change it", want)
 	}
-	return nil
+	return r.learnDurability(ctx, conn)
 }
 
 func withLoginHint(err error, e database.Endpoint) error {

@@ -25,6 +25,7 @@ const (
 	UnexpectedData    results.CaveatCode = "unexpected-data"
 	UnreliableStorage results.CaveatCode = "unreliable-storage"
 	ForwardedPort     results.CaveatCode = "forwarded-port"
+	OtherDurability   results.CaveatCode = "other-durability"
 	ServerReplaced    results.CaveatCode = "server-replaced"
 )
 

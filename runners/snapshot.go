@@ -182,7 +182,10 @@ func (r *Runner) Start(ctx context.Context, snapshot *Snapshot) (*Server, error)
 		return nil, err
 	}
 	s.Restore += checking
-	if err := s.checkGraph(ctx, snapshot); err != nil {
+	if err = s.checkGraph(ctx, snapshot); err == nil {
+		err = s.explain(ctx, r.learnDurability(ctx, s.Conn()))
+	}
+	if err != nil {
 		return nil, errors.Join(err, s.Stop())
 	}
 	return s, nil

@@ -62,6 +62,7 @@ func (s *settings) server() []cliargs.Setting {
 		{Name: "vendor-image", Value: cliargs.Text(&c.Image), Usage: "the Docker `IMAGE` to run"},
 		{Name: "vendor-specific", Value: cliargs.Pairs(&c.Settings), Usage: "the server's own flags or settings, as `KEY=VALUE...`"},
 		{Name: "storage-mode", Value: cliargs.Parsed(&c.StorageMode, parseStorageMode).Swept(), Usage: "Memgraph's storage `MODE`: transactional, analytical or on-disk"},
+		{Name: "durability", Value: cliargs.Parsed(&c.Durability, lowerCase[results.Durability]).Swept(), Usage: "whether a commit is on disk before it is acknowledged, as a `STATE`: on or off (default: on for several vendors, else off for Memgraph and FalkorDB)"},
 		{Name: "database-workers", Value: cliargs.Int(&c.DatabaseWorkers, 0), Usage: "run Memgraph or FalkorDB with `N` threads for queries (default: one for each processor)"},
 		{Name: "databases", Value: cliargs.Parsed(&c.Databases, parseDatabases), Usage: "spread the workers over these `NAMES`, separated by commas; each gets the whole graph"},
 		{Name: "server-cpus", Value: cliargs.Parsed(&s.serverCPUs, parseCPUs), Usage: "keep the server on this `LIST` of processors, such as 0-5, or on all (default: with 4 or more cores, not the client's)"},

@@ -91,7 +91,7 @@ var redisVersion = regexp.MustCompile(`(?:redis_version:|server v=)(\S+)`)
 func (Vendor) Install(ctx context.Context, s *runners.Site) (_ runners.Installation, err error) {
 	threads := strconv.Itoa(s.Processors)
 	f := &installation{Site: s, identity: results.Info{Source: s.Binary, Settings: map[string]string{
-		"save": "", "appendonly": "no",
+		"save": "", logSetting: "no",
 		"THREAD_COUNT": strconv.Itoa(cmp.Or(s.DatabaseWorkers, s.Processors)), "OMP_THREAD_COUNT": threads,
 		rowLimitSetting: "-1",
 		// Without a maximum, the server ignores the time-out of a write.
@@ -99,6 +99,9 @@ func (Vendor) Install(ctx context.Context, s *runners.Site) (_ runners.Installat
 		// It would log every query to a stream.
 		"CMD_INFO": "no",
 	}}}
+	if s.Durability == results.Durable {
+		maps.Copy(f.identity.Settings, durableSettings)
+	}
 	maps.Copy(f.identity.Settings, s.ServerSettings())
 	if s.Contained() {
 		return f, nil
@@ -128,9 +131,15 @@ func (f *installation) Command(l runners.Launch) (runners.Command, error) {
 		home = "/var/lib/falkordb/benchgraph"
 	}
 	data := filepath.Join(home, runners.DataFolder)
+	settings := maps.Clone(f.identity.Settings)
+	if l.Importing {
+		settings[logSetting] = "no"
+	} else if err := beginLog(l, settings); err != nil {
+		return runners.Command{}, err
+	}
 	var server, module []string
-	for _, key := range slices.Sorted(maps.Keys(f.identity.Settings)) {
-		if words := strings.Fields(f.identity.Settings[key]); ofModule(key) {
+	for _, key := range slices.Sorted(maps.Keys(settings)) {
+		if words := strings.Fields(settings[key]); ofModule(key) {
 			module = slices.Concat(module, []string{key}, words)
 		} else {
 			server = slices.Concat(server, []string{"--" + key}, words)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/suggest"
+	"github.com/benchgraph/benchgraph/results"
 	"github.com/benchgraph/benchgraph/runners"
 )
 
@@ -73,6 +74,9 @@ func parseFlags(output string) (map[string]flag, error) {
 func (m *installation) flags() map[string]string {
 	flags := m.undoConfigFiles()
 	maps.Copy(flags, pinnedFlags)
+	if m.Durability == results.Durable {
+		maps.Copy(flags, durableFlags)
+	}
 	flags["storage-mode"] = string(m.StorageMode)
 	flags["bolt-num-workers"] = strconv.Itoa(cmp.Or(m.DatabaseWorkers, m.Processors))
 	if m.MemoryLimit > 0 {
