@@ -14,7 +14,7 @@ import (
 // occurrence number, which alone decides its parameters.
 type Pool struct {
 	kinds      []Kind
-	statements [][]string
+	statements [][]Statement
 	params     []Record
 	// starts holds each kind's first place, and then the length.
 	starts []int64
@@ -46,7 +46,7 @@ func New(s Spec) (*Pool, error) {
 			continue
 		}
 		p.kinds = append(p.kinds, Kind{Name: m.Name, Writes: m.Writes})
-		p.statements, p.params = append(p.statements, m.Statements), append(p.params, params)
+		p.statements, p.params = append(p.statements, m.statements()), append(p.params, params)
 		p.starts = append(p.starts, p.Len()+m.count)
 	}
 	if p.Len() != s.Count {
@@ -70,8 +70,9 @@ func (p *Pool) Entry(i int64, e *Entry) {
 	e.Kind = kind
 	e.Scratch = p.params[kind].Append(e.Scratch[:0], occurrence)
 	e.Statements = e.Statements[:0]
-	for _, text := range p.statements[kind] {
-		e.Statements = append(e.Statements, Statement{Text: text, Params: e.Scratch})
+	for _, s := range p.statements[kind] {
+		s.Params = e.Scratch
+		e.Statements = append(e.Statements, s)
 	}
 }
 
@@ -80,8 +81,8 @@ func (p *Pool) Statements(i int64) (Kind, []database.Statement) {
 	kind, occurrence := p.locate(i)
 	params := p.params[kind].Values(occurrence)
 	statements := make([]database.Statement, len(p.statements[kind]))
-	for j, text := range p.statements[kind] {
-		statements[j] = database.Statement{Text: text, Params: params}
+	for j, s := range p.statements[kind] {
+		statements[j] = database.Statement{Text: s.Text, Params: params, Keeps: s.Keeps}
 	}
 	return p.kinds[kind], statements
 }

@@ -30,9 +30,23 @@ type Query struct {
 	// Statements run in one transaction, all with the same parameter values.
 	Statements []string `json:"statements"`
 	Params     Params   `json:"params,omitempty"`
+	// Keeps is empty, or has for each statement the columns that are parameters of later ones.
+	Keeps [][]string `json:"keeps,omitempty"`
 	// Identity, when set, stands for Statements and Params in fingerprints.
 	// It is the same for all the dialects of a query.
 	Identity string `json:"identity,omitempty"`
+}
+
+// statements returns the statements without their parameters.
+func (q Query) statements() []Statement {
+	statements := make([]Statement, len(q.Statements))
+	for i, text := range q.Statements {
+		statements[i].Text = text
+		if i < len(q.Keeps) && i < len(q.Statements)-1 {
+			statements[i].Keeps = q.Keeps[i]
+		}
+	}
+	return statements
 }
 
 // Limit is the most times that q can run before a sequence or a draw without

@@ -194,11 +194,12 @@ func parametersIn(statements []string) []string {
 	return slices.Compact(names)
 }
 
-// takeParameters gives q a generator for every parameter that any of its texts uses.
+// takeParameters gives q a generator for every parameter that any of its texts uses, unless an earlier statement returns it.
 func (q *Query) takeParameters(d draft) error {
 	var mistakes yamlfile.Mistakes
 	q.parameters = parameterSet{}
 	offered, used := slices.Concat(d.own, d.shared), parametersIn(slices.Concat(q.Text.all(), q.Answer.Among.all()))
+	returned := q.Text.alwaysReturned()
 	for _, name := range used {
 		var p *parameter
 		for _, set := range offered {
@@ -207,6 +208,8 @@ func (q *Query) takeParameters(d draft) error {
 		switch {
 		case mistakes.Full():
 			return mistakes.Err()
+		case p == nil && returned[name]:
+			continue
 		case p == nil:
 			mistakes.Add(q.errorf("nothing gives $%s a value: %s", name, unboundHint(name, offered)))
 			continue
@@ -237,5 +240,5 @@ func unboundHint(name string, offered []parameterSet) string {
 	if hint := suggest.Hint(name, known); strings.HasSuffix(hint, "?") {
 		return hint
 	}
-	return "add parameters: {" + name + ": {uniform: [1, 100]}}, or write ${" + name + "} if it is a variable"
+	return "add parameters: {" + name + ": {uniform: [1, 100]}}, return it AS " + name + " from an earlier statement, or write ${" + name + "} if it is a variable"
 }

@@ -121,6 +121,7 @@ func (q *Query) Outline(vendor string) querygen.Query {
 		Name: q.Name, Class: q.Class, Weight: q.Weight, Writes: q.Writes, Statements: statements,
 		AutoCommit: q.opaque || slices.ContainsFunc(statements, needsAutoCommit), Params: querygen.Params{},
 	}
+	outline.Keeps, _ = keeps(statements, func(name string) bool { return q.parameters[name] != nil })
 	used := parametersIn(slices.Concat(statements, q.Answer.Among.For(vendor)))
 	isUsed := func(name string) bool { _, found := slices.BinarySearch(used, name); return found }
 	for key, p := range q.parameters.byKey() {

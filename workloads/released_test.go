@@ -39,9 +39,24 @@ func poolOf(t *testing.T, q *Query) string {
 		return "needs a server"
 	}
 	spec := querygen.Isolated(1, bind(t, q, memgraph.Name), 10)
-	pool, entries := must(querygen.New(spec)), make([]querygen.Entry, spec.Count)
+	// The stored digests are of entries in this form.
+	type statement struct {
+		Text   string
+		Params []byte
+	}
+	entries := make([]struct {
+		Kind       int
+		Statements []statement
+		Scratch    []byte
+	}, spec.Count)
+	pool := must(querygen.New(spec))
 	for i := range entries {
-		pool.Entry(int64(i), &entries[i])
+		var e querygen.Entry
+		pool.Entry(int64(i), &e)
+		entries[i].Kind, entries[i].Scratch = e.Kind, e.Scratch
+		for _, s := range e.Statements {
+			entries[i].Statements = append(entries[i].Statements, statement{s.Text, s.Params})
+		}
 	}
 	return spec.Fingerprint() + " " + querygen.Digest(entries)
 }

@@ -48,7 +48,13 @@ func Ask(ctx context.Context, c database.Client, statements []database.Statement
 	if err != nil {
 		return Answer{}, err
 	}
+	kept := database.Kept{}
 	for i, s := range statements {
+		// The statement is asked again on its own, so it needs the values that it had.
+		s.Params = kept.AddTo(s.Params)
+		if err := kept.Keep(s.Keeps, results[i]); err != nil {
+			return Answer{}, err
+		}
 		finder := choiceFinder{client: c, statement: s, rule: rule, table: answer.Tables[i]}
 		if rule.Among != "" && i == len(statements)-1 {
 			err = finder.among(ctx)

@@ -80,6 +80,8 @@ type Traits struct {
 type Statement struct {
 	Text   string
 	Params map[string]any
+	// Keeps names the columns that are parameters of a transaction's later statements. See Kept.
+	Keeps []string
 }
 
 // A Result is the whole answer to a statement.

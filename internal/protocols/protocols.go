@@ -76,6 +76,8 @@ type NumberSink interface {
 type Statement struct {
 	Text   string
 	Params []byte
+	// Keeps names the columns that are parameters of the request's later statements. The statement must then return one row.
+	Keeps []string
 }
 
 // A Request is one attempt at some statements, which succeed or fail together.

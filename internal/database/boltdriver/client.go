@@ -156,12 +156,16 @@ func (c *Client) Transact(ctx context.Context, statements []database.Statement, 
 			return nil, err
 		}
 		results := make([]*database.Result, len(statements))
+		kept := database.Kept{}
 		for i, s := range statements {
-			stream, err := tx.Run(ctx, s.Text, s.Params)
+			stream, err := tx.Run(ctx, s.Text, kept.AddTo(s.Params))
 			if err != nil {
 				return nil, err
 			}
 			if results[i], err = resultOf(collect(ctx, stream)); err != nil {
+				return nil, err
+			}
+			if err := kept.Keep(s.Keeps, results[i]); err != nil {
 				return nil, err
 			}
 		}

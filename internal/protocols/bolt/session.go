@@ -22,6 +22,8 @@ type session struct {
 	numbers         protocols.NumberSink
 	// The extras are the encoded settings of BEGIN or an auto-commit RUN.
 	readExtras, writeExtras []byte
+	keepRows                bool
+	keeper                  keeper
 
 	attempt
 }
@@ -45,7 +47,7 @@ func (s *session) Prepare(conn io.ReadWriter, settings protocols.Settings) (err 
 	}
 	s.prepared = true
 	s.numbers = settings.Numbers
-	s.reader.KeepRecords = settings.KeepRows
+	s.keepRows = settings.KeepRows
 	// Only a cluster needs the mode, and Memgraph sets a session up again whenever its extras change.
 	s.readExtras = encodeExtras(settings, s.routed)
 	s.writeExtras = encodeExtras(settings, false)
@@ -61,6 +63,7 @@ func (s *session) extras() []byte {
 
 func (s *session) Start(out []byte, r protocols.Request) ([]byte, error) {
 	s.Request = r
+	s.keeper.Reset()
 	if r.NeedsTransaction() {
 		out = appendBegin(out, s.extras())
 		s.owed++
@@ -92,7 +95,14 @@ func (s *session) proceed(out []byte) (_ []byte, err error) {
 	}
 	s.sent++
 	s.owed += 2
-	return appendQuery(out, statement.Text, statement.Params, extras), nil
+	s.keeper.expect(statement.Keeps)
+	s.reader.KeepRecords = s.keepRows || s.keeping()
+	return appendQuery(out, statement.Text, s.keeper.AddTo(statement.Params), extras), nil
+}
+
+// keeping says that the statement in flight keeps columns for later ones.
+func (s *session) keeping() bool {
+	return len(s.keeper.names) > 0 && !s.ending && s.outcome.Failure == nil
 }
 
 // Interrupt sends RESET, once. The attempt then ends without further statements.
@@ -142,7 +152,7 @@ func (s *session) accept(m Message) error {
 	case (m.Records > 0 || m.Tag == Record) && !pulling:
 		return errors.New("rows that were not asked for")
 	case m.Tag == Record:
-		return s.keep(m)
+		return s.acceptRow(m)
 	case s.owed > 0:
 		s.owed--
 		s.outcome.Rows += m.Records
@@ -183,20 +193,36 @@ func (s *session) acceptSuccess(m Message, pulling bool) error {
 		numbers = s.numbers
 	}
 	hasMore, err := m.scan(numbers, &s.outcome)
-	if hasMore {
+	switch {
+	case hasMore:
 		return errors.New("only some of the rows were sent")
+	case err != nil || !s.keeping():
+	case pulling:
+		s.outcome.Failure = s.keeper.verdict(m.Records)
+	case s.owed == 1:
+		s.keeper.readColumns(m)
 	}
 	return err
 }
 
-func (s *session) keep(m Message) error {
+func (s *session) acceptRow(m Message) error {
+	s.outcome.Rows++
+	// Of a statement that keeps columns, only the first row is of use.
+	s.reader.KeepRecords = s.keepRows
+	if s.keeping() {
+		if err := s.keeper.readRow(m); err != nil {
+			return err
+		}
+	}
+	if !s.keepRows {
+		return nil
+	}
 	fields, err := m.Fields()
 	if err != nil {
 		return err
 	}
 	if len(fields) == 1 {
 		if row, ok := fields[0].([]any); ok {
-			s.outcome.Rows++
 			s.outcome.Records = append(s.outcome.Records, row)
 			return nil
 		}

@@ -21,7 +21,7 @@ const codeDriver = "Client.DriverError"
 
 // New returns a driver for one worker, which has it to itself so that it is connected before the clock starts.
 func New(e database.Endpoint, s protocols.Settings) protocols.Driver {
-	d := &driver{endpoint: e, database: s.Database, routed: strings.HasPrefix(strings.ToLower(e.URI), "neo4j")}
+	d := &driver{endpoint: e, database: s.Database, routed: strings.HasPrefix(strings.ToLower(e.URI), "neo4j"), kept: database.Kept{}}
 	if s.Timeout > 0 {
 		d.config = append(d.config, neo4j.WithTxTimeout(s.Timeout))
 	}
@@ -41,6 +41,7 @@ type driver struct {
 
 	request protocols.Request
 	params  []map[string]any
+	kept    database.Kept
 }
 
 func (d *driver) Connect(ctx context.Context) (err error) {
@@ -71,6 +72,10 @@ func (d *driver) Prepare(r protocols.Request) error {
 
 func (d *driver) Send(ctx context.Context) (o protocols.Outcome, err error) {
 	err = d.send(ctx, &o)
+	if failure, ours := errors.AsType[*protocols.Failure](err); ours {
+		o.Failure = failure
+		return o, nil
+	}
 	refusal, refused := errors.AsType[*neo4j.Neo4jError](err)
 	switch {
 	case err == nil || neo4j.IsConnectivityError(err):
@@ -92,26 +97,14 @@ func (d *driver) send(ctx context.Context, o *protocols.Outcome) error {
 	if r.Writes {
 		session = d.writes
 	}
-	read := func(result neo4j.ResultWithContext, err error) error {
+	clear(d.kept)
+	if !r.NeedsTransaction() {
+		o.MayHaveCommitted = r.Writes
+		result, err := session.Run(ctx, r.Statements[0].Text, d.params[0], d.config...)
 		if err != nil {
 			return err
 		}
-		for result.Next(ctx) {
-			o.Rows++
-		}
-		if !r.Writes || result.Err() != nil {
-			return result.Err()
-		}
-		summary, err := result.Consume(ctx)
-		if err == nil && (summary.Counters().ContainsUpdates() || summary.Counters().ContainsSystemUpdates()) {
-			o.Changed = true
-			o.Growth = o.Growth.Plus(boltdriver.Growth(summary.Counters()))
-		}
-		return err
-	}
-	if !r.NeedsTransaction() {
-		o.MayHaveCommitted = r.Writes
-		return read(session.Run(ctx, r.Statements[0].Text, d.params[0], d.config...))
+		return d.read(ctx, result, nil, o)
 	}
 	tx, err := session.BeginTransaction(ctx, d.config...)
 	if err != nil {
@@ -119,7 +112,11 @@ func (d *driver) send(ctx context.Context, o *protocols.Outcome) error {
 	}
 	defer tx.Close(ctx)
 	for i, statement := range r.Statements {
-		if err := read(tx.Run(ctx, statement.Text, d.params[i])); err != nil {
+		result, err := tx.Run(ctx, statement.Text, d.kept.AddTo(d.params[i]))
+		if err == nil {
+			err = d.read(ctx, result, statement.Keeps, o)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -128,6 +125,30 @@ func (d *driver) send(ctx context.Context, o *protocols.Outcome) error {
 	}
 	o.MayHaveCommitted = r.Writes
 	return tx.Commit(ctx)
+}
+
+// read adds a statement's result to an outcome, and keeps some of its columns.
+func (d *driver) read(ctx context.Context, result neo4j.ResultWithContext, keeps []string, o *protocols.Outcome) error {
+	var answer database.Result
+	for result.Next(ctx) {
+		o.Rows++
+		if len(keeps) > 0 {
+			answer.Columns = result.Record().Keys
+			answer.Rows = append(answer.Rows, result.Record().Values)
+		}
+	}
+	if err := result.Err(); err != nil {
+		return err
+	}
+	if err := d.kept.Keep(keeps, &answer); err != nil || !d.request.Writes {
+		return err
+	}
+	summary, err := result.Consume(ctx)
+	if err == nil && (summary.Counters().ContainsUpdates() || summary.Counters().ContainsSystemUpdates()) {
+		o.Changed = true
+		o.Growth = o.Growth.Plus(boltdriver.Growth(summary.Counters()))
+	}
+	return err
 }
 
 func (d *driver) Close() {
