@@ -142,8 +142,10 @@ func TestTheLastSliverJoinsTheIntervalBefore(t *testing.T) {
 	}
 }
 
+// This test runs alone, because the portable transport is charged with the processor time of the whole process.
 func TestASlowReconnectionIsNotBlamedOnTheClient(t *testing.T) {
-	eachTransport(t, func(t *testing.T, o Options) {
+	for _, portable := range []bool{false, true} {
+		o := Options{Workers: 1, Portable: portable}
 		var server *standin.Server
 		var dropped atomic.Bool
 		server = standin.Start(t, standin.Config{
@@ -163,9 +165,9 @@ func TestASlowReconnectionIsNotBlamedOnTheClient(t *testing.T) {
 		o.Rate = results.Rate{QPS: 10}
 		s, err := Run(t.Context(), database.Endpoint{URI: "neo4j://" + server.Address}, poolOf(2, read("q")), o, Hooks{})
 		if err != nil || s.OpenLoop.Limit != LimitServer {
-			t.Errorf("%v, %v", err, s.Caveats)
+			t.Errorf("portable is %v: %v, %v", portable, err, s.Caveats)
 		}
-	})
+	}
 }
 
 func TestTheThroughputOfAnEvenScheduleIsNotAboveItsRate(t *testing.T) {
