@@ -72,6 +72,9 @@ type Measurement struct {
 	Checks   []Check   `json:"checks,omitempty"`
 	Caveats  []Caveat  `json:"caveats,omitempty"`
 	Capacity *Capacity `json:"capacity,omitempty"`
+	// Plans has one for each query of the pool that the server explains.
+	Plans   []Plan   `json:"plans,omitempty"`
+	Profile *Profile `json:"profile,omitempty"`
 	// Repetitions are stored at the end of the file, so that a reader of Metrics can stop before them.
 	Repetitions []Repetition `json:"-"`
 }

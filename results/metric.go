@@ -29,6 +29,10 @@ const (
 	Max       Metric = "max"
 	ErrorRate Metric = "errors"
 	PeakRAM   Metric = "ram"
+	// LiveRAM is the sum of LiveHeap and PageCache. Only a server with LiveMemory has the three.
+	LiveRAM   Metric = "live-ram"
+	LiveHeap  Metric = "heap"
+	PageCache Metric = "page-cache"
 	// CPU is the server's processor time for each success, which does not depend on the count.
 	CPU     Metric = "cpu"
 	Startup Metric = "startup"
@@ -73,6 +77,9 @@ var metricTable = []metricInfo{
 	{metric: Max, unit: Seconds, margin: 1},
 	{metric: ErrorRate, unit: Fraction, margin: 0.25},
 	{metric: PeakRAM, label: "peak RAM", short: "RAM", alias: "memory", unit: Bytes, margin: 0.1},
+	{metric: LiveRAM, label: "live RAM", unit: Bytes, margin: 0.25},
+	{metric: LiveHeap, label: "live heap", short: "heap", unit: Bytes, margin: 0.25},
+	{metric: PageCache, label: "page cache in use", short: "page cache", unit: Bytes, margin: 0.25},
 	{metric: CPU, label: "CPU per query", short: "CPU", unit: Seconds, margin: 0.1},
 	{metric: Startup, label: "start-up time", short: "start-up", unit: Seconds, margin: 0.25},
 	{metric: ImportTime, label: "import time", short: "import", unit: Seconds, margin: 0.25},

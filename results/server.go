@@ -60,23 +60,6 @@ type Info struct {
 	Caveats     []Caveat `json:"caveats,omitempty"`
 }
 
-// Usage is what a server consumed within one window.
-type Usage struct {
-	CPUSeconds float64 `json:"cpu_seconds"`
-	// PeakRAM is the most resident memory, in bytes.
-	PeakRAM int64 `json:"peak_ram"`
-	// Track is kept only when asked for.
-	Track []UsageSample `json:"track,omitempty"`
-}
-
-// A UsageSample is one reading within a window.
-type UsageSample struct {
-	Offset float64 `json:"offset"`
-	// CPUSeconds counts from the start of the window.
-	CPUSeconds float64 `json:"cpu_seconds"`
-	RAM        int64   `json:"ram"`
-}
-
 // Import describes how a dataset got into a server.
 type Import struct {
 	Counts

@@ -118,6 +118,11 @@ func Measure(r Repetition) map[Metric]float64 {
 	known(Execution, r.Load.Metadata["internal_execution_time"].Average)
 	if r.Usage != nil {
 		known(PeakRAM, float64(r.Usage.PeakRAM))
+		if live := r.Usage.Live; live != nil {
+			known(LiveRAM, float64(live.Heap+live.PageCache))
+			known(LiveHeap, float64(live.Heap))
+			known(PageCache, float64(live.PageCache))
+		}
 		if r.Load.Successes > 0 {
 			known(CPU, r.Usage.CPUSeconds/float64(r.Load.Successes))
 		}

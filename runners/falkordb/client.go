@@ -109,12 +109,15 @@ func (c *client) Run(ctx context.Context, text string, params map[string]any) (*
 	return c.query(ctx, "GRAPH.QUERY", text, params)
 }
 
-// Read also replaces the server's default time-out for reads, which is a second in the official image.
 func (c *client) Read(ctx context.Context, text string, params map[string]any) (*database.Result, error) {
+	return c.query(ctx, "GRAPH.RO_QUERY", text, params, c.timeout(ctx)...)
+}
+
+// timeout is the option that replaces the server's default time-out for reads, which is a second in the official image.
+func (c *client) timeout(ctx context.Context) []any {
 	timeout, _ := database.Timeout(ctx)
 	// The server refuses more than its maximum.
-	milliseconds := min(max(timeout.Milliseconds(), 1), cmp.Or(c.longestTimeout, longestTimeout))
-	return c.query(ctx, "GRAPH.RO_QUERY", text, params, "TIMEOUT", milliseconds)
+	return []any{"TIMEOUT", min(max(timeout.Milliseconds(), 1), cmp.Or(c.longestTimeout, longestTimeout))}
 }
 
 // Transact takes only reads, for which it is all the same whether they commit. The server refuses anything else.
@@ -128,7 +131,7 @@ func (c *client) Transact(ctx context.Context, statements []database.Statement, 
 	return results, nil
 }
 
-func (c *client) query(ctx context.Context, command, text string, params map[string]any, options ...any) (*database.Result, error) {
+func (c *client) send(ctx context.Context, command, text string, params map[string]any, options ...any) (any, error) {
 	packed, err := bolt.AppendValue(nil, params)
 	if err != nil {
 		return nil, err
@@ -137,7 +140,11 @@ func (c *client) query(ctx context.Context, command, text string, params map[str
 	if err != nil {
 		return nil, &database.UnsupportedError{Reason: err.Error()}
 	}
-	reply, err := c.do(ctx, append([]any{command, c.graph, append(prefix, text...), "--compact"}, options...)...)
+	return c.do(ctx, append([]any{command, c.graph, append(prefix, text...)}, options...)...)
+}
+
+func (c *client) query(ctx context.Context, command, text string, params map[string]any, options ...any) (*database.Result, error) {
+	reply, err := c.send(ctx, command, text, params, append(options, "--compact")...)
 	if err != nil {
 		return nil, err
 	}

@@ -53,7 +53,6 @@ func (c *conn) StorageMode(ctx context.Context) (results.StorageMode, error) {
 }
 
 var (
-	operatorLine    = regexp.MustCompile(`^[ |]*\* (\w+)`)
 	writingOperator = regexp.MustCompile(`^(Create|Delete|Set|Remove|Merge$|Foreach|Periodic)`)
 	readingOperator = regexp.MustCompile(`^(Scan|Expand|Aggregate|OrderBy|Load|OutputTable|Parallel)|` +
 		`^(Once|Produce|Filter|Accumulate|Skip|Limit|Optional|Unwind|Distinct|Union|Cartesian|Apply|RollUpApply|IndexedJoin|HashJoin|` +
@@ -71,7 +70,7 @@ func (c *conn) Explain(ctx context.Context, text string) (database.Plan, error) 
 	for _, name := range cypher.Parameters(text) {
 		params[name] = nil // the server wants a value for each
 	}
-	result, err := c.Run(ctx, "EXPLAIN "+text, params)
+	plan, err := c.Operators(ctx, database.Statement{Text: text, Params: params})
 	if missing := searchProcedure.FindStringSubmatch(fmt.Sprint(err)); missing != nil {
 		return database.Plan{}, &database.UnsupportedError{Reason: "the server has not loaded the query module of " + missing[1] +
 			": add --vendor-specific " + modulesFlag + "=DIR"}
@@ -79,10 +78,8 @@ func (c *conn) Explain(ctx context.Context, text string) (database.Plan, error) 
 		return database.Plan{}, err
 	}
 	var operators []string
-	for _, row := range result.Rows {
-		if match := operatorLine.FindStringSubmatch(fmt.Sprint(row...)); match != nil {
-			operators = append(operators, match[1])
-		}
+	for _, o := range plan {
+		operators = append(operators, o.Name)
 	}
 	switch {
 	case slices.ContainsFunc(operators, writingOperator.MatchString), slices.Contains(operators, "CallProcedure") && c.callsWriter(ctx, text):
