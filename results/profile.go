@@ -49,3 +49,11 @@ func (p *Profile) Shares(group func(Frame) string) map[string]float64 {
 	}
 	return shares
 }
+
+// The caveats of profiles.
+const (
+	// NoProfile says why a profile is missing.
+	NoProfile CaveatCode = "no-profile"
+	// NoNames says that a profile shows libraries in place of functions.
+	NoNames CaveatCode = "no-names"
+)

@@ -21,7 +21,7 @@ func (r *Runner) AsOnDockerDesktop() { r.site.place.(*dockerPlace).direct = fals
 
 // MeterThroughEngine meters a container as it is done where its processes cannot be seen.
 func (s *Server) MeterThroughEngine(track bool) *Meter {
-	return startMeter(engineGauge{container: s.process.(*container)}, track)
+	return startMeter(engineGauge{container: s.process.(*container)}, nil, track)
 }
 
 // Dir is the snapshot's folder in the cache.

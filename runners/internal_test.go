@@ -29,7 +29,7 @@ func (g *spikeGauge) read() (reading, error) {
 
 func TestMeterSamplesWhereThePeakCannotBeReset(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		meter := startMeter(&spikeGauge{}, false)
+		meter := startMeter(&spikeGauge{}, nil, false)
 		time.Sleep(4*samplePeriod + time.Millisecond)
 		usage, err := meter.Stop()
 		if err != nil || usage.PeakRAM != 900 || usage.CPUSeconds != 5 || usage.Track != nil {

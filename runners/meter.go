@@ -6,6 +6,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/benchgraph/benchgraph/internal/jvm"
 	"github.com/benchgraph/benchgraph/results"
 )
 
@@ -18,6 +19,8 @@ type gauge interface {
 	// resetPeak restarts the high-water mark of resident memory, and says whether it could.
 	resetPeak() bool
 	compilerCPU() (cpu time.Duration, known bool)
+	// pids are the processes that it reads, the main one first, if this machine shows them.
+	pids() []int
 	// signal and confine do nothing where the process cannot be seen or moved.
 	signal(syscall.Signal)
 	confine(cpus []int) (release func())
@@ -32,6 +35,7 @@ type reading struct {
 // sampledOnly is the part of a gauge that sees neither a high-water mark nor threads.
 type sampledOnly struct{}
 
+func (sampledOnly) pids() []int                        { return nil }
 func (sampledOnly) signal(syscall.Signal)              {}
 func (sampledOnly) confine([]int) func()               { return func() {} }
 func (sampledOnly) resetPeak() bool                    { return false }
@@ -47,23 +51,29 @@ type Meter struct {
 	usage   results.Usage
 	err     error
 
+	counters *counterWatch
+	// jvm is nil for a server that runs on none.
+	jvm     *jvm.JVM
+	account jvm.Account
+
 	stop    chan struct{}
 	sampler sync.WaitGroup
 	once    sync.Once
 }
 
-func startMeter(g gauge, track bool) *Meter {
-	m := &Meter{gauge: g, track: track, stop: make(chan struct{})}
+func startMeter(g gauge, j *jvm.JVM, track bool) *Meter {
+	m := &Meter{gauge: g, jvm: j, track: track, stop: make(chan struct{})}
 	if g == nil {
 		return m
 	}
+	m.counters = watchCounters(g.pids())
 	m.exact = g.resetPeak()
 	m.started = time.Now()
 	if m.first, m.err = g.read(); m.err != nil {
 		return m
 	}
 	m.record(m.first)
-	if track || !m.exact {
+	if track || !m.exact || j != nil {
 		m.sampler.Go(m.sampleUntilStopped)
 	}
 	return m
@@ -98,6 +108,12 @@ func (m *Meter) record(r reading) {
 	if m.track {
 		m.usage.Track = append(m.usage.Track, results.UsageSample{Offset: time.Since(m.started).Seconds(), CPUSeconds: m.usage.CPUSeconds, RAM: r.ram})
 	}
+	if m.jvm == nil {
+		return
+	}
+	if counters, err := m.jvm.Counters(); err == nil {
+		m.account.Add(time.Since(m.started).Seconds(), counters)
+	}
 }
 
 // Stop ends the window. The usage is nil where it cannot be known: for an
@@ -112,6 +128,8 @@ func (m *Meter) Stop() (*results.Usage, error) {
 		if m.err == nil {
 			m.sample()
 		}
+		m.usage.Counters = m.counters.stop(m.gauge.pids())
+		m.usage.JVM = m.account.Total()
 	})
 	if m.err != nil {
 		return nil, fmt.Errorf("read the server's usage: %w", m.err)

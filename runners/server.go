@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/benchgraph/benchgraph/internal/database"
+	"github.com/benchgraph/benchgraph/internal/jvm"
 )
 
 const (
@@ -41,6 +42,8 @@ type Server struct {
 	conns   []database.Conn
 	process process
 	gauge   gauge
+	jvmOnce sync.Once
+	openJVM *jvm.JVM
 
 	// stopped says that benchgraph ended the server, so that its end explains no error.
 	stopped  atomic.Bool
@@ -137,7 +140,7 @@ func (s *Server) RAM() (bytes int64, known bool) {
 }
 
 // Meter opens a window. With track, the usage also has a sample for every 50 ms.
-func (s *Server) Meter(track bool) *Meter { return startMeter(s.gauge, track) }
+func (s *Server) Meter(track bool) *Meter { return startMeter(s.gauge, s.jvm(), track) }
 
 // CompilerCPU returns the processor time that a JVM's compiler threads have taken so far, in steps of 10 ms.
 func (s *Server) CompilerCPU() (cpu time.Duration, known bool) {
@@ -242,6 +245,9 @@ func (s *Server) Kill() error {
 	s.stopped.Store(true)
 	if s.process == nil {
 		return nil
+	}
+	if j := s.jvm(); j != nil {
+		j.RemoveFiles()
 	}
 	return s.process.kill()
 }

@@ -74,6 +74,8 @@ func statusBytes(status []byte, field string) (size int64) {
 	return size << 10
 }
 
+func (g *processGauge) pids() []int { return []int{g.pid} }
+
 func (g *processGauge) signal(s unix.Signal) { _ = unix.Kill(g.pid, s) }
 
 func (g *processGauge) confine(cpus []int) func() {

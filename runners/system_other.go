@@ -36,3 +36,5 @@ func (g processGauge) read() (reading, error) {
 }
 
 func (g processGauge) signal(s syscall.Signal) { _ = g.process.SendSignal(s) }
+
+func (g processGauge) pids() []int { return []int{int(g.process.Pid)} }

@@ -25,7 +25,8 @@ func newGroup() (*Watchdog, error) { return newWatchdog("kill -KILL 0") }
 
 func newWatchdog(script string, args ...string) (*Watchdog, error) {
 	// The kernel hangs up on a group that is orphaned while a member is paused, as a server in a duel is.
-	shell := exec.Command("/bin/sh", append([]string{"-c", "trap '' HUP; read _; " + script, "sh"}, args...)...)
+	// A tool's whole group is interrupted when its window ends.
+	shell := exec.Command("/bin/sh", append([]string{"-c", "trap '' HUP INT; read _; " + script, "sh"}, args...)...)
 	shell.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	pipe, err := shell.StdinPipe()
 	if err != nil {
