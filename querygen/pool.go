@@ -16,6 +16,7 @@ type Pool struct {
 	kinds      []Kind
 	statements [][]Statement
 	params     []Record
+	strides    []Stride
 	// starts holds each kind's first place, and then the length.
 	starts []int64
 	order  uint64
@@ -39,14 +40,15 @@ func New(s Spec) (*Pool, error) {
 			return nil, fault.Input("query %s: parameter %w", m.Name, err)
 		case len(m.Statements) == 0:
 			return nil, fault.Input("query %s has no statement", m.Name)
-		case m.count > params.Limit() && !s.Rehearsing:
+		case m.count > m.Limit() && !s.Rehearsing:
 			return nil, fault.Input("query %s would run %d times, but its parameters have only %d values that do not repeat: "+
-				"lower the count or widen the range", m.Name, m.count, params.Limit())
+				"lower the count or widen the range", m.Name, m.count, m.Limit())
 		case m.count == 0:
 			continue
 		}
 		p.kinds = append(p.kinds, Kind{Name: m.Name, Writes: m.Writes})
 		p.statements, p.params = append(p.statements, m.statements()), append(p.params, params)
+		p.strides = append(p.strides, m.Stride)
 		p.starts = append(p.starts, p.Len()+m.count)
 	}
 	if p.Len() != s.Count {
@@ -89,7 +91,7 @@ func (p *Pool) Statements(i int64) (Kind, []database.Statement) {
 
 func (p *Pool) locate(i int64) (kind int, occurrence int64) {
 	if len(p.kinds) == 1 {
-		return 0, i
+		return 0, p.strides[0].at(i)
 	}
 	length := p.Len()
 	pass := i / length
@@ -98,5 +100,5 @@ func (p *Pool) locate(i int64) (kind int, occurrence int64) {
 	if !isFirst {
 		kind--
 	}
-	return kind, pass*(p.starts[kind+1]-p.starts[kind]) + place - p.starts[kind]
+	return kind, p.strides[kind].at(pass*(p.starts[kind+1]-p.starts[kind]) + place - p.starts[kind])
 }

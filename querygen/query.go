@@ -32,6 +32,8 @@ type Query struct {
 	Params     Params   `json:"params,omitempty"`
 	// Keeps is empty, or has for each statement the columns that are parameters of later ones.
 	Keeps [][]string `json:"keeps,omitempty"`
+	// Stride is set where several streams of a scenario have the query.
+	Stride Stride `json:"stride,omitzero"`
 	// Identity, when set, stands for Statements and Params in fingerprints.
 	// It is the same for all the dialects of a query.
 	Identity string `json:"identity,omitempty"`
@@ -56,5 +58,5 @@ func (q Query) Limit() int64 {
 	if err != nil {
 		return Unlimited
 	}
-	return record.Limit()
+	return q.Stride.within(record.Limit())
 }

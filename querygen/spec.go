@@ -26,6 +26,8 @@ type Spec struct {
 type Part struct {
 	Percent int     `json:"percent"`
 	Queries []Query `json:"queries"`
+	// Stream, when set, makes the part a pool of its own within a scenario, whose Spec has no Count. See Spec.Stream.
+	Stream string `json:"stream,omitempty"`
 }
 
 // Rehearsal returns the same queries with other random values, for warm-up and
@@ -81,6 +83,9 @@ func (s Spec) Limit() int64 {
 // Fingerprint identifies the stream of entries. It is the same on every vendor
 // and, for a pool of one query, for every count.
 func (s Spec) Fingerprint() string {
+	if streams := s.streamFingerprints(); streams != nil {
+		return Digest(streams...)
+	}
 	type share struct {
 		Query Query
 		Count int64
@@ -88,7 +93,7 @@ func (s Spec) Fingerprint() string {
 	var shares []share
 	members := s.members()
 	for _, m := range members {
-		identity := Query{Name: m.Name, Identity: m.Identity}
+		identity := Query{Name: m.Name, Identity: m.Identity, Stride: m.Stride}
 		if m.Identity == "" {
 			identity.Statements, identity.Params = m.Statements, m.Params
 		}

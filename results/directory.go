@@ -29,10 +29,10 @@ func ReadAllMeans[T any](paths []string, reduce func(*Run) T) ([]T, error) {
 	return readAll(paths, toMeans, reduce)
 }
 
-// ReadSides is ReadAllMetrics with the runs of each path kept apart. A side with a mix is read whole, for its Parts.
+// ReadSides is ReadAllMetrics with the runs of each path kept apart. A side with a mix or a scenario is read whole, for its Parts.
 func ReadSides(paths ...string) ([][]*Run, error) {
 	hasMix := func(run *Run) bool {
-		return slices.ContainsFunc(run.Measurements, func(m *Measurement) bool { return m.Mix != nil })
+		return slices.ContainsFunc(run.Measurements, func(m *Measurement) bool { return m.Mix != nil || m.Mode == Scenario })
 	}
 	return inParallel(paths, func(path string) ([]*Run, error) {
 		runs, err := ReadAllMetrics(path)

@@ -19,6 +19,12 @@ func (k Key) Name() string {
 	if len(k.Mix) > 0 {
 		parts = append(parts, string(k.Mode), joinNumbers(k.Mix, " "))
 	}
+	if len(k.Only) > 0 {
+		parts = append(parts, "only="+strings.Join(k.Only, ","))
+	}
+	if k.Stream != "" {
+		parts = append(parts, "stream="+k.Stream)
+	}
 	if k.Part != "" {
 		parts = append(parts, "query="+k.Part)
 	}
@@ -67,7 +73,7 @@ func Names(keys []Key) []string {
 	names := make([]string, len(keys))
 	for i, k := range keys {
 		names[i] = k.Name()
-		if workers && k.Mode != "" {
+		if workers && k.Workers != 0 {
 			names[i] += " workers=" + strconv.Itoa(k.Workers)
 		}
 		if warmUps && k.Mode != "" {
@@ -89,7 +95,7 @@ func (k Key) ID() string {
 	}
 	for _, text := range [...]string{
 		k.Dataset, k.Variant, k.Group, k.Query, string(k.Mode), joinNumbers(k.Mix, "_"), strconv.Itoa(k.Workers),
-		rateName(k.Rate), k.WarmUp, string(k.StorageMode), strconv.FormatBool(k.Authorized), k.Part,
+		rateName(k.Rate), k.WarmUp, string(k.StorageMode), strconv.FormatBool(k.Authorized), k.Part, k.Stream, strings.Join(k.Only, "/"),
 	} {
 		field(text)
 	}

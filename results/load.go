@@ -31,6 +31,9 @@ type Load struct {
 	// ClientCPUSeconds is the processor time that the client used while the clock ran.
 	ClientCPUSeconds float64  `json:"client_cpu_seconds"`
 	Caveats          []Caveat `json:"caveats,omitempty"`
+	// Streams has the loads of a scenario, each with its name as Stream. The scenario's own has their counts and no latency.
+	Streams []*Load `json:"streams,omitempty"`
+	Stream  string  `json:"stream,omitempty"`
 	// Part is set when the run was a shard.
 	Part *Part `json:"part,omitempty"`
 	// StartSkew is the time from the first shard's start to the last one's, when shards were merged.
@@ -116,6 +119,8 @@ type Interval struct {
 	Successes int64           `json:"successes"`
 	Failures  int64           `json:"failures,omitempty"`
 	Latency   latency.Summary `json:"latency"`
+	// Queries follows the load's Queries, in a stream that has several.
+	Queries []QueryInterval `json:"queries,omitempty"`
 }
 
 // A Rate is a schedule in queries a second.

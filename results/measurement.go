@@ -14,6 +14,8 @@ const (
 	Isolated  Mode = "isolated"
 	Mixed     Mode = "mixed"
 	Realistic Mode = "realistic"
+	// Scenario runs several pools at once, as its streams.
+	Scenario Mode = "scenario"
 )
 
 // A Key says what was measured. It is unique within a run.
@@ -26,9 +28,12 @@ type Key struct {
 	Query string `json:"query,omitempty"`
 	Mode  Mode   `json:"mode"`
 	// Mix is the count and the shares of a mixed or realistic pool.
-	Mix     []int `json:"mix,omitempty"`
-	Workers int   `json:"workers"`
-	Rate    Rate  `json:"rate,omitzero"`
+	Mix []int `json:"mix,omitempty"`
+	// Only names the streams that ran, where a scenario ran without the others.
+	Only []string `json:"only,omitempty"`
+	// Workers and Rate are zero for a scenario, whose streams have their own.
+	Workers int  `json:"workers"`
+	Rate    Rate `json:"rate,omitzero"`
 	// WarmUp is cold, hot, vulcanic, steady or a fixed time.
 	WarmUp      string      `json:"warm_up"`
 	StorageMode StorageMode `json:"storage_mode,omitempty"`
@@ -38,6 +43,8 @@ type Key struct {
 	Variables map[string]string `json:"variables,omitempty"`
 	// Part names one query of a mix. Only the measurements that Parts returns have it.
 	Part string `json:"-"`
+	// Stream names one stream of a scenario. Only the measurements that ByStream returns have it.
+	Stream string `json:"-"`
 }
 
 // A Status says how a measurement ended.
@@ -66,6 +73,8 @@ type Measurement struct {
 	// Writes says that the pool changes the graph, so that RAM grows with Count.
 	Writes   bool     `json:"writes,omitempty"`
 	Settings Settings `json:"settings"`
+	// Streams are those of a scenario.
+	Streams []Stream `json:"streams,omitempty"`
 	// Metrics is derived from Repetitions by Summarise.
 	Metrics map[Metric]Spread `json:"metrics,omitempty"`
 	// Checks are the thresholds and expectations that the measurement was held to.
@@ -129,7 +138,7 @@ type Spread struct {
 
 // A Check is a condition that gates the run.
 type Check struct {
-	// Condition is as the user wrote it, such as p99<5ms.
+	// Condition is as the user wrote it, such as p99<5ms. That of a stream or its query begins with STREAM: or STREAM/QUERY:.
 	Condition string `json:"condition"`
 	Passed    bool   `json:"passed"`
 	// Found is what was measured, in words.
@@ -144,12 +153,14 @@ func (m *Measurement) FailedChecks() []Check {
 // IsExpectation says that a check is the workload's own, on its answers, and not a limit on a figure.
 func (m *Measurement) IsExpectation(c Check) bool {
 	_, notThreshold := ParseThreshold(c.Condition)
-	return notThreshold != nil && (m.Capacity == nil || c.Condition != strings.Join(m.Capacity.Objective, ", "))
+	return notThreshold != nil && m.streamOf(c) == "" && (m.Capacity == nil || c.Condition != strings.Join(m.Capacity.Objective, ", "))
 }
 
 // Capacity is the outcome of a search for the highest rate that holds an objective.
 type Capacity struct {
 	Objective []string `json:"objective"`
+	// Stream is the one whose rate was raised, in a scenario.
+	Stream string `json:"stream,omitempty"`
 	// MaxRate is the confirmed rate, or zero if no rate held. Of several repetitions it is the lowest.
 	MaxRate float64 `json:"max_rate"`
 	// UpTo is set when the search could not settle: the highest rate then lies between MaxRate and this.

@@ -32,6 +32,9 @@ func CheckMgbench(keys []Key) error {
 		if k.Dataset == mgbenchConfigKey || slices.Contains([]string{mgbenchImportKey, mgbenchEmptyKey, mgbenchLoadedKey}, k.Group) {
 			return fault.Input("%s cannot be exported: mgbench's form reserves that dataset or group name", k.Name())
 		}
+		if k.Mode == Scenario {
+			return fault.Input("%s cannot be exported: mgbench's form has no scenarios", k.Name())
+		}
 		f := file{k.Target, k.StorageModeOrDefault()}
 		s := slot{f, k.Dataset, k.Variant, k.Group, k.mgbenchName(), k.Authorized}
 		if other, ok := taken[s]; ok {

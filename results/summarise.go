@@ -15,6 +15,7 @@ func (m *Measurement) Summarise() {
 		samples = append(samples, Measure(r))
 	}
 	m.summarise(samples)
+	m.summariseStreams()
 }
 
 func (m *Measurement) summarise(samples []map[Metric]float64) {

@@ -15,10 +15,11 @@ import (
 // header says which variables there are, and another workload may borrow the
 // data without the queries or the queries without the data.
 type definition struct {
-	Header  header                       `yaml:",inline"`
-	Data    dataset.Spec                 `yaml:",inline"`
-	Shared  sharedPart                   `yaml:",inline"`
-	Queries map[name]map[name]queryEntry `yaml:"queries" doc:"Groups, each with its queries by name."`
+	Header    header                       `yaml:",inline"`
+	Data      dataset.Spec                 `yaml:",inline"`
+	Shared    sharedPart                   `yaml:",inline"`
+	Queries   map[name]map[name]queryEntry `yaml:"queries" doc:"Groups, each with its queries by name."`
+	Scenarios scenarioPart                 `yaml:",inline"`
 }
 
 type header struct {

@@ -82,7 +82,7 @@ func (l listing) notes() string {
 	return phrase.OneLine(strings.Join(notes, "; "))
 }
 
-// WriteQueries writes a line for each selected query, under its workload's variables.
+// WriteQueries writes a line for each selected query and each scenario, under its workload's variables.
 func WriteQueries(w io.Writer, selections []*Selection, dialects []database.Dialect) error {
 	table := newTable(w)
 	for i, s := range selections {
@@ -92,6 +92,9 @@ func WriteQueries(w io.Writer, selections []*Selection, dialects []database.Dial
 		fmt.Fprintln(table, strings.TrimSpace(s.Name+"/"+s.Variant+" "+assignments(s.Values)))
 		for _, l := range s.listings(dialects) {
 			fmt.Fprintln(table, strings.TrimRight(fmt.Sprintf("  %s\t%-10s  %s", l.Selector, l.Class, l.notes()), " "))
+		}
+		for _, scenario := range s.Scenarios {
+			fmt.Fprintf(table, "  --scenario %s\t%-10s  %s\n", scenario.Name, "scenario", scenario.summary())
 		}
 	}
 	return table.Flush()

@@ -120,6 +120,7 @@ func (s Selection) matching(selectors []*selector) *Selection {
 		wanting := narrow(selectors, atGroup, group.Name)
 		offer(wanting, atQuery, namesOf(group.All, func(q *Query) string { return q.Name }))
 		group.Selected = slices.DeleteFunc(slices.Clone(group.All), func(q *Query) bool { return len(narrow(wanting, atQuery, q.Name)) == 0 })
+		s.narrowed = s.narrowed || len(group.Selected) < len(group.All)
 		if len(group.Selected) > 0 {
 			s.Groups = append(s.Groups, group)
 		}

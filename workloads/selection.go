@@ -23,6 +23,10 @@ type Selection struct {
 	OnDisk bool
 	// Groups holds the groups with a selected query.
 	Groups []Group
+	// Scenarios name their queries themselves, whichever are selected.
+	Scenarios []*Scenario
+	// narrowed says that some query is not selected.
+	narrowed bool
 }
 
 // A Group is the queries that can be mixed, in the order of their definition.
@@ -73,6 +77,10 @@ func (c *Catalog) build(w *workload, variant string, overrides map[string]string
 		if q, err := newQuery(*d); !r.mistakes.Add(err) {
 			s.add(q)
 		}
+	}
+	if r.mistakes.Err() == nil {
+		// A faulty query would be reported again as unknown.
+		s.Scenarios = r.scenarios(w, s.Groups)
 	}
 	s.Data = r.data(line, variant)
 	s.noteVariables(&r.expander)

@@ -18,8 +18,11 @@ type Job struct {
 	Options  Options           `json:"options"`
 }
 
-// Run makes the job's pool and runs it.
+// Run makes the job's pool and runs it, or runs the streams of a scenario at once.
 func (j Job) Run(ctx context.Context, hooks Hooks) (*results.Load, error) {
+	if len(j.Options.Streams) > 0 {
+		return j.runStreams(ctx, hooks)
+	}
 	pool, err := querygen.New(j.Pool)
 	if err != nil {
 		return nil, err

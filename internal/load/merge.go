@@ -144,6 +144,7 @@ func (m *merger) intervals(s *results.Load) []results.Interval {
 			into.Seconds = max(into.Seconds, interval.Seconds)
 			into.Successes += interval.Successes
 			into.Failures += interval.Failures
+			into.Queries = addQueries(into.Queries, interval.Queries)
 			parts[shift+i] = append(parts[shift+i], interval.Latency)
 		}
 	}

@@ -36,6 +36,10 @@ type Options struct {
 	Duration time.Duration `json:"duration,omitempty"`
 	// Rate, when set, opens the loop: queries start on a schedule. Shards divide it among them.
 	Rate results.Rate `json:"rate,omitzero"`
+	// Think is the time between a worker's reply and its next query, in a closed loop.
+	Think time.Duration `json:"think,omitempty"`
+	// Streams, when set, make a Job a scenario, and take the place of the options that they have.
+	Streams []Stream `json:"streams,omitempty"`
 	// Seed drives Poisson arrivals and back-off jitter.
 	Seed uint64 `json:"seed,omitempty"`
 	// MaxAttempts bounds how often one entry is sent. Zero means once.
@@ -63,6 +67,8 @@ type Options struct {
 	Tick time.Duration `json:"tick,omitempty"`
 	// IntervalHistograms keeps each interval's histogram, as a shard always does.
 	IntervalHistograms bool `json:"interval_histograms,omitempty"`
+	// QueryIntervals splits each interval by query.
+	QueryIntervals bool `json:"query_intervals,omitempty"`
 }
 
 // Hooks tie a run to its caller. Each may be nil.
@@ -103,6 +109,8 @@ func (o Options) Validate() error {
 		return fault.Input("the first entry must be from 0 to %d, not %d", int64(maxFirst), o.First)
 	case o.Duration < 0 || o.QueryTimeout < 0 || o.MaxAttempts < 0:
 		return fault.Input("a duration, a time-out or a number of attempts cannot be negative")
+	case o.Think < 0 || o.Think > 0 && o.Rate.QPS > 0:
+		return fault.Input("a time to think cannot be negative, and cannot go with a rate")
 	case o.Tick != 0 && o.Tick < minTick:
 		return fault.Input("an interval must last at least %v, not %v", minTick, o.Tick)
 	case o.Shard != (results.Shard{}) && (o.Shard.Index < 1 || o.Shard.Index > o.Shard.Count):

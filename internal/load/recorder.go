@@ -39,7 +39,7 @@ type kindRecord struct {
 }
 
 func newRecorder(kinds int, o Options) *recorder {
-	r := &recorder{kinds: make([]kindRecord, kinds), series: newSeries(o)}
+	r := &recorder{kinds: make([]kindRecord, kinds), series: newSeries(kinds, o)}
 	for i := range r.kinds {
 		r.kinds[i].histogram = latency.New()
 	}
@@ -75,7 +75,7 @@ func (r *recorder) addSuccesses(batch []outcome) {
 		kind.Rows += o.rows
 		kind.MinRows, kind.MaxRows = min(kind.MinRows, o.rows), max(kind.MaxRows, o.rows)
 		kind.histogram.Record(o.end - o.due)
-		r.series.at(o.end).histogram.Record(o.end - o.due)
+		r.series.at(o.end).add(o.kind, o.end-o.due)
 		if r.service != nil {
 			r.service.Record(o.end - o.sent)
 			r.addLag(o)

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/benchgraph/benchgraph/internal/database"
+	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/protocols"
 	"github.com/benchgraph/benchgraph/querygen"
 	"github.com/benchgraph/benchgraph/results"
@@ -86,6 +87,9 @@ func newRun(e database.Endpoint, pool Pool, o Options) (*run, error) {
 	t, err := parseTarget(e)
 	if err != nil {
 		return nil, err
+	}
+	if len(o.Streams) > 0 {
+		return nil, fault.Input("only benchgraph runs the streams of a scenario")
 	}
 	if err := o.Validate(); err != nil {
 		return nil, err
@@ -171,14 +175,14 @@ func (r *run) connectWorkers(parent context.Context, spares *Spares) (disconnect
 	return disconnect, nil
 }
 
-func (r *run) awaitStart(ctx context.Context, hooks Hooks) error {
+func awaitStart(ctx context.Context, hooks Hooks, at time.Time) error {
 	if hooks.Connected != nil {
 		if err := hooks.Connected(ctx); err != nil {
 			return err
 		}
 	}
-	if !r.options.StartAt.IsZero() {
-		sleep(time.Until(r.options.StartAt), ctx.Done())
+	if !at.IsZero() {
+		sleep(time.Until(at), ctx.Done())
 	}
 	return context.Cause(ctx)
 }
@@ -187,7 +191,7 @@ func (r *run) measure(ctx context.Context, hooks Hooks) (*results.Load, error) {
 	watcher := watcher{run: r, hook: hooks.Interval, over: make(chan struct{})}
 	var watching sync.WaitGroup
 	usage, err := r.runLanes(func() error {
-		if err := r.awaitStart(ctx, hooks); err != nil {
+		if err := awaitStart(ctx, hooks, r.options.StartAt); err != nil {
 			return err
 		}
 		r.started = time.Now()

@@ -127,7 +127,7 @@ func TestTheLimitIsNamed(t *testing.T) {
 func TestTheLastSliverJoinsTheIntervalBefore(t *testing.T) {
 	const ms = time.Millisecond
 	for end, want := range map[time.Duration][]int64{3010 * ms: {1, 0, 2}, 3500 * ms: {1, 0, 1, 1}} {
-		s := newSeries(Options{})
+		s := newSeries(1, Options{})
 		for _, at := range []time.Duration{999 * ms, 2000 * ms, end} {
 			s.at(at).histogram.Record(ms)
 		}

@@ -11,6 +11,8 @@ import (
 type series struct {
 	tick           time.Duration
 	keepHistograms bool
+	// queries is the number of kinds by which an interval is split, or zero.
+	queries int
 	// open holds the intervals that are not yet closed. The first starts at from.
 	open  []*slot
 	from  instant
@@ -20,13 +22,36 @@ type series struct {
 type slot struct {
 	histogram *latency.Histogram
 	failures  int64
+	// queries is empty unless the interval is split by query.
+	queries []results.QueryInterval
 }
 
-func newSeries(o Options) series {
+func (s *slot) add(kind int, took time.Duration) {
+	s.histogram.Record(took)
+	if len(s.queries) > 0 {
+		s.queries[kind] = s.queries[kind].Plus(results.QueryInterval{Successes: 1, Mean: took.Seconds(), Max: took.Seconds()})
+	}
+}
+
+// addQueries adds the queries of one interval to those of another, which may have none yet.
+func addQueries(sums, more []results.QueryInterval) []results.QueryInterval {
+	for i, q := range more {
+		if i == len(sums) {
+			sums = append(sums, results.QueryInterval{})
+		}
+		sums[i] = sums[i].Plus(q)
+	}
+	return sums
+}
+
+func newSeries(kinds int, o Options) series {
 	s := series{tick: o.tick(), keepHistograms: o.IntervalHistograms || o.Shard.Count > 0}
+	if o.QueryIntervals && kinds > 1 {
+		s.queries = kinds
+	}
 	// Two are open around a tick. They are made, and their pages touched, before the clock starts.
 	for range 2 {
-		s.spare = append(s.spare, &slot{histogram: latency.New()})
+		s.spare = append(s.spare, s.newSlot())
 		s.spare[len(s.spare)-1].histogram.Reset()
 	}
 	return s
@@ -51,10 +76,14 @@ func (s *series) at(t instant) *slot {
 	return s.open[i]
 }
 
+func (s *series) newSlot() *slot {
+	return &slot{histogram: latency.New(), queries: make([]results.QueryInterval, s.queries)}
+}
+
 func (s *series) emptySlot() *slot {
 	last := len(s.spare) - 1
 	if last < 0 {
-		return &slot{histogram: latency.New()}
+		return s.newSlot()
 	}
 	reused := s.spare[last]
 	s.spare = s.spare[:last]
@@ -77,6 +106,8 @@ func (s *series) summarise(from *slot, start instant, length time.Duration) resu
 	} else {
 		interval.Latency = from.histogram.Brief()
 	}
+	interval.Queries = addQueries(nil, from.queries)
+	clear(from.queries)
 	from.histogram.Reset()
 	from.failures = 0
 	return interval
@@ -92,6 +123,7 @@ func (s *series) rest(end instant) (intervals []results.Interval) {
 				if later != nil {
 					next.histogram.Add(later.histogram)
 					next.failures += later.failures
+					next.queries = addQueries(next.queries, later.queries)
 				}
 			}
 			// A reply that was recorded very late can open an interval after the end.

@@ -21,6 +21,8 @@ type source struct {
 	end, cutoff instant
 	taken       atomic.Int64
 	closed      atomic.Bool
+	// thinks says that workers pause between entries, so that the last reply may come well before the end.
+	thinks bool
 	// schedule is nil in a closed loop.
 	schedule *schedule
 }
@@ -57,7 +59,7 @@ func entries(pool Pool, o Options) (int64, error) {
 }
 
 func newSource(entries int64, o Options) *source {
-	s := &source{count: share(o.Shard, entries), end: never, cutoff: never}
+	s := &source{count: share(o.Shard, entries), end: never, cutoff: never, thinks: o.Think > 0}
 	s.first, s.step = stride(o.Shard)
 	if o.Duration > 0 && entries > 0 {
 		s.end, s.cutoff = o.Duration, o.Duration
@@ -108,6 +110,8 @@ func (s *source) gap() float64 {
 // the time, the last one too: ten entries at ten a second last a second, though the last starts at 0.9.
 func (s *source) scheduleEnd() instant {
 	switch {
+	case s.thinks && s.end != never && !s.exhausted():
+		return s.end
 	case s.schedule == nil:
 		return 0
 	case !s.exhausted():

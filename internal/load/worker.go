@@ -3,6 +3,7 @@ package load
 import (
 	"fmt"
 	"math/rand/v2"
+	"time"
 
 	"github.com/benchgraph/benchgraph/internal/protocols"
 	"github.com/benchgraph/benchgraph/querygen"
@@ -33,6 +34,8 @@ type worker struct {
 	// timedOut says that the attempt outlasted the entry's time.
 	timedOut  bool
 	lastReply instant
+	// pause is the time to think before the next entry.
+	pause time.Duration
 
 	// The rest belongs to a loop.
 	links links
@@ -47,9 +50,11 @@ type worker struct {
 func (r *run) newWorker(id int, ledger *ledger) *worker {
 	o := r.options
 	// Workers are numbered across the shards, so that together they cover every database and reader.
-	shard, _ := stride(o.Shard)
+	shard, shards := stride(o.Shard)
 	id += int(shard) * o.Workers
 	w := &worker{run: r, ledger: ledger, seat: id, random: rand.New(rand.NewPCG(o.Seed, uint64(id)))}
+	// Workers that think start spread over that time, or they would send in bursts.
+	w.pause = o.Think / time.Duration(shards*int64(o.Workers)) * time.Duration(id)
 	w.settings = protocols.Settings{Database: r.target.Database, Timeout: o.QueryTimeout, Numbers: &ledger.metadata, KeepRows: r.keepRows}
 	if n := len(o.Databases); n > 0 {
 		w.settings.Database, w.seat = o.Databases[id%n], id/n
@@ -66,7 +71,8 @@ func (r *run) newWorker(id int, ledger *ledger) *worker {
 
 // take fetches the next entry, unless the run has no more.
 func (w *worker) take(now instant) bool {
-	index, due, ok := w.run.source.take(now)
+	index, due, ok := w.run.source.take(after(now, w.pause))
+	w.pause = w.run.options.Think
 	if !ok {
 		return false
 	}

@@ -34,7 +34,7 @@ func (f *Fleet) Run(ctx context.Context, job load.Job, hooks load.Hooks) (*resul
 	if f.broken = f.compareClocks(ctx); f.broken != nil {
 		return nil, f.broken
 	}
-	r := &run{clients: f.clients[:len(jobs)], hooks: hooks, ticks: newTicks(len(jobs)), summaries: make([]*results.Load, len(jobs))}
+	r := &run{clients: f.clients[:len(jobs)], hooks: hooks, ticks: load.NewTicks(len(jobs)), summaries: make([]*results.Load, len(jobs))}
 	if f.broken = f.runJobs(ctx, r, jobs); f.broken != nil {
 		return nil, cmp.Or(context.Cause(ctx), f.broken)
 	}
@@ -44,6 +44,9 @@ func (f *Fleet) Run(ctx context.Context, job load.Job, hooks load.Hooks) (*resul
 
 // divide gives each client an equal share. With fewer workers than clients, as in a calibration, the rest get none.
 func divide(job load.Job, clients int) ([]load.Job, error) {
+	if len(job.Options.Streams) > 0 {
+		return divideStreams(job, clients)
+	}
 	clients = max(1, min(clients, job.Options.Workers))
 	if err := cmp.Or(Config{Replicas: clients}.CheckWorkers(job.Options.Workers), checkSize(job)); err != nil {
 		return nil, err
@@ -103,7 +106,7 @@ func (f *Fleet) follow(ctx context.Context, r *run) error {
 type run struct {
 	clients []*client
 	hooks   load.Hooks
-	ticks   *ticks
+	ticks   *load.Ticks
 	// These count the clients that have come so far.
 	connected, finished, answered int
 	// timing is true between the hooks Connected and Finished.
@@ -124,7 +127,7 @@ func (r *run) handle(ctx context.Context, e event) bool {
 			r.start(ctx)
 		}
 	case e.Kind == wire.Interval && e.Interval != nil:
-		r.ticks.add(e.from, *e.Interval)
+		r.ticks.Add(e.from, *e.Interval)
 		r.showTicks()
 	case e.Kind == wire.Finished:
 		r.finished++
@@ -137,7 +140,7 @@ func (r *run) handle(ctx context.Context, e event) bool {
 		if e.Failure != nil {
 			r.fail(fmt.Errorf("%s: %w", r.clients[e.from].name(), e.Failure))
 		}
-		r.ticks.end(e.from)
+		r.ticks.End(e.from)
 		r.showTicks()
 	default:
 		return false
@@ -178,8 +181,8 @@ func (r *run) stopClock() {
 }
 
 func (r *run) showTicks() {
-	for r.ticks.ready() {
-		interval, err := r.ticks.next()
+	for r.ticks.Ready() {
+		interval, err := r.ticks.Next()
 		if err != nil {
 			r.fail(err)
 		} else if r.hooks.Interval != nil && !r.hooks.Interval(interval) {
@@ -207,20 +210,30 @@ func (r *run) merge() (*results.Load, error) {
 	if slices.Contains(r.summaries, nil) {
 		return nil, nil
 	}
-	var clockError time.Duration
 	for i, c := range r.clients {
-		r.summaries[i].Started = r.summaries[i].Started.Add(-c.ahead)
-		clockError = max(clockError, c.bestTrip)
+		for _, l := range append([]*results.Load{r.summaries[i]}, r.summaries[i].Streams...) {
+			l.Started = l.Started.Add(-c.ahead)
+		}
 	}
-	if len(r.summaries) == 1 {
-		return r.summaries[0], nil
+	if len(r.summaries[0].Streams) > 0 {
+		return r.mergeStreams()
 	}
-	merged, err := load.Merge(r.summaries)
+	return r.mergeShards(r.summaries)
+}
+
+// mergeShards takes the summaries of the first so many clients.
+func (r *run) mergeShards(shards []*results.Load) (*results.Load, error) {
+	if len(shards) == 1 {
+		return shards[0], nil
+	}
+	merged, err := load.Merge(shards)
 	if err != nil {
 		return nil, err
 	}
-	merged.StartSkewError = clockError.Seconds()
-	merged.Caveats = append(merged.Caveats, unevenness(r.summaries)...)
+	for _, c := range r.clients[:len(shards)] {
+		merged.StartSkewError = max(merged.StartSkewError, c.bestTrip.Seconds())
+	}
+	merged.Caveats = append(merged.Caveats, unevenness(shards)...)
 	return merged, nil
 }
 
