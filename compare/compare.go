@@ -9,7 +9,7 @@ import (
 	"github.com/benchgraph/benchgraph/results"
 )
 
-// Compare holds the runs of a head against those of a base. It needs their Metrics, and the repetitions of mixes.
+// Compare holds the runs of a head against those of a base. It needs their Metrics, and the repetitions of mixes and scenarios.
 // Its error, a fault of the input, says why the sides cannot be compared; a failed gate is Comparison.Err.
 func Compare(base, head []*results.Run, options Options) (*Comparison, error) {
 	how := singleLook()
@@ -39,8 +39,8 @@ func compareRuns(base, head []*results.Run, options Options, how design) (*Compa
 	pairs = slices.DeleteFunc(pairs, pair.hasNoImport)
 	// A duel whose base came from the cache has nothing to say about imports.
 	pairs = slices.DeleteFunc(pairs, func(p pair) bool { return how.paired && p.key().Mode == "" && !p.bothHave(results.ImportTime) })
-	// A mix answers for a query that one side lacks.
-	pairs = slices.DeleteFunc(pairs, func(p pair) bool { return p.key().Part != "" && (p.base == nil || p.head == nil) })
+	// A measurement answers for a stream or query that one side lacks.
+	pairs = slices.DeleteFunc(pairs, func(p pair) bool { return p.key().IsPart() && (p.base == nil || p.head == nil) })
 	if err := checkOverlap(pairs, byTarget); err != nil {
 		return nil, nil, err
 	}

@@ -126,7 +126,7 @@ func countDifference(pairs []pair) []Difference {
 	var base, head float64
 	var names []string
 	for _, p := range pairs {
-		if p.base == nil || p.head == nil || len(p.base.done) == 0 || len(p.head.done) == 0 || p.head.done[0].Settings.TimeLimit > 0 || p.head.isSearch() || p.key().Part != "" {
+		if p.base == nil || p.head == nil || len(p.base.done) == 0 || len(p.head.done) == 0 || p.head.done[0].Settings.TimeLimit > 0 || p.head.isSearch() || p.key().IsPart() {
 			continue
 		}
 		if b, h := p.base.work(), p.head.work(); b != h {

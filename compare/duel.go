@@ -144,9 +144,7 @@ func (d *Duel) assess() error {
 			c.Rows[i] = final
 			continue
 		}
-		key := pairs[i].base.key
-		key.Part = ""
-		a := d.accounts[key.ID()]
+		a := d.accounts[pairs[i].base.key.Whole().ID()]
 		if a == nil {
 			continue
 		}

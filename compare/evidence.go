@@ -16,8 +16,8 @@ func (d Delta) worst() float64 {
 	return d.High
 }
 
-// speedIsLatency is true where throughput is set from outside: for a query within a mix, and at a fixed rate.
-func speedIsLatency(key results.Key) bool { return key.Part != "" || key.Rate.QPS > 0 }
+// speedIsLatency is true where throughput is set from outside: for a query within a mix, for a stream, and at a fixed rate.
+func speedIsLatency(key results.Key) bool { return key.IsPart() || key.Rate.QPS > 0 }
 
 // speeds returns the row's figures of speed: one with every stall, and one without where there is such a one. Either may be nil.
 func (r Row) speeds() (whole, middle *Delta) {

@@ -67,12 +67,19 @@ func gather(runs []*results.Run, exclude []string) []*item {
 	return items
 }
 
-// partsOf leaves out the queries of a search, whose latencies are taken at unlike rates.
+// partsOf returns the queries of a mix, or the streams of a scenario, each followed by its queries.
+// It leaves out those of a search, whose latencies are taken at unlike rates.
 func partsOf(m *results.Measurement, exclude []string) []*results.Measurement {
 	if m.Capacity != nil || failureOf(m) != "" {
 		return nil
 	}
-	return slices.DeleteFunc(m.Parts(), func(part *results.Measurement) bool { return slices.Contains(exclude, part.Part) })
+	parts := m.Parts()
+	for _, stream := range m.ByStream() {
+		parts = append(append(parts, stream), stream.Parts()...)
+	}
+	return slices.DeleteFunc(parts, func(part *results.Measurement) bool {
+		return part.Part != "" && slices.Contains(exclude, part.Part) || part.Stream != "" && slices.Contains(exclude, part.Stream)
+	})
 }
 
 func (it *item) add(m origin) {

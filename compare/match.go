@@ -116,6 +116,9 @@ func (p pair) checkFingerprints() error {
 	}
 	if a, b, ok := firstUnlike(all, func(m origin) string { return m.Pool }); ok {
 		cause := "its queries, parameters or variables differ"
+		if a.Paces() != b.Paces() {
+			cause = fmt.Sprintf("the streams are %q and %q", a.Paces(), b.Paces())
+		}
 		if a.Settings.Seed != b.Settings.Seed {
 			cause = fmt.Sprintf("the seeds are %d and %d", a.Settings.Seed, b.Settings.Seed)
 		}

@@ -69,6 +69,11 @@ func (g *reducer) reduce(run *results.Run) *reducedRun {
 			d.failures, d.failure = d.failures+1, cmp.Or(d.failure, m.Name()+": "+failure)
 		} else if m.Status == results.Done {
 			d.read(g.subject(m.Key, m.Data, m.Pool, objectiveOf(m)), m, g.options.Metrics)
+			for _, stream := range partsOf(m, nil) {
+				if stream.Part == "" {
+					d.read(g.subject(stream.Key, m.Data, m.Pool, ""), stream, g.options.Metrics)
+				}
+			}
 		}
 		if m.Unsettled() {
 			results.AddCaveats(&d.caveats, unsettledCaveat(m))

@@ -54,11 +54,16 @@ func metricsOf(rows []Row) []results.Metric {
 	})
 }
 
+// speaksFor counts each figure once. A mix speaks for its queries. A scenario has the server's figures, and its streams the client's.
+func speaksFor(key results.Key, metric results.Metric) bool {
+	return key.Part == "" && (key.Mode != results.Scenario || metric.OfServer() == (key.Stream == ""))
+}
+
 func overall(rows []Row) (means []Overall) {
 	for _, metric := range results.Metrics() {
 		var logs []float64
 		for _, r := range rows {
-			if d := r.Delta(metric); d != nil && r.Key.Part == "" && d.Verdict != NotJudged && d.Base.Centre > 0 && d.Head.Centre > 0 {
+			if d := r.Delta(metric); d != nil && speaksFor(r.Key, metric) && d.Verdict != NotJudged && d.Base.Centre > 0 && d.Head.Centre > 0 {
 				logs = append(logs, math.Log(d.Head.Centre/d.Base.Centre))
 			}
 		}
@@ -73,7 +78,7 @@ func overall(rows []Row) (means []Overall) {
 func gateCaveats(rows []Row, metric results.Metric) (caveats []results.Caveat) {
 	var unjudged []Row
 	for _, r := range rows {
-		applies := r.State == Compared && r.Key.Part == "" && (r.Key.Mode == "") == (metric == results.ImportTime)
+		applies := r.State == Compared && speaksFor(r.Key, metric) && (r.Key.Mode == "") == (metric == results.ImportTime)
 		if (metric == results.MaxRate || metric == results.Typical) && r.Delta(metric) == nil {
 			continue // only a search has the one, and only slices the other
 		}

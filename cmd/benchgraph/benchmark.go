@@ -17,16 +17,13 @@ import (
 	"github.com/benchgraph/benchgraph/runners/vendors"
 )
 
-// scheduledWorkers is the default on a schedule, where one connection would queue queries that the server has room for.
-const scheduledWorkers = 32
-
 // settingsOf reads a combination, and completes its benchmark but for the catalog.
 func settingsOf(combination plan.Combination) (*settings, error) {
 	s := &settings{given: combination.Settings}
 	if err := cliargs.Apply(s.schema().All(), combination.Given); err != nil {
 		return nil, err
 	}
-	for _, complete := range []func() error{s.completeMethod, s.completeTarget, s.completeLoad} {
+	for _, complete := range []func() error{s.completeMethod, s.checkScenario, s.completeTarget, s.completeLoad} {
 		if err := complete(); err != nil {
 			return nil, err
 		}
@@ -96,6 +93,18 @@ func (s *settings) completeMethod() error {
 	})
 }
 
+func (s *settings) checkScenario() error {
+	m, scenario := s.Method, len(s.Scenarios) > 0
+	return firstBroken([]rule{
+		{scenario && (m.Count > 0 || len(s.Mixed)+len(s.Realistic) > 0), "--scenario: a scenario has its own mix and lasts a set time, so it takes no count or other mix"},
+		{scenario && (m.Load.Workers > 0 || m.Load.Rate.QPS > 0),
+			"--scenario: each stream has its own workers and rate; to set them from outside, write them as variables and use --var"},
+		{s.Alone && !scenario, "--alone needs --scenario"},
+		{s.Alone && s.searches, "--alone: it cannot go with --find-max-rate, whose runs would be at unlike rates"},
+		{m.RaisedStream != "" && (!scenario || !s.searches), "--raise needs --scenario and --find-max-rate"},
+	})
+}
+
 func (s *settings) completeTarget() (err error) {
 	c := &s.Target.Config
 	var inDocker bool
@@ -146,7 +155,7 @@ func (s *settings) completeLoad() error {
 		return err
 	}
 	if options.Workers == 0 && (options.Rate.QPS > 0 || s.searches) {
-		options.Workers = from.RoundWorkers(scheduledWorkers)
+		options.Workers = from.RoundWorkers(bench.ScheduledWorkers)
 	}
 	options.Workers = cmp.Or(options.Workers, from.RoundWorkers(1))
 	return cmp.Or(options.Validate(), from.CheckWorkers(options.Workers))

@@ -23,7 +23,7 @@ func writeCases(w io.Writer, cases []*bench.Case) error {
 			estimate = "skipped: " + c.Skip
 		}
 		k := c.Key
-		fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%d\t%s\n", k.Name(), k.Target, k.Workers, k.WarmUp, c.Method.Repeat, estimate)
+		fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%d\t%s\n", k.Name(), k.Target, c.Method.Load.Workers, k.WarmUp, c.Method.Repeat, estimate)
 	}
 	fmt.Fprintf(table, "\n%d in all, in about %s plus any download and import.\n", len(cases), cmp.Or(bench.Estimate(cases...).Round(time.Second), time.Second))
 	return table.Flush()

@@ -52,7 +52,7 @@ func (r *request) gives(names ...string) bool {
 
 // selects says that the command line names something to run.
 func (r *request) selects() bool {
-	return r.Args().Present() || r.gives("dataset", "queries", "customer-workloads")
+	return r.Args().Present() || r.gives("dataset", "queries", "customer-workloads", "scenario")
 }
 
 // selectOrShowcase runs, when nothing is selected, a realistic mix of a few queries in about a minute.

@@ -31,6 +31,9 @@ type Benchmark struct {
 	Swept map[string]string
 	// Mixed and Realistic hold a count and shares each. With neither, every query runs in isolation.
 	Mixed, Realistic [][]int
+	// Scenarios, when set, are measured in place of the queries. Alone adds the runs that show what one stream costs another.
+	Scenarios []string
+	Alone     bool
 	// AlsoAnalytical repeats the benchmark in Memgraph's analytical mode.
 	AlsoAnalytical bool
 	DatasetDir     string
@@ -89,6 +92,8 @@ type Method struct {
 	// Objective, when set, makes the measurement a search for the highest rate that holds it.
 	Objective    []results.Threshold
 	StepDuration time.Duration
+	// RaisedStream is the stream of a scenario whose rate the search sets.
+	RaisedStream string
 }
 
 // searches says that the measurement is a capacity search.

@@ -32,6 +32,8 @@ type Case struct {
 	query   *workloads.Query
 	fillers []*workloads.Query
 	mix     querygen.Mix
+	// streams are those of a scenario, in the order of Method.Load.Streams. Their queries are the fillers.
+	streams []*workloads.Stream
 	// rewrite names the two texts that a duel compares, if this is one of them.
 	rewrite string
 }
@@ -127,6 +129,9 @@ func (b Benchmark) cases() ([]*Case, error) {
 	selections, err := b.Catalog.Select(b.Selectors, b.Variables)
 	if err != nil {
 		return nil, err
+	}
+	if len(b.Scenarios) > 0 {
+		return b.scenarioCases(selections)
 	}
 	var cases []*Case
 	for _, selection := range selections {
@@ -273,6 +278,9 @@ func (c *Case) about(q *workloads.Query, message string) string {
 
 // spec describes the case's pool. An isolated pool that is yet to be calibrated has one entry.
 func (c *Case) spec(bind func(*workloads.Query) querygen.Query) (querygen.Spec, error) {
+	if c.streams != nil {
+		return c.scenarioSpec(bind)
+	}
 	seed := c.Method.Load.Seed
 	fillers := make([]querygen.Query, len(c.fillers))
 	for i, q := range c.fillers {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/results"
 	"github.com/benchgraph/benchgraph/workloads"
 )
@@ -15,7 +16,7 @@ import (
 // inspect holds the load, and the graph that it left, to the workload's expectations.
 func (st *stage) inspect(ctx context.Context, m *measurement, s *results.Load) error {
 	for _, q := range m.queries() {
-		t := tallyOf(q.Name, s)
+		t := load.TallyOf(q.Name, s)
 		if t.Successes == 0 {
 			continue
 		}
@@ -31,17 +32,6 @@ func (st *stage) inspect(ctx context.Context, m *measurement, s *results.Load) e
 		}
 	}
 	return st.checkNothingLost(ctx, m)
-}
-
-// tallyOf returns a query's part of a summary. A pool of one kind has only the total.
-func tallyOf(name string, s *results.Load) results.Tally {
-	if len(s.Queries) == 0 {
-		return s.Tally
-	}
-	if i := slices.IndexFunc(s.Queries, func(t results.QueryTally) bool { return t.Name == name }); i >= 0 {
-		return s.Queries[i].Tally
-	}
-	return results.Tally{}
 }
 
 // checkNothingLost counts again on a server that can lose data without an error.
@@ -65,7 +55,7 @@ func emptyCaveats(m *measurement, s *results.Load) (caveats []results.Caveat) {
 	var empty []string
 	for _, q := range m.queries() {
 		expectsNone := q.Expect.Rows != nil && q.Expect.Rows.Max != nil && *q.Expect.Rows.Max == 0
-		if t := tallyOf(q.Name, s); !q.Writes && !expectsNone && t.Successes > 0 && t.Rows == 0 {
+		if t := load.TallyOf(q.Name, s); !q.Writes && !expectsNone && t.Successes > 0 && t.Rows == 0 {
 			empty = append(empty, q.Name)
 		}
 	}

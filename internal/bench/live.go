@@ -3,6 +3,7 @@ package bench
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/internal/progress"
@@ -142,7 +143,7 @@ func (l *liveServer) slice(ctx context.Context, pool querygen.Spec, options load
 func (l *liveServer) begin(pool querygen.Spec, options *load.Options) (commits bool) {
 	commits = !options.Rehearse && writes(pool)
 	if commits {
-		options.First = l.place(pool)
+		l.goOn(pool, options)
 		l.written = true
 	}
 	l.used = true
@@ -154,8 +155,13 @@ func (l *liveServer) account(ctx context.Context, pool querygen.Spec, summary *r
 	if commits && summary != nil {
 		l.server.Grew(summary.Growth)
 		l.next[pool.Fingerprint()] += summary.Entries
+		for _, stream := range summary.Streams {
+			if own, _ := pool.Stream(stream.Stream); writes(own) {
+				l.next[own.Fingerprint()] += stream.Entries
+			}
+		}
 		for name, q := range queriesOf(pool) {
-			l.runs[queryID{name, q.Identity}] += tallyOf(name, summary).Successes
+			l.runs[queryID{name, q.Identity}] += load.TallyOf(name, summary).Successes
 		}
 	}
 	if ctx.Err() == nil && (err != nil || summary.Failures > 0) {
@@ -167,6 +173,16 @@ func (l *liveServer) account(ctx context.Context, pool querygen.Spec, summary *r
 
 // place is the first entry of a pool that has not been written to this graph.
 func (l *liveServer) place(pool querygen.Spec) int64 { return l.next[pool.Fingerprint()] }
+
+// goOn has a load start at its pool's place, and each stream of a scenario at its own.
+func (l *liveServer) goOn(pool querygen.Spec, options *load.Options) {
+	options.First = l.place(pool)
+	options.Streams = slices.Clone(options.Streams)
+	for i, stream := range options.Streams {
+		own, _ := pool.Stream(stream.Name)
+		options.Streams[i].First = l.place(own)
+	}
+}
 
 // runsOf is how often a pool's query has succeeded in the loads that wrote to this graph.
 func (l *liveServer) runsOf(pool querygen.Spec, name string) int64 {

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -53,7 +54,7 @@ func (s *session) resume(old *results.Run) error {
 	for m := range maps.Values(unplanned) {
 		if !m.Authorized {
 			return cannotResume("the file holds %s on %s with %s and the warm-up %s, which these flags do not ask for",
-				m.Name(), m.Target, phrase.Counted(m.Workers, "worker"), m.WarmUp)
+				m.Name(), m.Target, cmp.Or(m.Paces(), phrase.Counted(m.Workers, "worker")), m.WarmUp)
 		}
 	}
 	return nil
@@ -85,15 +86,14 @@ func (m *measurement) resume(old *results.Measurement) error {
 
 // differsFrom names what keeps the measurement's repetitions from standing beside earlier ones, or returns nothing.
 func (m *measurement) differsFrom(old *results.Measurement) string {
-	var objective []string
-	if old.Capacity != nil {
-		objective = old.Capacity.Objective
-	}
+	search := cmp.Or(old.Capacity, &results.Capacity{})
 	switch {
 	case m.Method.Count > 0 && m.Method.Count != old.Count:
 		return "count"
-	case !slices.Equal(objective, m.Method.objective()):
+	case !slices.Equal(search.Objective, m.Method.objective()):
 		return "objective"
+	case old.Paces() != m.result.Paces() || search.Stream != m.Method.RaisedStream:
+		return "streams"
 	}
 	return changedSetting(old.Settings.List(), m.result.Settings.List())
 }

@@ -133,6 +133,8 @@ func whyWholeTurns(pair [2]*Case) string {
 	switch {
 	case method.searches():
 		return "a search needs whole steps"
+	case pair[0].streams != nil:
+		return "the streams of a scenario need an unbroken schedule"
 	case method.Load.Rate.QPS > 0:
 		return "a fixed rate needs an unbroken schedule"
 	case method.LoadOn.Remote():

@@ -3,6 +3,7 @@ package bench
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/benchgraph/benchgraph/internal/database"
@@ -77,7 +78,8 @@ func (st *stage) settle(ctx context.Context, m *measurement) (bool, error) {
 func (st *stage) untimedOptions(m *measurement) load.Options {
 	options := m.Method.Load
 	options.Rehearse = true
-	options.First = st.live.place(m.pool)
+	options.Streams = m.Method.untimedStreams(!st.live.runner.Traits().Restartable)
+	st.live.goOn(m.pool, &options)
 	options.Rate = results.Rate{}
 	if !st.live.runner.Traits().Restartable {
 		options.Rate.QPS = m.Method.Load.Rate.QPS
@@ -112,7 +114,10 @@ func (st *stage) rehearse(ctx context.Context, m *measurement, options load.Opti
 	return nil
 }
 
-func allFailed(s *results.Load) bool { return s != nil && s.Successes == 0 && s.Failures > 0 }
+// allFailed says that a load, or one of its streams, had nothing but failures.
+func allFailed(s *results.Load) bool {
+	return s != nil && (s.Successes == 0 && s.Failures > 0 || slices.ContainsFunc(s.Streams, allFailed))
+}
 
 // runReconnecting reconnects every few seconds of a timed warm-up, and returns the last load's summary. A JVM that has
 // seen no connection come and go discards its compiled code when the measurement's do, and is slow again for seconds.

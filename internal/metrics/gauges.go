@@ -132,6 +132,14 @@ func (g *group) setMeasurement(m *results.Measurement) {
 	if m.Status != results.Done {
 		return
 	}
+	g.setFigures(m)
+	for _, stream := range m.ByStream() {
+		g.setFigures(stream)
+	}
+}
+
+func (g *group) setFigures(m *results.Measurement) {
+	key := keyLabels(m.Key)
 	for metric, spread := range m.Metrics {
 		if metric.IsPercentile() || metric == results.Min || metric == results.Mean || metric == results.Max {
 			g.set(latencyGauge, keyLabels(m.Key, "statistic", string(metric)), spread.Mean)

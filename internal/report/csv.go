@@ -67,12 +67,12 @@ func tableUnit(metric results.Metric) (name string, factor float64) {
 	return string(metric.Unit()), 1
 }
 
-// CSV merges runs into one table, with a row for each measurement and for each query of a mix.
+// CSV merges runs into one table, with a row for each measurement, stream and query of a mix.
 // The columns are the same whatever was measured.
 func CSV(w io.Writer, runs []*results.Run) error {
 	return writeCSV(w, measurementFields(&results.Run{}, &results.Measurement{}, nil), func(add func([]field)) {
 		for _, run := range runs {
-			for _, m := range run.Measurements {
+			for _, m := range withStreams(run.Measurements) {
 				add(measurementFields(run, m, nil))
 				for _, q := range queriesOf(m) {
 					add(measurementFields(run, m, q))
@@ -85,7 +85,7 @@ func CSV(w io.Writer, runs []*results.Run) error {
 func keyFields(k results.Key) []field {
 	return []field{
 		textField("target", k.Target), textField("dataset", k.Dataset), textField("variant", k.Variant), textField("group", k.Group),
-		textField("query", k.Query), textField("mode", string(k.Mode)), textField("mix", numberWords(k.Mix)),
+		textField("query", k.Query), textField("mode", string(k.Mode)), textField("mix", joinKnown(" ", numberWords(k.Mix), streamWords(k))),
 		numberField("workers", float64(k.Workers), k.Workers > 0), textField("rate", rateWords(k.Rate)), textField("warm-up", k.WarmUp),
 		textField("storage mode", string(k.StorageMode)), {"authorized", strconv.FormatBool(k.Authorized)}, textField("variables", settingWords(k.Variables)),
 	}

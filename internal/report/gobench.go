@@ -21,7 +21,7 @@ func GoBench(w io.Writer, runs []*results.Run) error {
 	for _, run := range runs {
 		fmt.Fprintf(out, "\ngoos: %s\ngoarch: %s\ncpu: %s\n", plain(run.Host.OS), plain(run.Host.Arch), plain(run.Host.CPU))
 		withTarget := severalTargets(run.Measurements)
-		for _, m := range run.Measurements {
+		for _, m := range withStreams(run.Measurements) {
 			if m.Status != results.Done {
 				continue
 			}
@@ -67,6 +67,8 @@ func benchmarkName(k results.Key, withTarget bool) string {
 		}
 	}
 	set(string(k.Mode), strings.ReplaceAll(numberWords(k.Mix), " ", "_"))
+	set("only", strings.Join(k.Only, ","))
+	set("stream", k.Stream)
 	set("rate", strings.NewReplacer("/s", "", " ", "_").Replace(rateWords(k.Rate)))
 	set("storage", when(k.StorageModeOrDefault() != results.Transactional, strings.ToLower(string(k.StorageMode))))
 	set("authorized", when(k.Authorized, "true"))

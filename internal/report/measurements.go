@@ -67,7 +67,7 @@ func (r runLayout) measurementTable() table {
 		{title: "CPU/query", depth: onPage},
 		{title: "peak RAM"},
 	}}
-	for _, m := range r.Measurements {
+	for _, m := range withStreams(filtered(r.Measurements, func(m *results.Measurement) bool { return !r.isInCosts(m) })) {
 		t.rows = append(t.rows, r.measurementRow(m))
 	}
 	t.rows = banded(t.rows)
@@ -83,6 +83,10 @@ func (r runLayout) measurementRow(m *results.Measurement) row {
 		return r.names.row(m.Key, statusCell(m))
 	}
 	whole := r.names.row(m.Key, append(loadCells(m), meanCell(m, results.CPU, unknown), meanCell(m, results.PeakRAM, unknown))...)
+	if m.Stream != "" {
+		// The server's figures are in the scenario's row.
+		clear(whole.cells[len(whole.cells)-2:])
+	}
 	if m.Status == results.Failed {
 		whole.cells[0] = words(whole.cells[0].text + " (failed)").in(bad)
 	}
@@ -91,6 +95,9 @@ func (r runLayout) measurementRow(m *results.Measurement) row {
 		whole.parts = append(whole.parts, row{cells: slices.Concat([]cell{words(q.Query)}, loadCells(q), []cell{{}, {}})})
 	}
 	whole.charts = func() []chart { return measurementCharts(m) }
+	if m.Streams != nil {
+		whole.charts = func() []chart { return scenarioCharts(m) }
+	}
 	return whole
 }
 
@@ -107,7 +114,12 @@ func loadCells(m *results.Measurement) []cell {
 	o := outcomesOf(m)
 	cells := []cell{countCell(o.successes, o.known, neutral), spreadCell(m, results.QPS)}
 	for _, metric := range []results.Metric{results.Mean, results.P50, results.P95, results.P99, results.P999, results.Max} {
-		cells = append(cells, meanCell(m, metric, absent))
+		if m.Streams != nil {
+			// Each stream has its own latency.
+			cells = append(cells, cell{})
+		} else {
+			cells = append(cells, meanCell(m, metric, absent))
+		}
 	}
 	return append(cells, countCell(o.failures, o.failuresKnown, bad), countCell(o.retries, o.known, warning))
 }

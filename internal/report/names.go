@@ -79,7 +79,7 @@ type namer struct {
 // newNamer takes the runs that the keys come from.
 func newNamer(keys []results.Key, runs ...*results.Run) namer {
 	var n namer
-	keys = filtered(keys, func(k results.Key) bool { return !isDataset(k) })
+	keys = mapped(filtered(keys, func(k results.Key) bool { return !isDataset(k) }), results.Key.Whole)
 	if len(keys) == 0 {
 		return n
 	}
@@ -132,6 +132,9 @@ func (n namer) name(k results.Key) string {
 	if k.Mode == results.Realistic {
 		query = joinKnown(" ", "realistic", numberWords(k.Mix))
 	}
+	if k.Mode == results.Scenario {
+		query = scenarioName(k)
+	}
 	return describe(k, query+when(k.Part != "", ": "+k.Part), n.qualifiers)
 }
 
@@ -149,7 +152,8 @@ func (n namer) row(k results.Key, cells ...cell) row {
 func describe(k results.Key, lead string, facets []facet) string {
 	parts := []string{lead}
 	for _, f := range facets {
-		parts = append(parts, f(k))
+		// A stream's name tells it apart, whatever its workers and rate.
+		parts = append(parts, f(k.Whole()))
 	}
 	return joinKnown(separator, parts...)
 }

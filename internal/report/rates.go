@@ -24,9 +24,9 @@ func (r runLayout) openLoopTable() table {
 		},
 		legend: legend{always: "Latency counts from the scheduled start: lag until the query is sent, then service until its reply."},
 	}
-	for _, m := range r.Measurements {
+	for _, m := range withStreams(filtered(r.Measurements, func(m *results.Measurement) bool { return m.Capacity == nil && !r.isInCosts(m) })) {
 		loops := openLoops(m)
-		if len(loops) == 0 || m.Capacity != nil {
+		if len(loops) == 0 {
 			continue
 		}
 		t.rows = append(t.rows, r.names.row(m.Key,
@@ -112,7 +112,7 @@ func capacityWords(c *results.Capacity) string {
 	if c.MaxRate == 0 && c.UpTo == 0 {
 		return joinKnown(" ", "no rate held", objective)
 	}
-	return "highest rate" + when(objective != "", " with "+objective) + ifAny(c.UpTo, "; the search did not settle")
+	return "highest rate" + when(c.Stream != "", " of "+c.Stream) + when(objective != "", " with "+objective) + ifAny(c.UpTo, "; the search did not settle")
 }
 
 func stepRows(steps []results.CapacityStep) []row {

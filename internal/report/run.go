@@ -13,11 +13,13 @@ import (
 
 // OfRun lays out what one run measured.
 func OfRun(run *results.Run) *Document {
-	r := runLayout{Run: run, names: newNamer(keysOf(run.Measurements), run)}
+	r := runLayout{Run: run, names: newNamer(keysOf(run.Measurements), run), costs: costsOf(run.Measurements)}
 	d := &Document{title: "Benchmark run", verdict: r.verdict(), context: r.context()}
 	d.sections = slices.Concat([]section{
-		sweepSection(run.Measurements, run),
+		sweepSection(withStreams(run.Measurements), run),
 		{table: r.measurementTable()},
+		{title: "What the streams cost each other", table: r.costTable()},
+	}, r.timeSections(), []section{
 		{title: "Fixed rate", table: r.openLoopTable()},
 		{title: "Capacity", table: r.capacityTable()},
 		{title: "Distributed load", table: r.shardTable()},
@@ -32,6 +34,7 @@ func OfRun(run *results.Run) *Document {
 type runLayout struct {
 	*results.Run
 	names namer
+	costs [][]cost
 }
 
 func keysOf(measurements []*results.Measurement) []results.Key {
@@ -66,6 +69,8 @@ func (r runLayout) verdict() verdict {
 		v = verdict{tone: warning, headline: "Nothing was measured"}
 	case total == 1:
 		v.headline = r.soleHeadline(v.headline)
+	case len(r.wholeScenarios()) == 1:
+		v.headline = cmp.Or(r.costHeadline(), v.headline)
 	}
 	v.detail = joinKnown(" ", r.totals(),
 		when(checks > 0 && missed == 0, phrase.Counted(checks, "check")+" passed."),
@@ -77,14 +82,22 @@ func (r runLayout) verdict() verdict {
 // soleHeadline gives the figure itself when there is only one.
 func (r runLayout) soleHeadline(otherwise string) string {
 	m := r.Measurements[0]
-	qps, measured := m.Metrics[results.QPS]
+	_, measured := m.Metrics[results.QPS]
 	if m.Capacity != nil && m.Capacity.MaxRate+m.Capacity.UpTo > 0 {
 		return capacitySentence(m.Capacity)
 	}
 	if !measured || m.Capacity != nil {
 		return otherwise
 	}
-	headline := bareFigure(results.QPS, qps.Mean) + " queries a second"
+	if m.Streams != nil {
+		return streamsHeadline(m)
+	}
+	return speedWords(m)
+}
+
+// speedWords gives the throughput, and the highest of the usual percentiles that the sample supports.
+func speedWords(m *results.Measurement) string {
+	headline := bareFigure(results.QPS, m.Metrics[results.QPS].Mean) + " queries a second"
 	for _, percentile := range []results.Metric{results.P99, results.P95, results.P50} {
 		if latency, supported := m.Metrics[percentile]; supported {
 			return fmt.Sprintf("%s, %s %s", headline, percentile, percentile.Format(latency.Mean))

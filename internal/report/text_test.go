@@ -20,6 +20,7 @@ func documents(t testing.TB) map[string]*Document {
 		"run":        OfRun(eventfulRun()),
 		"sweep":      OfRun(sweptRun()),
 		"hostile":    OfRun(hostileRun(1)),
+		"scenario":   OfRun(scenarioRun(newMaker(1), hostile, 100)),
 		"empty":      OfRun(&results.Run{}),
 		"comparison": OfComparison(regression(t)),
 		"vendors":    OfVendors(vendorView(t)),
