@@ -81,6 +81,7 @@ type Measurement struct {
 	Checks   []Check   `json:"checks,omitempty"`
 	Caveats  []Caveat  `json:"caveats,omitempty"`
 	Capacity *Capacity `json:"capacity,omitempty"`
+	Replay   *Replay   `json:"replay,omitempty"`
 	// Plans has one for each query of the pool that the server explains.
 	Plans   []Plan   `json:"plans,omitempty"`
 	Profile *Profile `json:"profile,omitempty"`

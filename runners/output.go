@@ -46,6 +46,9 @@ func (t *tail) output() string {
 	return string(t.text)
 }
 
+// LogHeading stands between an error and the lines of a log that WithLog adds.
+const LogHeading = "\nIts log ends:\n"
+
 // WithLog adds the last lines of a log to err, leaving out stack frames and repeats.
 func WithLog(err error, log string) error {
 	var lines []string
@@ -61,7 +64,7 @@ func WithLog(err error, log string) error {
 	if len(lines) == 0 {
 		return fmt.Errorf("%w (its log is empty)", err)
 	}
-	return fmt.Errorf("%w\nIts log ends:\n%s", err, strings.Join(lines[max(0, len(lines)-quotedLines):], "\n"))
+	return fmt.Errorf("%w%s%s", err, LogHeading, strings.Join(lines[max(0, len(lines)-quotedLines):], "\n"))
 }
 
 var errorLine = regexp.MustCompile(`\bERROR\b|\[(error|critical)\]|^Caused by: `)

@@ -31,11 +31,39 @@ func FromQueryFiles(datasetPaths, queriesPaths []string) (*Catalog, error) {
 	if len(queriesPaths) == 0 {
 		return nil, fault.Input("--dataset gives only the graph: add --queries FILE with the Cypher statements to run on it")
 	}
+	return onData(datasetPaths, nameOfFile(queriesPaths[0]), func() (*yamlfile.Node, error) { return readGroups(queriesPaths, datasetPaths) })
+}
+
+// Graph returns data as FromQueryFiles takes them, as a selection without queries.
+func Graph(datasetPaths []string, variables map[string]string) (*Selection, error) {
+	c, err := onData(datasetPaths, "graph", func() (*yamlfile.Node, error) {
+		// A workload cannot do without a query.
+		documents, err := yamlfile.Parse(yamlfile.Position{File: "--dataset", Line: 1}, "{none: {none: RETURN 1}}")
+		if err != nil {
+			return nil, err
+		}
+		return documents[0], nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	selections, err := c.Select(nil, variables)
+	if err != nil {
+		return nil, err
+	}
+	graph := selections[0]
+	graph.Name, _, _ = strings.Cut(graph.Data.Name, "/")
+	graph.Groups = nil
+	return graph, nil
+}
+
+// onData returns a catalog with one workload of the user's, which has the title unless its data are files.
+func onData(datasetPaths []string, title name, queries func() (*yamlfile.Node, error)) (*Catalog, error) {
 	c, err := Load()
 	if err != nil {
 		return nil, err
 	}
-	root, title := &yamlfile.Node{Position: yamlfile.Position{File: "--dataset", Line: 1}, Kind: yamlfile.Mapping}, nameOfFile(queriesPaths[0])
+	root := &yamlfile.Node{Position: yamlfile.Position{File: "--dataset", Line: 1}, Kind: yamlfile.Mapping}
 	lender, err := c.lenderOf(datasetPaths)
 	if err != nil {
 		return nil, err
@@ -52,7 +80,7 @@ func FromQueryFiles(datasetPaths, queriesPaths []string) (*Catalog, error) {
 		title += "_custom"
 	}
 	set(root, "name", literal(root.Position, string(title)))
-	groups, err := readGroups(queriesPaths, datasetPaths)
+	groups, err := queries()
 	if err != nil {
 		return nil, err
 	}

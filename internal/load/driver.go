@@ -41,7 +41,7 @@ func (d *driverLane) work() {
 		if d.withdrawn(r.now()) {
 			return
 		}
-		for d.try() {
+		for !d.idle() && d.try() {
 		}
 		d.giveUp()
 	}

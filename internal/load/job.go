@@ -23,6 +23,9 @@ func (j Job) Run(ctx context.Context, hooks Hooks) (*results.Load, error) {
 	if len(j.Options.Streams) > 0 {
 		return j.runStreams(ctx, hooks)
 	}
+	if j.Options.Log != nil {
+		return j.replay(ctx, hooks)
+	}
 	pool, err := querygen.New(j.Pool)
 	if err != nil {
 		return nil, err

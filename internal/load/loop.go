@@ -154,6 +154,10 @@ func (l *loop) send(w *worker, now instant) {
 		l.working--
 		return
 	}
+	if w.idle() {
+		l.advance(w, now)
+		return
+	}
 	if w.router != nil && w.links.version != w.router.Version() {
 		l.hangUp(w)
 	}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/benchgraph/benchgraph/internal/fault"
+	"github.com/benchgraph/benchgraph/internal/replay"
 	"github.com/benchgraph/benchgraph/querygen"
 	"github.com/benchgraph/benchgraph/results"
 )
@@ -40,6 +41,9 @@ type Options struct {
 	Think time.Duration `json:"think,omitempty"`
 	// Streams, when set, make a Job a scenario, and take the place of the options that they have.
 	Streams []Stream `json:"streams,omitempty"`
+	// Log, when set, makes a Job a replay, which cannot be sent to another machine. The statements
+	// of its pool name the shapes to run, and Rate scales the log's own times to that mean.
+	Log *replay.Log `json:"-"`
 	// Seed drives Poisson arrivals and back-off jitter.
 	Seed uint64 `json:"seed,omitempty"`
 	// MaxAttempts bounds how often one entry is sent. Zero means once.

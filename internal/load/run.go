@@ -59,6 +59,8 @@ type run struct {
 	options  Options
 	timeouts timeouts
 	source   *source
+	// replay is nil unless the entries come from a log.
+	replay   *replaying
 	recorder *recorder
 	workers  []*worker
 	routers  map[string]protocols.Router

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/benchgraph/benchgraph/internal/protocols"
+	"github.com/benchgraph/benchgraph/internal/replay"
 	"github.com/benchgraph/benchgraph/querygen"
 )
 
@@ -23,6 +24,8 @@ type worker struct {
 
 	entry   querygen.Entry
 	request protocols.Request
+	// logged is the entry of a replay.
+	logged *replay.Entry
 	// index is the entry's place in the run, and reached the place after the last one that was sent.
 	index, reached int64
 	attempts       int
@@ -71,6 +74,9 @@ func (r *run) newWorker(id int, ledger *ledger) *worker {
 
 // take fetches the next entry, unless the run has no more.
 func (w *worker) take(now instant) bool {
+	if w.run.replay != nil {
+		return w.takeLogged(now)
+	}
 	index, due, ok := w.run.source.take(after(now, w.pause))
 	w.pause = w.run.options.Think
 	if !ok {
@@ -116,7 +122,7 @@ func (w *worker) withdrawn(now instant) bool {
 	if w.attempts > 0 || w.run.source.open(now) {
 		return false
 	}
-	if now-w.due > lateAfter {
+	if now-w.due > lateAfter && !w.idle() {
 		w.run.withdrawn.Add(1)
 	}
 	return true
@@ -159,7 +165,7 @@ func (w *worker) giveUp() {
 	if w.lastFailure != nil {
 		failure := w.outcome(w.lastReply)
 		failure.unknown = w.mayHaveCommitted
-		w.run.recordFailure(failure, w.lastFailure)
+		w.run.recordFailure(failure, w.shownFailure())
 		w.lastFailure = nil
 	}
 }

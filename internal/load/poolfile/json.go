@@ -20,24 +20,38 @@ type transcoder struct {
 	err  error
 	// out takes the parameters. The other two hold a statement and any other string that had escapes.
 	out, statement, scratch []byte
+	// takesNotes allows an object as a line's last item, and notes then holds it.
+	takesNotes bool
+	notes      []byte
+}
+
+// A collector takes the statements of entries. It keeps no argument.
+type collector interface {
+	addStatement(text string, params []byte)
+	endEntry()
 }
 
 const entryForm = `["statement", {"name": value}]`
 
-// entry adds a line to the builder, and reports whether the batch goes on.
-func (t *transcoder) entry(b *builder, line string) (more bool, err error) {
+// entry adds a line to the collector, and reports whether the batch goes on.
+func (t *transcoder) entry(b collector, line string) (more bool, err error) {
 	t.line, t.at, t.err = line, 0, nil
 	t.expect('[', entryForm)
 	switch more = !t.accept(']'); {
 	case !more:
 	case t.peek() == '[':
-		for next := true; next; next = t.accept(',') {
+		for next := true; next && !t.acceptNotes(); next = t.accept(',') {
 			t.expect('[', entryForm)
 			t.pair(b)
+			t.expect(']', afterPair)
 		}
 		t.expect(']', "a comma or ]")
 	default:
 		t.pair(b)
+		if t.takesNotes && t.accept(',') && !t.acceptNotes() {
+			t.fail("want an object with the time and the session")
+		}
+		t.expect(']', afterPair)
 	}
 	if t.peek(); t.at < len(t.line) {
 		t.fail("want the end of the line")
@@ -48,8 +62,20 @@ func (t *transcoder) entry(b *builder, line string) (more bool, err error) {
 	return more, t.err
 }
 
-// pair reads a statement and its parameters, after their opening bracket.
-func (t *transcoder) pair(b *builder) {
+const afterPair = "] after the statement and its parameters"
+
+func (t *transcoder) acceptNotes() bool {
+	if !t.takesNotes || t.peek() != '{' {
+		return false
+	}
+	t.out = t.out[:0]
+	t.value(0)
+	t.notes = t.out
+	return true
+}
+
+// pair reads a statement and its parameters.
+func (t *transcoder) pair(b collector) {
 	text := t.string(&t.statement, "a statement in double quotes")
 	if t.out = t.out[:0]; t.accept(',') {
 		if t.peek() != '{' {
@@ -57,7 +83,7 @@ func (t *transcoder) pair(b *builder) {
 		}
 		t.value(0)
 	}
-	if t.expect(']', "] after the statement and its parameters"); t.err == nil {
+	if t.err == nil {
 		b.addStatement(text, t.out)
 	}
 }
