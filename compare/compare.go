@@ -16,10 +16,11 @@ func Compare(base, head []*results.Run, options Options) (*Comparison, error) {
 	if areSidesOfOneDuel(base, head) {
 		how = duelDesign()
 	}
-	c, _, err := compareRuns(base, head, options, how)
+	c, pairs, err := compareRuns(base, head, options, how)
 	if err != nil {
 		return nil, err
 	}
+	c.addFindings(pairs)
 	c.sumUp()
 	return c, nil
 }
@@ -44,7 +45,7 @@ func compareRuns(base, head []*results.Run, options Options, how design) (*Compa
 	if err := checkOverlap(pairs, byTarget); err != nil {
 		return nil, nil, err
 	}
-	options.Gate = withThroughputs(options.Gate, pairs)
+	options.Gate = withStandIns(options.Gate, pairs)
 	c := &Comparison{
 		Base: newSide(base), Head: newSide(head), Options: options, Confidence: how.confidence,
 		Differences: slices.Concat(differences(base, head), schemaDifferences(pairs), countDifference(pairs)),
@@ -62,15 +63,29 @@ func compareRuns(base, head []*results.Run, options Options, how design) (*Compa
 	return c, pairs, c.checkGate()
 }
 
-// withThroughputs gates, wherever throughput is gated, what a search found and what is typical of a duel's slices.
-func withThroughputs(gate []results.Metric, pairs []pair) []results.Metric {
-	at := slices.Index(gate, results.QPS)
-	for _, metric := range []results.Metric{results.MaxRate, results.Typical} {
+// withStandIns gates, with throughput, what a search found and what is typical of a duel's slices, and with RAM, what of it is live.
+func withStandIns(gate []results.Metric, pairs []pair) []results.Metric {
+	for _, standIn := range [][2]results.Metric{
+		{results.QPS, results.MaxRate}, {results.QPS, results.Typical}, {results.PeakRAM, results.LiveHeap}, {results.PeakRAM, results.LiveRAM},
+	} {
+		at, metric := slices.Index(gate, standIn[0]), standIn[1]
 		if at >= 0 && !slices.Contains(gate, metric) && slices.ContainsFunc(pairs, func(p pair) bool { return p.bothHave(metric) }) {
 			gate = slices.Insert(slices.Clone(gate), at+1, metric)
 		}
 	}
 	return gate
+}
+
+// shows says whether the row has a figure for a metric that some side has.
+func (p pair) shows(metric results.Metric) bool {
+	switch {
+	case metric == results.Typical || metric.IsLive():
+		// A side that lacks it, such as an older result, has lost nothing.
+		return p.bothHave(metric)
+	case metric == results.PeakRAM:
+		return !p.bothHave(results.LiveRAM)
+	}
+	return true
 }
 
 func (p pair) bothHave(metric results.Metric) bool {
@@ -127,7 +142,7 @@ func checkOverlap(pairs []pair, byTarget bool) error {
 
 // checkGate refuses a gate that would pass because it has nothing to look at.
 func (c *Comparison) checkGate() error {
-	gated := func(d Delta) bool { return d.Gated && d.Verdict != Missing }
+	gated := func(d Delta) bool { return d.Gated && d.Verdict != Missing && d.Note != fixedHeap }
 	if slices.ContainsFunc(c.Rows, func(r Row) bool {
 		return r.Fails() || r.State == Unreached || r.State == NotStarted || slices.ContainsFunc(r.Deltas, gated)
 	}) {
@@ -208,8 +223,7 @@ func (p pair) addDeltas(row *Row, options Options, how design) (figures []*figur
 	}
 	row.Deltas = slices.Grow(row.Deltas, max(len(base), len(head)))
 	for _, metric := range results.Metrics() {
-		// Only a duel has a typical throughput, and a side that lacks it has lost nothing.
-		if p.bothHave(metric) || metric != results.Typical && (base[metric] != nil || head[metric] != nil) {
+		if (base[metric] != nil || head[metric] != nil) && p.shows(metric) {
 			row.Deltas = append(row.Deltas, Delta{Metric: metric, Gated: p.gates(metric, options.Gate)})
 		}
 	}

@@ -75,6 +75,7 @@ type Row struct {
 	Deltas []Delta
 	// Caveats are those of the measurement on either side.
 	Caveats []results.Caveat
+	Findings
 }
 
 // A Verdict is what the samples say about one figure.

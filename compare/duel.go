@@ -34,12 +34,18 @@ type Duel struct {
 	Measure func(ctx context.Context, ids []string) (Round, error)
 	// Progress, if set, is told after each round how many measurements are undecided.
 	Progress func(round, undecided int)
+	// Profile, if set, profiles the measurement with an ID in about ProfileCost, and returns its base and head.
+	Profile     func(ctx context.Context, id string) ([2]*results.Measurement, error)
+	ProfileCost time.Duration
 
 	base, head []*results.Run
 	accounts   map[string]*account
 	// final keeps each row as it was when it was settled, by name.
 	final  map[string]Row
 	latest *Comparison
+	pairs  []pair
+	// began is when the first round did.
+	began time.Time
 }
 
 // An account is what a measurement has taken, and how much it needs more.
@@ -91,6 +97,7 @@ func (d *Duel) Run(ctx context.Context) (*Comparison, error) {
 	if err := d.Options.Validate(); err != nil {
 		return nil, err
 	}
+	d.began = time.Now()
 	d.accounts = map[string]*account{}
 	d.final = map[string]Row{}
 	for ids := []string(nil); d.latest == nil || len(ids) > 0; ids = d.choose() {
@@ -106,7 +113,8 @@ func (d *Duel) Run(ctx context.Context) (*Comparison, error) {
 			d.Progress(d.latest.Rounds, d.latest.Undecided())
 		}
 	}
-	return d.finish(), nil
+	err := d.profileWorst(ctx)
+	return d.finish(), err
 }
 
 func (d *Duel) book(round Round, asked []string) {
@@ -133,6 +141,7 @@ func (d *Duel) assess() error {
 	}
 	c.Rounds = len(d.base)
 	d.latest = c
+	d.pairs = pairs
 	for _, a := range d.accounts {
 		a.need = settled
 	}
@@ -187,7 +196,7 @@ func (d Delta) looksWorse(threshold float64) bool {
 // So the doubtful ones get many rounds, and the others get what is over.
 func (d *Duel) choose() (ids []string) {
 	const shareOfRound, costlyShares, slack = 4, 5, 1.25
-	left := time.Until(d.Deadline)
+	left := time.Until(d.Deadline) - d.profilingTime()
 	var open []*account
 	total := left
 	for _, a := range d.accounts {
@@ -229,6 +238,7 @@ func (d *Duel) finish() *Comparison {
 	if n := c.Undecided(); n > 0 {
 		c.Caveats = append(c.Caveats, results.NewCaveat(Undecided, "%s stayed undecided after %s.", phrase.Counted(n, "measurement"), phrase.Counted(c.Rounds, "round")))
 	}
+	c.addFindings(d.pairs)
 	c.sumUp()
 	// Each of a duel's runs is a round within a longer one, and --repeat is not its remedy.
 	c.Caveats = slices.DeleteFunc(c.Caveats, func(c results.Caveat) bool { return c.Code == SingleSample || c.Code == Unfinished })

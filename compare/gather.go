@@ -61,7 +61,7 @@ func gather(runs []*results.Run, exclude []string) []*item {
 		// As within a file, the runs that support a percentile which others lack are the fastest ones.
 		timed := len(it.values[results.Max])
 		maps.DeleteFunc(it.values, func(metric results.Metric, files [][]float64) bool {
-			return metric.IsPercentile() && len(files) < timed
+			return metric.NeedsEverySample() && len(files) < timed
 		})
 	}
 	return items

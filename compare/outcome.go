@@ -140,7 +140,7 @@ func (c *Comparison) tally() string {
 // outcome is the row's word in a tally.
 func (r Row) outcome() string {
 	verdict := r.Verdict()
-	onlyRAM := !slices.ContainsFunc(r.Deltas, func(d Delta) bool { return d.Gated && d.Verdict == verdict && d.Metric != results.PeakRAM })
+	onlyRAM := !slices.ContainsFunc(r.Deltas, func(d Delta) bool { return d.Gated && d.Verdict == verdict && d.Metric.Unit() != results.Bytes })
 	switch {
 	case r.State != Compared:
 		return string(r.State)

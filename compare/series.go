@@ -46,7 +46,7 @@ type reducer struct {
 func newReducer(options HistoryOptions) (*reducer, error) {
 	if len(options.Metrics) == 0 {
 		options.Metrics = []results.Metric{
-			results.QPS, results.MaxRate, results.P50, results.P99, results.PeakRAM, results.CPU, results.Startup, results.ImportTime,
+			results.QPS, results.MaxRate, results.P50, results.P99, results.PeakRAM, results.LiveRAM, results.CPU, results.Startup, results.ImportTime,
 		}
 	}
 	return &reducer{options: options, subjects: map[[5]string]*subject{}}, checkThreshold(options.Threshold)
@@ -91,6 +91,9 @@ func (g *reducer) reduce(run *results.Run) *reducedRun {
 
 func (d *reducedRun) read(s *subject, m *results.Measurement, metrics []results.Metric) {
 	for i, metric := range metrics {
+		if metric == results.PeakRAM && (origin{m, d.run}).hasFixedHeap() {
+			continue
+		}
 		if spread, ok := m.Metrics[metric]; ok && isUsable(spread.Mean) {
 			r := reading{subject: s, metric: int32(i), growsWithWork: growsWithWork(m, metric), mean: spread.Mean, deviation: spread.Deviation, work: workOf(m)}
 			r.speed = float32(m.Metrics[results.MachineSpeed].Mean)

@@ -79,8 +79,11 @@ func gateCaveats(rows []Row, metric results.Metric) (caveats []results.Caveat) {
 	var unjudged []Row
 	for _, r := range rows {
 		applies := r.State == Compared && speaksFor(r.Key, metric) && (r.Key.Mode == "") == (metric == results.ImportTime)
-		if (metric == results.MaxRate || metric == results.Typical) && r.Delta(metric) == nil {
-			continue // only a search has the one, and only slices the other
+		if (metric == results.MaxRate || metric == results.Typical || metric.IsLive()) && r.Delta(metric) == nil {
+			continue // only a search has the first, only slices the second, and only a JVM the third
+		}
+		if metric == results.PeakRAM && r.Delta(results.LiveRAM) != nil {
+			continue
 		}
 		if d := r.Delta(metric); applies && (d == nil || d.Verdict == NotJudged || d.Verdict == Missing && !d.Fails) {
 			unjudged = append(unjudged, r)

@@ -34,7 +34,7 @@ func growsWithWork(m *results.Measurement, metric results.Metric) bool {
 	switch metric {
 	case results.QPS, results.MaxRate, results.Startup:
 		return false
-	case results.PeakRAM:
+	case results.PeakRAM, results.LiveRAM, results.LiveHeap, results.PageCache:
 		return m.Writes
 	case results.Duration:
 		return m.Settings.TimeLimit == 0
@@ -92,12 +92,21 @@ func (p pair) unlikeWrites() string {
 	return fmt.Sprintf("it writes, and ran for %s and for %s", lengthOf(a.Measurement), lengthOf(b.Measurement))
 }
 
+const fixedHeap = "it is the configured size of the heap, and a side lacks the live heap"
+
+func (m origin) hasFixedHeap() bool {
+	target := m.run.TargetOf(m.Key)
+	return target != nil && target.RAMMetric() != results.PeakRAM
+}
+
 // unlike says why the sides' figures of a metric cannot be held against each other, or nothing.
 func (p pair) unlike(metric results.Metric, threshold float64) string {
 	grows := func(m origin) bool { return growsWithWork(m.Measurement, metric) }
 	noRateHeld := func(m origin) bool { return m.Capacity != nil && m.Capacity.MaxRate == 0 }
 	either := func(is func(origin) bool) bool { return slices.ContainsFunc(p.done(), is) }
 	switch {
+	case metric == results.PeakRAM && either(origin.hasFixedHeap):
+		return fixedHeap
 	case either(noRateHeld) && (metric == results.QPS || either(grows)):
 		return "a search found no rate that held"
 	case !either(grows) || !unlikeWork(p.base.work(), p.head.work(), threshold):

@@ -29,14 +29,15 @@ func ReadAllMeans[T any](paths []string, reduce func(*Run) T) ([]T, error) {
 	return readAll(paths, toMeans, reduce)
 }
 
-// ReadSides is ReadAllMetrics with the runs of each path kept apart. A side with a mix or a scenario is read whole, for its Parts.
+// ReadSides is ReadAllMetrics with the runs of each path kept apart. A side is read whole if it has Parts,
+// or plans and so the counters that came with them.
 func ReadSides(paths ...string) ([][]*Run, error) {
-	hasMix := func(run *Run) bool {
-		return slices.ContainsFunc(run.Measurements, func(m *Measurement) bool { return m.Mix != nil || m.Mode == Scenario })
+	hasMore := func(run *Run) bool {
+		return slices.ContainsFunc(run.Measurements, func(m *Measurement) bool { return m.Mix != nil || m.Mode == Scenario || m.Plans != nil })
 	}
 	return inParallel(paths, func(path string) ([]*Run, error) {
 		runs, err := ReadAllMetrics(path)
-		if slices.ContainsFunc(runs, hasMix) {
+		if slices.ContainsFunc(runs, hasMore) {
 			return ReadAll(path)
 		}
 		return runs, err

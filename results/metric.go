@@ -161,6 +161,12 @@ func (m Metric) IsPercentile() bool {
 	return slices.Contains([]Metric{P50, P75, P90, P95, P99, P999}, m)
 }
 
+// IsLive says that the metric is one of those that stand in for a configured size of RAM.
+func (m Metric) IsLive() bool { return m == LiveRAM || m == LiveHeap || m == PageCache }
+
+// NeedsEverySample says that a metric is withheld unless every repetition has it.
+func (m Metric) NeedsEverySample() bool { return m.IsPercentile() || m.IsLive() }
+
 // A Unit is what a metric's stored values count.
 type Unit string
 

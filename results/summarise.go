@@ -26,7 +26,7 @@ func (m *Measurement) summarise(samples []map[Metric]float64) {
 		}
 	}
 	// The repetitions that support a percentile which others lack are the fastest ones, so their mean would flatter.
-	maps.DeleteFunc(values, func(metric Metric, v []float64) bool { return metric.IsPercentile() && len(v) < len(values[Max]) })
+	maps.DeleteFunc(values, func(metric Metric, v []float64) bool { return metric.NeedsEverySample() && len(v) < len(values[Max]) })
 	if m.Capacity != nil && values[MaxRate] == nil && m.Status == Done {
 		values[MaxRate] = []float64{m.Capacity.MaxRate}
 	}

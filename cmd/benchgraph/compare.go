@@ -7,6 +7,7 @@ import (
 
 	"github.com/benchgraph/benchgraph/compare"
 	"github.com/benchgraph/benchgraph/internal/fault"
+	"github.com/benchgraph/benchgraph/internal/profile"
 	"github.com/benchgraph/benchgraph/internal/report"
 	"github.com/benchgraph/benchgraph/results"
 )
@@ -47,11 +48,7 @@ func runCompare(c *cli.Context) error {
 		}
 		return subject.Write(c.App.Writer, outputs)
 	}
-	sides, err := results.ReadSides(c.Args().Slice()...)
-	if err != nil {
-		return err
-	}
-	comparison, err := compare.Compare(sides[0], sides[1], options)
+	comparison, err := compareFiles(c.Args().Get(0), c.Args().Get(1), options)
 	if err != nil {
 		return err
 	}
@@ -59,6 +56,15 @@ func runCompare(c *cli.Context) error {
 		return err
 	}
 	return comparison.Err()
+}
+
+func compareFiles(base, head string, options compare.Options) (*compare.Comparison, error) {
+	sides, err := results.ReadSides(base, head)
+	if err != nil {
+		return nil, err
+	}
+	profile.Load(slices.Concat(sides...)...)
+	return compare.Compare(sides[0], sides[1], options)
 }
 
 // verdictFlags are those of every command that judges a head against a base. verdictOptions reads them.

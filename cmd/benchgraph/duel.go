@@ -17,15 +17,16 @@ import (
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/loadflags"
 	"github.com/benchgraph/benchgraph/internal/plan"
+	"github.com/benchgraph/benchgraph/internal/profile"
 	"github.com/benchgraph/benchgraph/internal/report"
 	"github.com/benchgraph/benchgraph/internal/saving"
 	"github.com/benchgraph/benchgraph/results"
 )
 
 type duelFlags struct {
-	base, head, save string
-	budget           time.Duration
-	bisect, dryRun   bool
+	base, head, save          string
+	budget                    time.Duration
+	bisect, dryRun, noProfile bool
 }
 
 func duelCommand() *cli.Command {
@@ -48,6 +49,7 @@ benchgraph duel --customer-workloads shop.yaml --base query=search --head query=
 			&cli.DurationFlag{Category: category, Name: "budget", Destination: &f.budget, DefaultText: "5m, or 20m on a JVM, or what the selection needs", Usage: "size the windows for this `TIME`, and end within it"},
 			&cli.BoolFlag{Category: category, Name: "dry-run", Destination: &f.dryRun, Usage: "show the schedule, and start nothing"},
 			&cli.BoolFlag{Category: category, Name: "bisect", Destination: &f.bisect, Usage: "for git bisect run: exit 125, to skip the commit, when there is no verdict"},
+			&cli.BoolFlag{Category: category, Name: "no-profile", Destination: &f.noProfile, Usage: "do not profile the worst regressions"},
 			&cli.StringFlag{Category: category, Name: "save", Destination: &f.save, TakesFile: true, Usage: "keep the results of both sides in `DIR` (default: benchgraph-results)"},
 		}, verdictFlags(), outputFlags(), cliargs.Flags(declared)),
 		Action: withRequest(declared, func(r *request) error {
@@ -107,11 +109,13 @@ func (f *duelFlags) duel(r *request) (comparison *compare.Comparison, err error)
 	}
 	err = r.measure(func(ctx context.Context, options bench.Options) (err error) {
 		writers := map[string]*results.Writer{}
+		options.NoProfile = f.noProfile
 		options.Save = func(side *results.Run) error {
+			path := saving.ResultPath(dir, side)
 			if writers[side.ID] == nil {
-				writers[side.ID] = results.NewWriter(saving.ResultPath(dir, side))
+				writers[side.ID] = results.NewWriter(path)
 			}
-			return writers[side.ID].Write(side)
+			return errors.Join(profile.Save(path, side), writers[side.ID].Write(side))
 		}
 		comparison, err = bench.Duel(ctx, schedule, options, verdicts)
 		if len(writers) > 0 {

@@ -81,11 +81,7 @@ func mergedSubject(paths []string, save string) (report.Subject, error) {
 }
 
 func comparisonSubject(base, head string, options compare.Options) (report.Subject, error) {
-	sides, err := results.ReadSides(base, head)
-	if err != nil {
-		return report.Subject{}, err
-	}
-	comparison, err := compare.Compare(sides[0], sides[1], options)
+	comparison, err := compareFiles(base, head, options)
 	return report.Comparison(comparison), err
 }
 

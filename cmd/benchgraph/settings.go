@@ -38,7 +38,7 @@ type settings struct {
 // schema declares every setting once, for the command line, plan files and the reference.
 func (s *settings) schema() plan.Schema {
 	return plan.Schema{
-		Run:       slices.Concat(s.cache(), s.results()),
+		Run:       slices.Concat(s.cache(), s.results(), s.profiles()),
 		Target:    slices.Concat(s.server(), s.external(), s.connection()),
 		Benchmark: slices.Concat(s.workload(), s.method(), loadflags.LoadSettings(&s.Method.Load), s.limits(), s.loadPlace(), s.kubernetes()),
 		Addresses: [][]string{
@@ -182,6 +182,13 @@ func (s *settings) results() []cliargs.Setting {
 		{Name: "metrics-addr", Value: cliargs.Text(&to.MetricsAddress), Usage: "serve live Prometheus metrics at `[HOST:]PORT`"},
 		{Name: "metrics-file", Value: cliargs.Path(&to.MetricsFile), Usage: "write the results as Prometheus metrics to `FILE`"},
 		{Name: "pushgateway", Value: cliargs.Text(&to.Pushgateway), Usage: "push the results to the Pushgateway at `URL`"},
+	})
+}
+
+func (s *settings) profiles() []cliargs.Setting {
+	return cliargs.Group("Profiles", []cliargs.Setting{
+		{Name: "profile", Value: cliargs.Bool(&s.options.Profile), Usage: "record the server's stacks in one more repetition of each measurement, which is no sample"},
+		{Name: "on-window", Value: cliargs.Text(&s.options.OnWindow), Usage: "run the shell `COMMAND` during that repetition, with the server's process id in $BENCHGRAPH_PID, and interrupt it at the end"},
 	})
 }
 

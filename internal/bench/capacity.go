@@ -60,6 +60,7 @@ func (st *stage) searchCapacity(ctx context.Context, m *measurement) error {
 	}
 	capacity.UpTo = max(capacity.UpTo, upTo)
 	c.shown.MaxRate = &rate
+	st.addLiveMemory(ctx, m, &c.shown.Repetition)
 	m.result.Repetitions = append(m.result.Repetitions, c.shown.Repetition)
 	results.AddCaveats(&m.result.Caveats, c.shown.caveats...)
 	if c.clientLimited {

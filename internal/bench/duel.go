@@ -56,12 +56,17 @@ func Duel(ctx context.Context, schedule *Schedule, options Options, verdicts com
 	if err != nil {
 		return nil, err
 	}
+	s.recordsPlans = true
 	d := &duel{session: s, schedule: schedule, deadline: deadline, order: rand.New(rand.NewPCG(cases[0].Method.Load.Seed, 0))}
 	var comparison *compare.Comparison
 	if err = d.prepare(ctx); err == nil {
 		judge := compare.Duel{Options: verdicts, Deadline: deadline, Measure: d.round, Progress: func(round, undecided int) {
 			s.options.Progress.Note("Round %d leaves %d undecided, and %s", round, undecided, max(0, time.Until(deadline)).Round(time.Second))
 		}}
+		if !options.NoProfile {
+			judge.Profile = d.profile
+			judge.ProfileCost = d.profileCost()
+		}
 		comparison, err = judge.Run(ctx)
 	}
 	if comparison != nil {
@@ -189,7 +194,7 @@ func (d *duel) round(ctx context.Context, ids []string) (round compare.Round, er
 	round.Costs = map[string]time.Duration{}
 	latest := map[string][]*results.Measurement{}
 	for _, b := range d.bouts {
-		id := b.view(cmp.Or(b.sides[0], b.sides[1]), 0).ID()
+		id := b.id()
 		if ids != nil && !slices.Contains(ids, id) {
 			continue
 		}
@@ -215,11 +220,21 @@ func (d *duel) round(ctx context.Context, ids []string) (round compare.Round, er
 		*run = new(*all)
 		(*run).ID = fmt.Sprintf("%s-%d", all.ID, d.rounds)
 		(*run).Measurements = latest[target]
-		all.Finished = time.Now().UTC()
-		err = errors.Join(err, d.save(all))
 	}
-	return round, err
+	return round, errors.Join(err, d.saveSides())
 }
+
+func (d *duel) saveSides() (err error) {
+	for _, target := range []string{compare.Base, compare.Head} {
+		side := d.resultOf(target)
+		side.Finished = time.Now().UTC()
+		err = errors.Join(err, d.save(side))
+	}
+	return err
+}
+
+// id is what the comparison calls the bout.
+func (b *bout) id() string { return b.view(cmp.Or(b.sides[0], b.sides[1]), 0).ID() }
 
 // view is a side's measurement for the comparison, with its repetitions from some on.
 // Where the user has made the sides differ in their queries or variables, it leaves out what would keep them from being matched.

@@ -120,6 +120,16 @@ func (fakeServer) Err() error                                         { return n
 func (fakeServer) startup() time.Duration                             { return time.Second }
 func (fakeServer) useClients(context.Context, *remote.Launcher) error { return nil }
 
+func (fakeServer) LiveMemory(context.Context) (*results.LiveMemory, error) { return nil, nil }
+
+func (fakeServer) Profiler(context.Context, time.Duration) (runners.Profiler, error) {
+	return nil, errors.ErrUnsupported
+}
+
+func (fakeServer) StartTool(string, ...string) (*runners.Tool, error) {
+	return nil, errors.ErrUnsupported
+}
+
 func (s fakeServer) Stop() error {
 	s.up--
 	return nil

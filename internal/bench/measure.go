@@ -35,6 +35,9 @@ func (st *stage) measure(ctx context.Context, m *measurement) error {
 	if err == nil {
 		err = st.keepTriedCount(m, r.Load)
 	}
+	if err == nil {
+		st.addLiveMemory(ctx, m, &r)
+	}
 	if r.Load == nil || err != nil && ctx.Err() != nil {
 		return err
 	}
@@ -86,12 +89,12 @@ func (st *stage) window(ctx context.Context, m *measurement, options load.Option
 	if st.live.written {
 		m.warn("not-restored", "The graph still held the writes of earlier measurements.")
 	}
-	w := watch{server: st.live.server}
-	defer w.stop()
+	w := watch{server: st.live.server, probes: m.probes}
+	defer w.stop(ctx)
 	var done int64
 	summary, err := st.run(ctx, m, m.pool, options, load.Hooks{
 		Connected: w.start,
-		Finished:  w.stop,
+		Finished:  func() { w.stop(ctx) },
 		Interval: func(i results.Interval) bool {
 			done += i.Successes + i.Failures
 			if unit == progress.Seconds {
@@ -133,6 +136,9 @@ func (st *stage) run(ctx context.Context, m *measurement, pool querygen.Spec, op
 type watch struct {
 	server server
 	meter  *runners.Meter
+	// started counts the probes that are owed a Stop.
+	probes  []probe
+	started int
 
 	usage    *results.Usage
 	machine  machineUse
@@ -140,22 +146,31 @@ type watch struct {
 	err      error
 }
 
-func (w *watch) start(context.Context) error {
+func (w *watch) start(ctx context.Context) error {
+	for _, p := range w.probes {
+		w.started++
+		if err := p.Start(ctx); err != nil {
+			return err
+		}
+	}
 	w.compiled, _ = w.server.CompilerCPU()
 	w.machine = readMachineUse()
 	w.meter = w.server.Meter(true)
 	return nil
 }
 
-func (w *watch) stop() {
-	if w.meter == nil {
-		return
+func (w *watch) stop(ctx context.Context) {
+	if w.meter != nil {
+		w.usage, w.err = w.meter.Stop()
+		w.meter = nil
+		w.machine = readMachineUse().since(w.machine)
+		compiled, _ := w.server.CompilerCPU()
+		w.compiled = compiled - w.compiled
 	}
-	w.usage, w.err = w.meter.Stop()
-	w.meter = nil
-	w.machine = readMachineUse().since(w.machine)
-	compiled, _ := w.server.CompilerCPU()
-	w.compiled = compiled - w.compiled
+	for _, p := range w.probes[:w.started] {
+		p.Stop(ctx)
+	}
+	w.started = 0
 }
 
 // everySecond thins a track to what a chart needs.

@@ -32,6 +32,8 @@ type measurement struct {
 	forecast int
 	// notStarted is the error of a server that did not start for this measurement.
 	notStarted error
+	// probes watch its windows, in a repetition that is no sample.
+	probes []probe
 }
 
 func newMeasurement(c *Case, data string) *measurement {

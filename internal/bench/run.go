@@ -31,6 +31,7 @@ func Run(ctx context.Context, cases []*Case, options Options) (*results.Run, err
 	if err != nil {
 		return nil, err
 	}
+	s.recordsPlans = true
 	for _, st := range s.stages {
 		for _, m := range st.measurements {
 			s.forecast.update(m)
@@ -109,6 +110,9 @@ func (s *session) runRounds(ctx context.Context, stages []*stage) error {
 					return err
 				}
 				s.announce(m)
+				if err := s.observeIfDone(ctx, st, m); err != nil {
+					return err
+				}
 				more = true
 			}
 		}

@@ -35,6 +35,9 @@ type server interface {
 	RAM() (bytes int64, known bool)
 	Meter(track bool) *runners.Meter
 	CompilerCPU() (cpu time.Duration, known bool)
+	LiveMemory(context.Context) (*results.LiveMemory, error)
+	Profiler(ctx context.Context, cpu time.Duration) (runners.Profiler, error)
+	StartTool(command string, env ...string) (*runners.Tool, error)
 	Tidy(context.Context) error
 	Pause(bool)
 	Confine(cpus []int) (release func())

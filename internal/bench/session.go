@@ -29,6 +29,11 @@ type Options struct {
 	LoadCounts, SaveCounts bool
 	// CountsFrom are earlier runs whose counts this one takes over.
 	CountsFrom []*results.Run
+	// Profile and OnWindow add a repetition to each measurement of a run, under a profiler and under a shell command.
+	Profile  bool
+	OnWindow string
+	// NoProfile keeps a duel from profiling its worst regressions.
+	NoProfile bool
 	// CleanupCommand gives the program that removes folders and containers after a SIGKILL.
 	CleanupCommand func(containers bool) []string
 	// Resume is an interrupted run of the same cases to go on with.
@@ -77,6 +82,8 @@ type session struct {
 	forecast forecast
 	// commits has the commit under test of each target.
 	commits map[string]results.Git
+	// recordsPlans is false in a validation, which stores none.
+	recordsPlans bool
 	// closers free what the session holds, the last one first.
 	closers []func() error
 }

@@ -99,6 +99,7 @@ func measureInSlices(ctx context.Context, pair [2]*slicing, order *rand.Rand) {
 	}
 	for i, typical := range typicalRates(sizes, pair[0].times, pair[1].times) {
 		s := pair[i]
+		s.addLiveMemory(ctx, s.m, &s.repetition)
 		s.repetition.Typical = typical * (1 - s.repetition.Load.ErrorRate())
 		s.m.result.Count = s.repetition.Load.Entries
 		s.m.result.Settings.TimeLimit = 0

@@ -17,16 +17,16 @@ func machineSpeed(window time.Duration) float64 {
 	rates := make([]float64, min(runtime.GOMAXPROCS(0), mostProcessors))
 	var probes sync.WaitGroup
 	for i := range rates {
-		probes.Go(func() { rates[i] = probe(length) })
+		probes.Go(func() { rates[i] = timeWork(length) })
 	}
 	probes.Wait()
 	slices.Sort(rates)
 	return rates[len(rates)/2]
 }
 
-// probe counts random keys in a table that fits a core's own cache: a larger one would show what the server had evicted.
+// timeWork counts random keys in a table that fits a core's own cache: a larger one would show what the server had evicted.
 // Stored results depend on this work staying as it is.
-func probe(length time.Duration) float64 {
+func timeWork(length time.Duration) float64 {
 	const stepsInARow = 10_000
 	table := make([]uint32, 1<<12)
 	var state, steps uint64

@@ -106,7 +106,10 @@ func (st *stage) prepare(ctx context.Context) error {
 	if err := st.recordDataset(); err != nil {
 		return err
 	}
-	return st.bindPools(ctx)
+	if err := st.bindPools(ctx); err != nil || !st.session.recordsPlans {
+		return err
+	}
+	return st.recordPlans(ctx)
 }
 
 // skipUnsupported reports whether any measurement is left.

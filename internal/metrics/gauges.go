@@ -40,6 +40,8 @@ var (
 		results.QPS:       {"throughput_qps", "Successful queries a second, as the mean of the repetitions."},
 		results.ErrorRate: {"error_ratio", "The share of queries that failed."},
 		results.PeakRAM:   {"peak_ram_bytes", "The server's peak resident memory within the measured window."},
+		results.LiveHeap:  {"live_heap_bytes", "What survived a full collection of a JVM's heap while the queries ran."},
+		results.PageCache: {"page_cache_bytes", "The part of a JVM server's own page cache that is in use."},
 		results.CPU:       {"query_cpu_seconds", "The server's processor time for each successful query."},
 		results.Startup:   {"startup_seconds", "The time from the server's start to its first answer."},
 		results.MaxRate:   {"capacity_qps", "The highest rate that held the objective."},

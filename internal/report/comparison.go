@@ -19,8 +19,10 @@ func OfComparison(c *compare.Comparison) *Document {
 	d.sections = slices.Concat([]section{
 		differenceSection(sides, c.Differences),
 		{title: "Changes", table: l.changeTable()},
+	}, l.findingSections(), []section{
 		{title: "Not compared", notes: l.stateNotes()},
 		{title: "Measurements", folded: len(c.Rows) > unfoldedRows, table: measurements},
+		{title: "The server's counters", depth: inDocuments, folded: true, longTable: l.costChangeTable},
 		{title: "Import", table: l.importTable()},
 		caveatSection(l.caveats(), len(measurements.rows)),
 	}, sideEnvironments(sides, []compare.Side{c.Base, c.Head}), []section{
@@ -41,7 +43,7 @@ func (l comparisonLayout) verdict() verdict {
 	} else if isDecided(l.Verdict()) {
 		v.tone = good
 	}
-	v.detail = l.geometricMeans(l.gated)
+	v.detail = joinKnown(" ", l.firstCause(), l.geometricMeans(l.gated))
 	return v
 }
 
@@ -67,7 +69,7 @@ func (l comparisonLayout) leading(metric results.Metric) bool {
 func leadingMetrics() []results.Metric {
 	return []results.Metric{
 		results.QPS, results.Typical, results.MaxRate, results.P50, results.P99, results.ErrorRate,
-		results.PeakRAM, results.CPU, results.Startup, results.ImportTime,
+		results.PeakRAM, results.LiveRAM, results.CPU, results.Startup, results.ImportTime,
 	}
 }
 

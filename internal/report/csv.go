@@ -108,20 +108,28 @@ func measurementFields(run *results.Run, m, part *results.Measurement) []field {
 		numberField("successes", float64(o.successes), o.known), numberField("failures", float64(o.failures), o.failuresKnown),
 		numberField("retries", float64(o.retries), o.known),
 	})
+	// Columns that came after the first release stand last, so that those before them keep their places.
+	var later []field
 	for _, metric := range results.Metrics() {
 		unit, factor := tableUnit(metric)
 		spread, measured := figures.Metrics[metric]
 		if d := run.DatasetOf(m.Key); metric == results.ImportTime && d != nil && part == nil {
 			spread.Mean, measured = d.Seconds, d.ImportSeconds() > 0
 		}
-		fields = append(fields, numberField(metric.Label()+" ("+unit+")", spread.Mean*factor, measured))
+		mean := numberField(metric.Label()+" ("+unit+")", spread.Mean*factor, measured)
+		if metric == results.Typical || metric.IsLive() {
+			later = append(later, mean)
+			continue
+		}
+		fields = append(fields, mean)
 		if metric == results.QPS || metric == results.P99 || metric == results.PeakRAM {
 			fields = append(fields, numberField(metric.Label()+" deviation ("+unit+")", spread.Deviation*factor, len(spread.Values) > 1))
 		}
 	}
 	missed := mapped(figures.FailedChecks(), func(c results.Check) string { return c.Condition })
-	return append(fields, textField("failed checks", strings.Join(missed, ", ")), textField("caveats", caveatCodes(caveatsOf(run, m))),
+	fields = append(fields, textField("failed checks", strings.Join(missed, ", ")), textField("caveats", caveatCodes(caveatsOf(run, m))),
 		textField("reason", figures.Reason), numberField("highest rate up to (queries/s)", cmp.Or(figures.Capacity, &results.Capacity{}).UpTo, figures.Unsettled()))
+	return append(fields, later...)
 }
 
 // caveatsOf returns every caveat that bears on a measurement.

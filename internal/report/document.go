@@ -64,10 +64,12 @@ type section struct {
 	notes     []note
 	facts     []fact
 	command   string
+	// panels are for the page alone.
+	panels []panel
 }
 
 func (s section) empty() bool {
-	return len(s.table.rows)+len(s.notes)+len(s.facts) == 0 && s.command == ""
+	return len(s.table.rows)+len(s.notes)+len(s.facts)+len(s.panels) == 0 && s.command == ""
 }
 
 // sectionsAt returns the sections that have something to show at a depth, with their tables as shown there.
@@ -79,6 +81,9 @@ func (d *Document) sectionsAt(limit depth) []section {
 		}
 		if s.longTable != nil {
 			s.table = s.longTable()
+		}
+		if limit < onPage {
+			s.panels = nil
 		}
 		if s.table = s.table.at(limit); !s.empty() {
 			shown = append(shown, s)
@@ -100,6 +105,19 @@ type note struct {
 	similar []note
 	// among is the number of subjects that there could be, if that is known.
 	among int
+}
+
+// A panel is something large that the reader opens: listings side by side, or a flame graph.
+type panel struct {
+	title    string
+	listings []listing
+	flame    func() *flame
+}
+
+// A listing is text whose lines must stay as they are.
+type listing struct {
+	title string
+	lines []string
 }
 
 // A fact is a named value.

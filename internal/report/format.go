@@ -16,6 +16,7 @@ import (
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/metrics"
 	"github.com/benchgraph/benchgraph/internal/phrase"
+	"github.com/benchgraph/benchgraph/internal/profile"
 	"github.com/benchgraph/benchgraph/internal/suggest"
 	"github.com/benchgraph/benchgraph/results"
 )
@@ -109,7 +110,10 @@ func Runs(runs ...*results.Run) Subject {
 		AsGoBench: func(w io.Writer) error { return GoBench(w, runs) },
 		AsJUnit:   func(w io.Writer) error { return JUnit(w, runs) },
 	}}
-	s.document = func() *Document { return join(mapped(runs, runTitle), mapped(runs, OfRun)) }
+	s.document = func() *Document {
+		profile.Load(runs...)
+		return join(mapped(runs, runTitle), mapped(runs, OfRun))
+	}
 	if len(runs) == 1 {
 		s.others[AsPrometheus] = func(w io.Writer) error { return metrics.Write(w, runs[0]) }
 	}

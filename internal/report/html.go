@@ -10,6 +10,7 @@ import (
 	"html"
 	"html/template"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -31,6 +32,16 @@ var (
 	uPlotStyle string
 	//go:embed third_party/uplot/LICENSE
 	uPlotLicence string
+	//go:embed page/flame.js
+	flameScript string
+	//go:embed third_party/d3-flame-graph/d3-selection.min.js
+	selectionScript string
+	//go:embed third_party/d3-flame-graph/d3-flamegraph.min.js
+	flameGraphScript string
+	//go:embed third_party/d3-flame-graph/d3-flamegraph.css
+	flameGraphStyle string
+	//go:embed third_party/d3-flame-graph/LICENSE
+	flameGraphLicence string
 )
 
 // HTML writes the document as one page that needs no other file and no network.
@@ -45,6 +56,10 @@ func (d *Document) HTML(w io.Writer) error {
 	}
 	script := "/*\n" + uPlotLicence + "*/\n" + uPlotScript + chartScript + pageScript
 	style := uPlotStyle + pageStyle
+	if d.hasFlame() {
+		script += "/*\n" + flameGraphLicence + "*/\n" + selectionScript + flameGraphScript + flameScript
+		style = flameGraphStyle + style
+	}
 	view := pageView{
 		Title: d.title, Tone: d.verdict.tone, Headline: d.verdict.headline, Detail: d.verdict.detail,
 		Context: d.context, Timelines: d.timelines,
@@ -66,6 +81,12 @@ func (d *Document) HTML(w io.Writer) error {
 		return err
 	}
 	return buffered.Flush()
+}
+
+func (d *Document) hasFlame() bool {
+	return slices.ContainsFunc(d.sections, func(s section) bool {
+		return slices.ContainsFunc(s.panels, func(p panel) bool { return p.flame != nil })
+	})
 }
 
 func digest(source string) string {
@@ -90,6 +111,13 @@ type (
 		Table                  *table
 		Facts                  [][2]string
 		Notes                  []noteView
+		Panels                 []panelView
+	}
+	panelView struct {
+		Title string
+		// Listings each have a title and a text.
+		Listings [][2]string
+		Flame    *flame
 	}
 	noteView struct {
 		Tone                      tone
@@ -106,9 +134,20 @@ func viewOfSection(s section) sectionView {
 		Command: strings.Join(plainLines(s.command), "\n"),
 		Facts:   mapped(s.facts, func(f fact) [2]string { return [2]string{f.name, f.value} }),
 		Notes:   mapped(s.notes, viewOfNote),
+		Panels:  mapped(s.panels, viewOfPanel),
 	}
 	if len(s.table.rows) > 0 {
 		view.Table, view.Legend = &s.table, s.table.explanation()
+	}
+	return view
+}
+
+func viewOfPanel(p panel) panelView {
+	view := panelView{Title: p.title, Listings: mapped(p.listings, func(l listing) [2]string {
+		return [2]string{l.title, strings.Join(mapped(l.lines, plain), "\n")}
+	})}
+	if p.flame != nil {
+		view.Flame = p.flame()
 	}
 	return view
 }

@@ -66,6 +66,8 @@ func (r runLayout) measurementTable() table {
 		{title: "retries", spare: spareIfNone(all.retries, 5)},
 		{title: "CPU/query", depth: onPage},
 		{title: "peak RAM"},
+		{title: "live heap"},
+		{title: "page cache", spare: 7},
 	}}
 	for _, m := range withStreams(filtered(r.Measurements, func(m *results.Measurement) bool { return !r.isInCosts(m) })) {
 		t.rows = append(t.rows, r.measurementRow(m))
@@ -82,7 +84,7 @@ func (r runLayout) measurementRow(m *results.Measurement) row {
 	if len(m.Metrics) == 0 {
 		return r.names.row(m.Key, statusCell(m))
 	}
-	whole := r.names.row(m.Key, append(loadCells(m), meanCell(m, results.CPU, unknown), meanCell(m, results.PeakRAM, unknown))...)
+	whole := r.names.row(m.Key, append(loadCells(m), serverCells(m)...)...)
 	if m.Stream != "" {
 		// The server's figures are in the scenario's row.
 		clear(whole.cells[len(whole.cells)-2:])
@@ -92,13 +94,22 @@ func (r runLayout) measurementRow(m *results.Measurement) row {
 	}
 	queries := queriesOf(m)
 	for _, q := range queries {
-		whole.parts = append(whole.parts, row{cells: slices.Concat([]cell{words(q.Query)}, loadCells(q), []cell{{}, {}})})
+		whole.parts = append(whole.parts, row{cells: slices.Concat([]cell{words(q.Query)}, loadCells(q), make([]cell, len(serverCells(m))))})
 	}
 	whole.charts = func() []chart { return measurementCharts(m) }
 	if m.Streams != nil {
 		whole.charts = func() []chart { return scenarioCharts(m) }
 	}
 	return whole
+}
+
+// serverCells leave out a peak RAM that is only the configured size of a heap, where what is live of it is known.
+func serverCells(m *results.Measurement) []cell {
+	ram := meanCell(m, results.PeakRAM, unknown)
+	if _, live := m.Metrics[results.LiveRAM]; live {
+		ram = cell{}
+	}
+	return []cell{meanCell(m, results.CPU, unknown), ram, meanCell(m, results.LiveHeap, cell{}), meanCell(m, results.PageCache, cell{})}
 }
 
 func statusCell(m *results.Measurement) cell {

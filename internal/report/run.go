@@ -23,6 +23,7 @@ func OfRun(run *results.Run) *Document {
 		{title: "Fixed rate", table: r.openLoopTable()},
 		{title: "Capacity", table: r.capacityTable()},
 		{title: "Distributed load", table: r.shardTable()},
+	}, r.evidenceSections(), []section{
 		{title: "Checks", notes: r.checkNotes()},
 		{title: "Failed and skipped", notes: r.problemNotes()},
 		{title: "Data", table: r.dataTable()},

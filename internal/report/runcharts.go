@@ -27,6 +27,7 @@ func measurementCharts(m *results.Measurement) []chart {
 		ram.Series = append(ram.Series, ramOverTime(name, r))
 		if i == 0 {
 			latency.Series = latencyOverTime(r.Load)
+			latency.Marks = pauseMarks(r)
 		}
 	}
 	name := "latency" + when(len(repetitions) > 1, ": the mean and range of the repetitions")

@@ -13,6 +13,7 @@ import (
 
 	"github.com/benchgraph/benchgraph/internal/atomicfile"
 	"github.com/benchgraph/benchgraph/internal/metrics"
+	"github.com/benchgraph/benchgraph/internal/profile"
 	"github.com/benchgraph/benchgraph/internal/progress"
 	"github.com/benchgraph/benchgraph/internal/report"
 	"github.com/benchgraph/benchgraph/results"
@@ -127,7 +128,7 @@ func (s *Saver) Save(run *results.Run) error {
 		s.path = cmp.Or(s.path, ResultPath(s.dir, run))
 		s.writer = results.NewWriter(s.path)
 	}
-	write := func() error { return errors.Join(s.writer.Write(run), s.exports.write(run)) }
+	write := func() error { return errors.Join(profile.Save(s.path, run), s.writer.Write(run), s.exports.write(run)) }
 	err := write()
 	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
 		s.reserve.Release()
