@@ -99,9 +99,9 @@ func (s *settings) checkScenario() error {
 		{scenario && (m.Count > 0 || len(s.Mixed)+len(s.Realistic) > 0), "--scenario: a scenario has its own mix and lasts a set time, so it takes no count or other mix"},
 		{scenario && (m.Load.Workers > 0 || m.Load.Rate.QPS > 0),
 			"--scenario: each stream has its own workers and rate; to set them from outside, write them as variables and use --var"},
-		{s.Alone && !scenario, "--alone needs --scenario"},
-		{s.Alone && s.searches, "--alone: it cannot go with --find-max-rate, whose runs would be at unlike rates"},
-		{m.RaisedStream != "" && (!scenario || !s.searches), "--raise needs --scenario and --find-max-rate"},
+		{s.Alone && !scenario, "--streams-alone needs --scenario"},
+		{s.Alone && s.searches, "--streams-alone: it cannot go with --find-max-rate, whose runs would be at unlike rates"},
+		{m.RaisedStream != "" && (!scenario || !s.searches), "--search-stream needs --scenario and --find-max-rate"},
 	})
 }
 

@@ -104,6 +104,8 @@ func (s *settings) method() []cliargs.Setting {
 	return cliargs.Group("Measurement", []cliargs.Setting{
 		{Name: "workload-realistic", Value: cliargs.Each(&s.Realistic, mixParser(5, shares)), Usage: "run each group as one mix: `COUNT WRITE READ UPDATE ANALYTICAL`, with shares in percent; repeatable"},
 		{Name: "workload-mixed", Value: cliargs.Each(&s.Mixed, mixParser(6, shares+" and of the query under test")), Usage: "run each query within a mix: `COUNT WRITE READ UPDATE ANALYTICAL QUERY`; repeatable"},
+		{Name: "scenario", Value: cliargs.Each(&s.Scenarios, func(name string) (string, error) { return name, nil }), Usage: "run the streams of the workload's scenario `NAME` at once, in place of each query; repeatable"},
+		{Name: "streams-alone", Value: cliargs.Bool(&s.Alone), Usage: "also run each stream alone and beside each other one, and report what they cost each other"},
 		{Name: "num-workers-for-benchmark", Value: cliargs.Int(&m.Load.Workers, 1), Usage: "measure on `N` connections (default: 1, or 32 on a schedule)"},
 		{Name: "single-threaded-runtime-sec", Default: "10", Value: cliargs.Parsed(&m.SingleThreaded, parseWait).Swept(), Usage: "run as many queries as one worker does in this many `SECONDS`"},
 		{Name: "query-count-lower-bound", Default: "30", Value: cliargs.Int(&m.LowerBound, 1), Usage: "run at least `N` queries"},
@@ -128,6 +130,7 @@ func (s *settings) limits() []cliargs.Setting {
 		{Name: "require", Value: cliargs.Each(&m.Thresholds, results.ParseThreshold), Usage: "exit 1 unless each measurement meets the `THRESHOLD`, such as 'p99<5ms' or 'qps>10000'; repeatable"},
 		{Name: "find-max-rate", Value: cliargs.Bool(&s.searches), Usage: "search for the highest rate that holds --slo"},
 		{Name: "slo", Value: cliargs.Each(&m.Objective, parseObjective), Usage: "the `OBJECTIVE` of the search, such as 'p99<10ms'; repeatable"},
+		{Name: "search-stream", Value: cliargs.Text(&m.RaisedStream), Usage: "search for the rate of this `STREAM` of a scenario, while the others hold"},
 		{Name: "step-duration", Default: "5s", Value: cliargs.Duration(&m.StepDuration, 1), Usage: "try each rate of the search for this `TIME`"},
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -40,7 +41,7 @@ type step struct {
 // searchCapacity adds the confirming step as the measurement's repetition, and every step to its curve.
 func (st *stage) searchCapacity(ctx context.Context, m *measurement) error {
 	c := capacitySearch{stage: st, m: m}
-	m.result.Capacity = cmp.Or(m.result.Capacity, &results.Capacity{Objective: m.Method.objective()})
+	m.result.Capacity = cmp.Or(m.result.Capacity, &results.Capacity{Objective: m.Method.objective(), Stream: m.Method.RaisedStream})
 	capacity := m.result.Capacity
 	guess, err := c.firstGuess(ctx)
 	if err != nil {
@@ -79,7 +80,12 @@ func (c *capacitySearch) firstGuess(ctx context.Context) (float64, error) {
 	if err := c.run(ctx, results.Rate{}, min(method.StepDuration, 2*time.Second)); err != nil {
 		return 0, err
 	}
-	return belowSaturation * c.last.Load.Throughput, nil
+	return belowSaturation * c.raised().Throughput, nil
+}
+
+// raised is the load of the latest step whose rate the search sets.
+func (c *capacitySearch) raised() *results.Load {
+	return cmp.Or(c.last.Load.OfStream(c.m.Method.RaisedStream), c.last.Load)
 }
 
 // run makes one step. It keeps the warm server of the step before, unless that wrote and can be undone.
@@ -90,11 +96,10 @@ func (c *capacitySearch) run(ctx context.Context, rate results.Rate, duration ti
 			return err
 		}
 	}
-	options := m.Method.Load
-	options.Rate = rate
+	options := m.Method.atRate(rate)
 	options.Duration = duration
-	if c.last.caveats, err = st.window(ctx, m, options, &c.last.Repetition); err == nil && c.last.Load.Successes == 0 {
-		err = errors.New(describeFailures(c.last.Load))
+	if c.last.caveats, err = st.window(ctx, m, options, &c.last.Repetition); err == nil && c.raised().Successes == 0 {
+		err = errors.New(describeFailures(c.raised()))
 	}
 	return err
 }
@@ -109,11 +114,13 @@ func (c *capacitySearch) try(ctx context.Context, rate float64, confirming bool)
 	if err := c.run(ctx, results.Rate{QPS: rate, Poisson: method.Load.Rate.Poisson}, duration); err != nil {
 		return false, err
 	}
-	if slices.ContainsFunc(c.last.caveats, func(c results.Caveat) bool { return c.Code == load.CaveatPoolExhausted }) {
+	if ranDry(c.last.caveats) {
 		// A short burst says nothing about a rate, either way.
 		return false, fmt.Errorf("the query ran out of new parameter values during the step at %s: widen their range, or lower --step-duration", results.QPS.Format(rate))
 	}
 	metrics := results.Measure(c.last.Repetition)
+	// In a scenario, the objective is the raised stream's.
+	maps.Copy(metrics, results.Measure(results.Repetition{Load: c.raised()}))
 	reason := c.breach(metrics)
 	capacity := c.m.result.Capacity
 	capacity.Steps = append(capacity.Steps, results.CapacityStep{Rate: rate, Confirming: confirming, Metrics: metrics, Passed: reason == "", Reason: reason})
@@ -131,7 +138,7 @@ func (c *capacitySearch) try(ctx context.Context, rate float64, confirming bool)
 
 // breach says how the latest step missed the objective, or nothing.
 func (c *capacitySearch) breach(metrics map[results.Metric]float64) string {
-	summary, objective := c.last.Load, c.m.Method.Objective
+	summary, objective := c.raised(), c.m.Method.Objective
 	if open := summary.OpenLoop; !open.Held {
 		c.clientLimited = c.clientLimited || open.Limit == load.LimitClient
 		return "the " + open.Limit + " could not keep up"
@@ -144,7 +151,7 @@ func (c *capacitySearch) breach(metrics map[results.Metric]float64) string {
 			return fmt.Sprintf("missed %s (%s)", check.Condition, check.Found)
 		}
 	}
-	return ""
+	return c.m.breachOfOthers(c.last.Repetition)
 }
 
 // samplesNeeded is twice the fewest samples that support the objective's percentiles.

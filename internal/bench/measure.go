@@ -185,6 +185,9 @@ func everySecond(track []results.UsageSample) (thin []results.UsageSample) {
 
 // tolerate returns the error of a load with more failures than the measurement allows.
 func (m *measurement) tolerate(s *results.Load) error {
+	if s.Streams != nil {
+		return m.tolerateStreams(s)
+	}
 	if s.Successes == 0 || s.ErrorRate() > m.Method.Load.MaxErrorRate {
 		return errors.New(describeFailures(s))
 	}

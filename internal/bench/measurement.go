@@ -53,7 +53,7 @@ func newMeasurement(c *Case, data string) *measurement {
 	if c.Key.Mode == results.Isolated {
 		settings.SingleThreadedSeconds = method.SingleThreaded.Seconds()
 	}
-	m := &measurement{Case: c, result: &results.Measurement{Key: c.Key, Status: results.Done, Data: data, Settings: settings}}
+	m := &measurement{Case: c, result: &results.Measurement{Key: c.Key, Status: results.Done, Data: data, Settings: settings, Streams: method.storedStreams()}}
 	if c.Skip != "" {
 		m.end(results.Skipped, c.Skip)
 	}
@@ -92,6 +92,9 @@ func (m *measurement) hideSecrets(summary *results.Load) {
 	for i, caveat := range summary.Caveats {
 		summary.Caveats[i].Message = m.secrets.Hide(caveat.Message)
 	}
+	for _, stream := range summary.Streams {
+		m.hideSecrets(stream)
+	}
 }
 
 func (m *measurement) warn(code results.CaveatCode, format string, args ...any) {
@@ -115,9 +118,7 @@ func (m *measurement) summarise() {
 	if m.result.Status != results.Done {
 		return
 	}
-	for _, threshold := range m.Method.Thresholds {
-		m.result.Checks = append(m.result.Checks, threshold.Check(m.result.Means()))
-	}
+	m.result.Checks = append(m.result.Checks, m.checks(m.result)...)
 }
 
 // withQueryTimeout gives each untimed statement of the user's the time that a query has.

@@ -68,7 +68,7 @@ func (m *measurement) assemble(bindings map[*workloads.Query]binding, parallelPr
 			texts[q.Name] = bindings[q].query.Statements
 		}
 	}
-	pool, text := m.pool.Fingerprint(), querygen.Digest(texts)
+	pool, text := m.fingerprint(), querygen.Digest(texts)
 	if cmp.Or(m.result.Pool, pool) != pool || cmp.Or(m.result.Text, text) != text {
 		return cannotResume("the queries of %s have changed", m.Key.Name())
 	}

@@ -172,7 +172,7 @@ func (s *session) announce(m *measurement) {
 	}
 	if m.result.Status == results.Done {
 		l := m.result.Repetitions[len(m.result.Repetitions)-1].Load
-		line += ": " + results.QPS.Format(l.Throughput) + ", mean " + results.Mean.Format(l.Latency.Mean)
+		line += ": " + describeSpeed(l)
 		if l.StartSkewError != 0 {
 			line += fmt.Sprintf(", start skew %s ± %s", results.Mean.Format(l.StartSkew), results.Mean.Format(l.StartSkewError))
 		}

@@ -118,9 +118,9 @@ func (c *Case) chooseRaisedStream() error {
 	i := slices.Index(names, c.Method.RaisedStream)
 	switch {
 	case c.Method.RaisedStream == "":
-		return fault.Input("--find-max-rate: name the stream to raise with --raise: %s", strings.Join(names, ", "))
+		return fault.Input("--find-max-rate: name the stream to raise with --search-stream: %s", strings.Join(names, ", "))
 	case i < 0:
-		return fault.Input("--raise: unknown stream %q: %s", c.Method.RaisedStream, suggest.Hint(c.Method.RaisedStream, names))
+		return fault.Input("--search-stream: unknown stream %q: %s", c.Method.RaisedStream, suggest.Hint(c.Method.RaisedStream, names))
 	}
 	c.Method.Load.Rate.QPS = c.streams[i].Rate.QPS
 	return nil
@@ -193,7 +193,8 @@ func (m *measurement) fingerprint() string {
 }
 
 // atRate returns the options with the rate that a search sets, which in a scenario is that of the raised stream.
-func (m Method) atRate(options load.Options, rate results.Rate) load.Options {
+func (m Method) atRate(rate results.Rate) load.Options {
+	options := m.Load
 	options.Rate = rate
 	options.Streams = slices.Clone(options.Streams)
 	for i, stream := range options.Streams {
@@ -206,7 +207,7 @@ func (m Method) atRate(options load.Options, rate results.Rate) load.Options {
 
 // untimedStreams all start at once. They keep their pace only on somebody's running server.
 func (m Method) untimedStreams(keepPace bool) []load.Stream {
-	streams := m.atRate(m.Load, m.Load.Rate).Streams
+	streams := m.atRate(m.Load.Rate).Streams
 	for i, s := range streams {
 		streams[i].Start = 0
 		streams[i].Rate = results.Rate{QPS: s.Rate.QPS}
@@ -272,8 +273,12 @@ func (m *measurement) breachOfOthers(step results.Repetition) string {
 		if stream.Stream == m.Method.RaisedStream {
 			continue
 		}
-		if open := step.Load.OfStream(stream.Stream).OpenLoop; open != nil && !open.Held {
+		l := step.Load.OfStream(stream.Stream)
+		if open := l.OpenLoop; open != nil && !open.Held {
 			return fmt.Sprintf("the %s could not keep up with %s", open.Limit, stream.Stream)
+		}
+		if err := m.tolerate(l); err != nil {
+			return fmt.Sprintf("stream %s: %v", stream.Stream, err)
 		}
 		for _, check := range streamChecks(m.streams[i], stream, nil) {
 			if !check.Passed {
