@@ -7,7 +7,6 @@ package main
 import (
 	"cmp"
 	"context"
-	_ "embed"
 	"encoding/xml"
 	"errors"
 	"flag"
@@ -19,11 +18,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/benchgraph/benchgraph/internal/testsupport/plant"
 	"github.com/benchgraph/benchgraph/scripts/benchmarks/internal/scorecard"
 )
-
-//go:embed testdata/plant.c
-var plantSource string
 
 // A trial is a regression, and what duels must make of it.
 type trial struct {
@@ -106,9 +103,7 @@ func (a arena) compile() error {
 	if os.Getenv("MEMGRAPH_BINARY") == "" {
 		return errors.New("set MEMGRAPH_BINARY")
 	}
-	cc := exec.Command("cc", "-O2", "-shared", "-fPIC", "-o", filepath.Join(a.dir, "plant.so"), "-x", "c", "-", "-ldl", "-lpthread")
-	cc.Stdin, cc.Stderr = strings.NewReader(plantSource), os.Stderr
-	return cc.Run()
+	return plant.Build(filepath.Join(a.dir, "plant.so"))
 }
 
 // sides returns the base and the head. Both load the library, so that only the plant differs.

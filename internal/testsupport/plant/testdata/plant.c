@@ -37,7 +37,8 @@ static uint64_t ticks(void) {
 #endif
 }
 
-static void spin(double length) {
+// A profile has to find it by this name.
+__attribute__((noinline, noclone)) static void planted_work(double length) {
   for (uint64_t began = ticks(); ticks() - began < length;) {}
 }
 
@@ -51,7 +52,7 @@ static double seconds(void) {
 
 static void *work(void *unused) {
   for (;;) {
-    spin(background * 1000 * ticks_per_us);
+    planted_work(background * 1000 * ticks_per_us);
     usleep((1 - background) * 1000);
   }
   return unused;
@@ -81,7 +82,7 @@ static void received(int fd, const void *data, ssize_t size) {
 
 static void sending(int fd) {
   if (fd < 0 || fd >= SOCKETS || !sockets[fd].since) return;
-  spin(slower * (ticks() - sockets[fd].since));
+  planted_work(slower * (ticks() - sockets[fd].since));
   if (sockets[fd].stalls) usleep(2000);
   sockets[fd].stalls = 0;
   sockets[fd].since = ticks();
@@ -96,11 +97,13 @@ ssize_t recv(int fd, void *data, size_t size, int flags) {
   return got;
 }
 
-// The JVM reads and writes its sockets as files. A Bolt request begins with a length, and then the marker of a structure.
+// The JVM and Redis read and write their sockets as files. A Bolt request begins with a length and the marker
+// of a structure, and one to FalkorDB with two lengths and its command.
 ssize_t read(int fd, void *data, size_t size) {
   REAL(read);
   ssize_t got = real(fd, data, size);
   if (got > 4 && ((unsigned char *)data)[2] == 0xB3 && ((char *)data)[3] == 0x10) received(fd, data, got);
+  if (got > 20 && memmem(data, 20, "\nGRAPH.", 7)) received(fd, data, got);
   return got;
 }
 
