@@ -40,6 +40,7 @@ linters:
             - {pkg: github.com/benchgraph/benchgraph/runners/falkordb, desc: only runners/vendors names the vendors}
             - {pkg: github.com/benchgraph/benchgraph/runners/memgraph, desc: only runners/vendors names the vendors}
             - {pkg: github.com/benchgraph/benchgraph/runners/neo4j, desc: only runners/vendors names the vendors}
+            - {pkg: github.com/benchgraph/benchgraph/runners/postgresql, desc: only runners/vendors names the vendors}
         light:
           files: ["!$test", "${config-path}/{compare,results,latency,internal/atomicfile,internal/fault,internal/phrase,internal/suggest,internal/textfile}/**"]
           list-mode: lax

@@ -10,7 +10,6 @@ import (
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/progress"
-	"github.com/benchgraph/benchgraph/internal/release"
 	"github.com/benchgraph/benchgraph/internal/suggest"
 	"github.com/benchgraph/benchgraph/results"
 )
@@ -74,9 +73,6 @@ func (c Config) checkNames() error {
 	}
 	if err := oneOf("durability", c.Durability, results.Durable, results.NotDurable); err != nil {
 		return err
-	}
-	if c.Version != "" && !release.IsFull(c.Version) {
-		return fault.Input("--vendor-version %q: want a full release number, such as 3.12.0", c.Version)
 	}
 	for i, name := range c.Databases {
 		if name == "" || slices.Contains(c.Databases[:i], name) {

@@ -28,7 +28,8 @@ type container struct {
 	port      nat.Port
 	reachedAt string
 	// pid is that of its first process, as the engine's machine counts.
-	pid int
+	pid   int
+	forks bool
 
 	done     chan struct{}
 	result   error
@@ -123,7 +124,7 @@ func (c *container) kill() error {
 func (c *container) gauge(ctx context.Context) gauge {
 	if cgroups, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cgroup", c.pid)); bytes.Contains(cgroups, []byte(c.id)) {
 		if pid := findListener(ctx, c.pid, c.port.Int()); pid != 0 {
-			return newProcessGauge(pid)
+			return gaugeOf(pid, c.forks)
 		}
 	}
 	return engineGauge{container: c}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math"
 	"net"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -150,7 +149,7 @@ func (d *dockerPlace) start(ctx context.Context, c Command) (process, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("create a container: %w", err)
 	}
-	p := &container{engine: d.engine, id: created.ID, name: name, network: d.network, port: d.port, done: make(chan struct{})}
+	p := &container{engine: d.engine, id: created.ID, name: name, network: d.network, port: d.port, forks: c.Forks, done: make(chan struct{})}
 	if err := p.start(ctx, d.direct); err != nil {
 		return nil, errors.Join(fmt.Errorf("start a container: %w", err), d.engine.Remove(ctx, p.id))
 	}
@@ -158,6 +157,7 @@ func (d *dockerPlace) start(ctx context.Context, c Command) (process, error) {
 }
 
 func (d *dockerPlace) containerConfig(c Command) (*containers.Config, *containers.HostConfig) {
+	user, group := c.owner()
 	config := &containers.Config{
 		Image:      d.image.ID,
 		Cmd:        c.Args,
@@ -165,7 +165,7 @@ func (d *dockerPlace) containerConfig(c Command) (*containers.Config, *container
 		Env:        append(d.unset(c), c.Env...),
 		Labels:     d.engine.Labels(),
 		// As this user, the server owns its data directory, and this user can restore and delete it.
-		User: fmt.Sprintf("%d:%d", os.Getuid(), os.Getgid()),
+		User: fmt.Sprintf("%d:%d", user, group),
 	}
 	host := &containers.HostConfig{Resources: d.resources, NetworkMode: network.NetworkNone, GroupAdd: d.imageGroup(c.ImageUser)}
 	for folder, target := range c.Mounts {

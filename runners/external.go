@@ -122,13 +122,16 @@ func (r *Runner) prepareExternal(ctx context.Context, data Dataset) (*Snapshot, 
 func (r *Runner) importExternal(ctx context.Context, s *Server, data Dataset) (results.Import, error) {
 	*r.external = external{imported: true}
 	importer := &Importer{Server: s, Data: data}
+	loader, hasTables := r.vendor.(Loader)
 	tallies := make([]tally, len(s.conns))
-	for i := range s.conns {
+	for i := 0; i < len(s.conns) && !hasTables; i++ {
 		tallies[i].Conn = s.conns[i]
 		s.conns[i] = &tallies[i]
 	}
 	before, err := s.schemas(ctx)
-	if err == nil {
+	if err == nil && hasTables {
+		err = loader.Load(ctx, importer)
+	} else if err == nil {
 		err = importer.ByCypher(ctx)
 	}
 	if err == nil {
@@ -173,6 +176,9 @@ func (r *Runner) emptyExternal(ctx context.Context, s *Server, where string) err
 		return err
 	}
 	schemas := r.external.schemas
+	if _, hasTables := r.vendor.(Loader); hasTables && r.external.imported && !r.site.Wipe {
+		return r.dropOwnTables(ctx, s, where)
+	}
 	switch e := r.external; {
 	case r.site.Wipe:
 		r.site.Progress.Note("wiping %s, which holds %s", where, counts)
@@ -194,4 +200,20 @@ func (r *Runner) emptyExternal(ctx context.Context, s *Server, where string) err
 		}
 	}
 	return nil
+}
+
+// dropOwnTables needs no count of this run's writes: the run made these tables, and it drops no other.
+func (r *Runner) dropOwnTables(ctx context.Context, s *Server, where string) error {
+	r.site.Progress.Note("dropping the tables that this run made in %s", where)
+	for i, schema := range r.external.schemas {
+		if err := s.conns[i].Drop(ctx, schema); err != nil {
+			return err
+		}
+	}
+	counts, err := s.Counts(ctx)
+	if err == nil && counts != (database.Counts{}) {
+		err = fmt.Errorf("%s holds %s in tables that benchgraph cannot show to be this run's, so it deletes nothing of them: "+
+			"add --wipe to delete it all", where, counts)
+	}
+	return err
 }

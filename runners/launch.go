@@ -33,7 +33,12 @@ func (r *Runner) startTimeout(dataBytes int64) time.Duration {
 }
 
 func (r *Runner) launchEmpty(ctx context.Context, importing bool) (*Server, error) {
-	return r.launch(ctx, Launch{Importing: importing}, func(string) error { return nil })
+	return r.launch(ctx, Launch{Importing: importing}, func(home string) error {
+		if initializer, ok := r.installation.(Initializer); ok {
+			return initializer.Initialize(ctx, home)
+		}
+		return nil
+	})
 }
 
 // launch returns a ready server in a new home that fill has filled. It replaces, once,

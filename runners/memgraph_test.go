@@ -107,9 +107,9 @@ func TestUnknownFlag(t *testing.T) {
 }
 
 func TestOtherProgramIsRefused(t *testing.T) {
-	binary := writeFile(t, filepath.Join(t.TempDir(), "postgres"), "#!/bin/sh\necho 'postgres (PostgreSQL) 15.2'\n")
+	binary := writeFile(t, filepath.Join(t.TempDir(), "mysqld"), "#!/bin/sh\necho 'mysqld Ver 8.0.36 (MySQL)'\n")
 	_, err := vendors.All().Open(t.Context(), runners.Config{Binary: binary, CacheDir: t.TempDir()})
-	wantError(t, err, fault.ExitInput, "does not answer --version as Memgraph does", "PostgreSQL")
+	wantError(t, err, fault.ExitInput, "does not answer --version as Memgraph does", "MySQL")
 }
 
 func TestAKilledProbeIsNotTheUsersMistake(t *testing.T) {

@@ -26,6 +26,11 @@ type gauge interface {
 	confine(cpus []int) (release func())
 }
 
+// A costlyGauge has a reading for within a window, where a whole one would slow the server.
+type costlyGauge interface {
+	readCheaply() (reading, error)
+}
+
 // A reading has the processor time so far, the resident memory and its high-water mark.
 type reading struct {
 	cpu       time.Duration
@@ -82,19 +87,23 @@ func startMeter(g gauge, j *jvm.JVM, track bool) *Meter {
 func (m *Meter) sampleUntilStopped() {
 	ticker := time.NewTicker(samplePeriod)
 	defer ticker.Stop()
+	read := m.gauge.read
+	if costly, ok := m.gauge.(costlyGauge); ok {
+		read = costly.readCheaply
+	}
 	for m.err == nil {
 		select {
 		case <-m.stop:
 			return
 		case <-ticker.C:
-			m.sample()
+			m.sample(read)
 		}
 	}
 }
 
-func (m *Meter) sample() {
+func (m *Meter) sample(read func() (reading, error)) {
 	var r reading
-	if r, m.err = m.gauge.read(); m.err == nil {
+	if r, m.err = read(); m.err == nil {
 		m.record(r)
 	}
 }
@@ -126,7 +135,7 @@ func (m *Meter) Stop() (*results.Usage, error) {
 		close(m.stop)
 		m.sampler.Wait()
 		if m.err == nil {
-			m.sample()
+			m.sample(m.gauge.read)
 		}
 		m.usage.Counters = m.counters.stop(m.gauge.pids())
 		m.usage.JVM = m.account.Total()

@@ -21,10 +21,23 @@ type Command struct {
 	Dir string
 	// ImageUser, if it is the image's user, names one whose group may read files that the program needs.
 	ImageUser string
+	// Forks says that the program works in child processes, which leave its process group.
+	// On SIGQUIT it must end them, and free the memory that they share.
+	Forks bool
 
 	// port is the server's on this machine. A container that serves with none gets any.
 	serves bool
 	port   int
+	// asNobody is set by Site.Unprivileged.
+	asNobody bool
+}
+
+// gaugeOf returns the gauge for the process that listens.
+func gaugeOf(pid int, forks bool) gauge {
+	if forks {
+		return newTreeGauge(pid)
+	}
+	return newProcessGauge(pid)
 }
 
 func (c Command) scrubs(variable string) bool {

@@ -28,7 +28,8 @@ func hasListener(ctx context.Context, port int) bool {
 
 // findListener returns pid or the descendant of it that listens on port, or zero.
 func findListener(ctx context.Context, pid, port int) int {
-	sockets, _ := psnet.ConnectionsPidWithoutUidsWithContext(ctx, "tcp", int32(pid))
+	var sockets []psnet.ConnectionStat
+	asOwnerOf(pid, func() { sockets, _ = psnet.ConnectionsPidWithoutUidsWithContext(ctx, "tcp", int32(pid)) })
 	if listensOn(sockets, port) {
 		return pid
 	}

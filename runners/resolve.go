@@ -5,6 +5,7 @@ import (
 	"maps"
 	"net"
 	"net/url"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/progress"
+	"github.com/benchgraph/benchgraph/internal/release"
 	"github.com/benchgraph/benchgraph/results"
 )
 
@@ -74,6 +76,14 @@ func (v Vendors) Resolve(c Config) (Config, error) {
 	if !installer.Traits(c.StorageMode).StorageModes && c.StorageMode != "" && c.StorageMode != results.Transactional {
 		return c, fault.Input("%s has no storage mode %s", installer.Title(), c.StorageMode)
 	}
+	isRelease := release.IsFull
+	if numbered, ok := installer.(Numbered); ok {
+		isRelease = numbered.IsRelease
+	}
+	if c.Version != "" && !isRelease(c.Version) {
+		_, example, _ := strings.Cut(installer.Image(""), ":")
+		return c, fault.Input("--vendor-version %q: want a full release number, such as %s", c.Version, strings.TrimPrefix(example, "v"))
+	}
 	return installer.Resolve(c)
 }
 
@@ -82,11 +92,15 @@ func (v Vendors) suggested(c Config) (name string) {
 	best := Unfit
 	for _, vendor := range v {
 		installer, ok := vendor.(Installer)
-		fit := Fit(1 + strings.LastIndex(strings.ToLower(c.Image), vendor.Name()))
-		if ok && c.Image == "" {
+		if !ok {
+			continue
+		}
+		official, _, _ := strings.Cut(path.Base(installer.Image("")), ":")
+		fit := Fit(1 + strings.LastIndex(strings.ToLower(c.Image), official))
+		if c.Image == "" {
 			fit = installer.Suggested(c)
 		}
-		if ok && fit > best {
+		if fit > best {
 			name, best = vendor.Name(), fit
 		}
 	}
@@ -107,7 +121,7 @@ func (v Vendors) resolveExternal(c Config) (Config, error) {
 	}
 	switch speakers := v.speaking(c.Endpoint.URI); {
 	case len(speakers) == 0:
-		return c, fault.Input("--uri %s: want an address such as bolt://localhost:7687 or redis://localhost:6379", c.Endpoint.URI)
+		return c, fault.Input("--uri %s: want an address such as bolt://localhost:7687, redis://localhost:6379 or postgres://localhost:5432", c.Endpoint.URI)
 	case c.Vendor != "" && speakers.Named(c.Vendor) == nil:
 		return c, fault.Input("--uri %s: the address of a %s server begins with %s://", c.Endpoint.URI, c.Vendor, v.Named(c.Vendor).Schemes()[0])
 	case len(speakers) == 1:

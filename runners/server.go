@@ -182,7 +182,7 @@ func (s *Server) Tidy(ctx context.Context) error {
 func (s *Server) Err() error {
 	ctx, cancel := context.WithTimeout(context.Background(), deathNotice)
 	defer cancel()
-	_, err := s.Conn().Run(ctx, "RETURN 1", nil)
+	_, err := s.Conn().Run(ctx, s.runner.Traits().Language.Ping(), nil)
 	if s.process == nil {
 		if err != nil && database.Refused(err) == nil && ctx.Err() == nil {
 			return fmt.Errorf("the server at %s no longer answers: %w", s.Endpoint.URI, err)

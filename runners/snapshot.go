@@ -55,7 +55,12 @@ func hashOf(values ...any) string {
 // snapshotKey covers the whole server, since any of it may shape a snapshot or the figures of the import that are kept with it.
 func (r *Runner) snapshotKey(data Dataset) string {
 	s := r.site
-	return hashOf(snapshotFormat, data.Name(), data.Fingerprint(), r.installation.Info(), r.imageID(),
+	fingerprint := data.Fingerprint()
+	if records, ok := data.(database.Records); ok && r.Traits().Language == database.SQL {
+		// The fingerprint leaves this out, since it is the same for all vendors.
+		fingerprint += hashOf(records.SQL())
+	}
+	return hashOf(snapshotFormat, data.Name(), fingerprint, r.installation.Info(), r.imageID(),
 		s.Place, s.Databases, s.ImportWorkers, s.CPUs, s.CPULimit, s.MemoryLimit)
 }
 

@@ -50,6 +50,17 @@ type Installer interface {
 	Install(context.Context, *Site) (Installation, error)
 }
 
+// A Loader is a Vendor that imports into tables of its own making, and not by Cypher.
+// They are items of its schema, so dropping what an import added deletes that graph and nothing else.
+type Loader interface {
+	Load(context.Context, *Importer) error
+}
+
+// A Numbered vendor's releases do not have three numbers.
+type Numbered interface {
+	IsRelease(version string) bool
+}
+
 // A Licensed vendor can tell, before any server starts, that a config has the licence that the authorization pass needs.
 type Licensed interface {
 	HasLicence(Config) bool
@@ -86,6 +97,10 @@ type Installation interface {
 
 // An Installation may have any of these further abilities.
 type (
+	// An Initializer fills the data folder of a home, without which an empty server does not start.
+	Initializer interface {
+		Initialize(ctx context.Context, home string) error
+	}
 	// A Checker refuses a ready server that is not as it was asked to be.
 	Checker interface {
 		Check(context.Context, database.Conn, Launch) error

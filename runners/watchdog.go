@@ -1,10 +1,12 @@
 package runners
 
 import (
+	"fmt"
 	"io"
 	"os/exec"
 	"sync"
 	"syscall"
+	"time"
 )
 
 // A Watchdog is a shell that acts once a pipe from this process closes, which it does even after kill -9.
@@ -23,10 +25,18 @@ func AfterKill(program ...string) (*Watchdog, error) { return newWatchdog(`exec 
 // newGroup starts a process group that cannot outlive this process, not even the children of wrapper scripts.
 func newGroup() (*Watchdog, error) { return newWatchdog("kill -KILL 0") }
 
+// quitTimeout is how long a program that forks has for ending its children. PostgreSQL waits five seconds for one that is paused.
+const quitTimeout = 8 * time.Second
+
+// newQuittingGroup is newGroup for such a program.
+func newQuittingGroup() (*Watchdog, error) {
+	return newWatchdog(fmt.Sprintf("kill -QUIT 0; kill -CONT 0; sleep %.0f; kill -KILL 0", quitTimeout.Seconds()))
+}
+
 func newWatchdog(script string, args ...string) (*Watchdog, error) {
 	// The kernel hangs up on a group that is orphaned while a member is paused, as a server in a duel is.
 	// A tool's whole group is interrupted when its window ends.
-	shell := exec.Command("/bin/sh", append([]string{"-c", "trap '' HUP INT; read _; " + script, "sh"}, args...)...)
+	shell := exec.Command("/bin/sh", append([]string{"-c", "trap '' HUP INT QUIT; read _; " + script, "sh"}, args...)...)
 	shell.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	pipe, err := shell.StdinPipe()
 	if err != nil {

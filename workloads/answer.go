@@ -16,7 +16,7 @@ func (q *Query) CheckAnswer() error {
 	if t := q.Answer.Tolerance; t != nil && (*t < 0 || *t >= 1) {
 		return q.errorf("tolerance is %v: use a fraction below 1, such as 0.05 for 5%%", *t)
 	}
-	if among := q.Answer.Among; among.hasCypher() {
+	if among := q.Answer.Among; among.hasText() {
 		if err := among.checkLookup(); err != nil {
 			return among.At.Errorf("among: %w", err)
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/benchgraph/benchgraph/internal/cypher"
 	"github.com/benchgraph/benchgraph/internal/database"
+	"github.com/benchgraph/benchgraph/internal/sql"
 	"github.com/benchgraph/benchgraph/internal/yamlfile"
 )
 
@@ -79,10 +80,8 @@ func (i *Invariant) UnmarshalYAML(decode func(any) error) error {
 	if err := decode(&i.Text); err != nil {
 		return err
 	}
-	for _, statement := range i.Text.all() {
-		if slices.ContainsFunc(cypher.Parameters(statement), func(p string) bool { return p != runsParameter }) {
-			return errors.New("the only parameter of an invariant is $runs: write a variable as ${name}")
-		}
+	if slices.ContainsFunc(i.Text.parameters(), func(p string) bool { return p != runsParameter }) {
+		return errors.New("the only parameter of an invariant is $runs: write a variable as ${name}")
 	}
 	return i.Text.checkLookup()
 }
@@ -91,7 +90,7 @@ func (i *Invariant) UnmarshalYAML(decode func(any) error) error {
 func withInvariants(own, more []Invariant) []Invariant {
 	seen := map[string]bool{}
 	return slices.DeleteFunc(slices.Concat(own, more), func(i Invariant) bool {
-		text := strings.Join(i.Text.all(), ";")
+		text := strings.Join(slices.Concat(i.Text.all(), i.Text.SQL.Text), ";")
 		repeated := seen[text]
 		seen[text] = true
 		return repeated
@@ -140,8 +139,11 @@ func (q *Query) Check(ctx context.Context, gate Gate, outcome Outcome) ([]Check,
 
 // mustChange says that the query has a clause that writes to the graph, and does not say that it changes nothing.
 func (q *Query) mustChange(vendor string) bool {
-	return (q.Expect.Changes == nil || *q.Expect.Changes) &&
-		slices.ContainsFunc(q.Text.For(vendor), func(s string) bool { return cypher.Writes(s) && !isCommand(s) })
+	changes := func(s string) bool { return cypher.Writes(s) && !isCommand(s) }
+	if languageOf(vendor) == database.SQL {
+		changes = sql.ChangesRows
+	}
+	return (q.Expect.Changes == nil || *q.Expect.Changes) && slices.ContainsFunc(q.Text.For(vendor), changes)
 }
 
 // invariantsFor leaves out the invariants that a vendor has no text for.

@@ -86,7 +86,7 @@ func (q queryEntry) over(base queryEntry) queryEntry {
 	q.Description = cmp.Or(q.Description, base.Description)
 	q.Class = cmp.Or(q.Class, base.Class)
 	q.Weight = cmp.Or(q.Weight, base.Weight)
-	if !q.Text.hasCypher() {
+	if !q.Text.hasText() {
 		// What was vouched for one text says nothing of another.
 		q.Writes = cmp.Or(q.Writes, base.Writes)
 	}

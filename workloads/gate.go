@@ -26,6 +26,11 @@ var explainOrProfile = regexp.MustCompile(`(?i)^(EXPLAIN|PROFILE)\b`)
 
 // effect says what a statement can do. It is Reads only if the server says so or the text proves it.
 func (g Gate) effect(ctx context.Context, statement string) (database.Effect, error) {
+	if database.LanguageOf(g) == database.SQL {
+		// What follows makes up for what Cypher's servers do not say.
+		plan, err := g.Explain(ctx, statement)
+		return plan.Effect, err
+	}
 	if isCommand(statement) && writes(statement) {
 		return database.Writes, nil // and has no plan
 	}

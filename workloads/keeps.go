@@ -3,15 +3,15 @@ package workloads
 import (
 	"slices"
 
-	"github.com/benchgraph/benchgraph/internal/cypher"
+	"github.com/benchgraph/benchgraph/internal/database"
 )
 
 // keeps returns the columns that each statement keeps for later ones, or nil if none does, and the parameters
 // that have no value. A parameter without a generator comes from the last statement before its own that returns it.
-func keeps(statements []string, generated func(name string) bool) (kept [][]string, missing []string) {
+func keeps(language database.Language, statements []string, generated func(name string) bool) (kept [][]string, missing []string) {
 	returnedBy := map[string]int{}
 	for i, statement := range statements {
-		for _, name := range cypher.Parameters(statement) {
+		for _, name := range language.Parameters(statement) {
 			from, returned := returnedBy[name]
 			switch {
 			case generated(name):
@@ -25,7 +25,7 @@ func keeps(statements []string, generated func(name string) bool) (kept [][]stri
 			}
 		}
 		if i < len(statements)-1 {
-			for _, name := range cypher.Columns(statement) {
+			for _, name := range language.Columns(statement) {
 				returnedBy[name] = i
 			}
 		}
@@ -41,13 +41,17 @@ func (t Text) alwaysReturned() map[string]bool {
 	}
 	returned := map[string]bool{}
 	var missing []string
-	for _, script := range scripts {
-		kept, lacking := keeps(script, func(string) bool { return false })
+	add := func(language database.Language, script []string) {
+		kept, lacking := keeps(language, script, func(string) bool { return false })
 		missing = append(missing, lacking...)
 		for _, name := range slices.Concat(kept...) {
 			returned[name] = true
 		}
 	}
+	for _, script := range scripts {
+		add(database.Cypher, script)
+	}
+	add(database.SQL, t.SQL.Text)
 	for _, name := range missing {
 		delete(returned, name)
 	}

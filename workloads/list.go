@@ -39,6 +39,7 @@ type listing struct {
 	Writes      bool                `json:"writes"`
 	Description string              `json:"description,omitempty"`
 	Cypher      map[string][]string `json:"cypher"`
+	SQL         []string            `json:"sql,omitempty"`
 	// Limits says why a vendor, or an old release of it, skips the query.
 	Limits    map[string]string `json:"limits,omitempty"`
 	Variables map[string]string `json:"variables,omitempty"`
@@ -55,10 +56,17 @@ func (s *Selection) listings(dialects []database.Dialect) []listing {
 			}
 			for _, dialect := range dialects {
 				const oldest = "0"
+				inSQL := dialect.Traits("").Language == database.SQL
+				if inSQL && q.Text.SQL.Text == nil && q.Text.SQL.Skip == "" {
+					// Most queries have no SQL, which is not worth a note on each.
+					continue
+				}
 				if reason := q.Unsupported(dialect, oldest); reason != "" {
 					l.Limits[dialect.Name()] = reason
 				}
-				if q.Unsupported(dialect, "") == "" {
+				if supported := q.Unsupported(dialect, "") == ""; supported && inSQL {
+					l.SQL = q.Text.For(dialect.Name())
+				} else if supported {
 					l.Cypher[dialect.Name()] = q.Text.For(dialect.Name())
 				}
 			}

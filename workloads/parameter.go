@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/benchgraph/benchgraph/internal/cypher"
+	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/protocols/bolt"
 	"github.com/benchgraph/benchgraph/internal/suggest"
 	"github.com/benchgraph/benchgraph/internal/yamlfile"
@@ -185,20 +185,24 @@ func (p *parameter) resolveFile(ctx context.Context, files Files) (g querygen.Ge
 	return g, content.Sum(nil), err
 }
 
-func parametersIn(statements []string) []string {
+func parametersIn(language database.Language, statements []string) []string {
 	var names []string
 	for _, statement := range statements {
-		names = append(names, cypher.Parameters(statement)...)
+		names = append(names, language.Parameters(statement)...)
 	}
-	slices.Sort(names)
-	return slices.Compact(names)
+	return sorted(names)
+}
+
+// sorted has each name of the lists once.
+func sorted(lists ...[]string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(lists...))))
 }
 
 // takeParameters gives q a generator for every parameter that any of its texts uses, unless an earlier statement returns it.
 func (q *Query) takeParameters(d draft) error {
 	var mistakes yamlfile.Mistakes
 	q.parameters = parameterSet{}
-	offered, used := slices.Concat(d.own, d.shared), parametersIn(slices.Concat(q.Text.all(), q.Answer.Among.all()))
+	offered, used := slices.Concat(d.own, d.shared), sorted(q.Text.parameters(), q.Answer.Among.parameters())
 	returned := q.Text.alwaysReturned()
 	for _, name := range used {
 		var p *parameter

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/benchgraph/benchgraph/internal/database"
+	"github.com/benchgraph/benchgraph/internal/sql"
 	"github.com/benchgraph/benchgraph/internal/yamlfile"
 	"github.com/benchgraph/benchgraph/querygen"
 	"github.com/benchgraph/benchgraph/workloads/dataset"
@@ -36,11 +37,11 @@ func newQuery(d draft) (*Query, error) {
 		At: d.At, Group: d.group, Name: d.name, Description: d.Description, Weight: float64(cmp.Or(d.Weight, 1)),
 		Text: d.Text, Expect: d.Expect, Answer: *cmp.Or(d.Answer, &Answer{}),
 	}
-	if !d.Text.hasCypher() {
+	if !d.Text.hasText() {
 		return nil, q.errorf("there is no text: add cypher, or like with another query's name")
 	}
 	statements := q.Text.all()
-	visiblyWrites := slices.ContainsFunc(statements, writes)
+	visiblyWrites := q.Text.writes()
 	q.vouched = d.Writes != nil && !*d.Writes
 	if visiblyWrites && q.vouched {
 		return nil, q.errorf("writes is false, but the text has a clause that writes")
@@ -110,19 +111,26 @@ func (q *Query) Bind(ctx context.Context, gate Gate, files Files) (querygen.Quer
 		}
 	}
 	bound.Identity = querygen.Digest(append(q.Text.fingerprinted(), identities)...)
+	if database.LanguageOf(gate) == database.SQL {
+		// The server gives a parameter the type of its column, or refuses it.
+		return bound, nil
+	}
 	return bound, q.checkLookups(ctx, gate, bound)
 }
 
 // Outline is Bind without a server, for checking mixes and counts before one
 // starts. Parameters that need the dataset or the server are placeholders in it.
 func (q *Query) Outline(vendor string) querygen.Query {
-	statements := q.Text.For(vendor)
+	statements, language := q.Text.For(vendor), languageOf(vendor)
 	outline := querygen.Query{
 		Name: q.Name, Class: q.Class, Weight: q.Weight, Writes: q.Writes, Statements: statements,
 		AutoCommit: q.opaque || slices.ContainsFunc(statements, needsAutoCommit), Params: querygen.Params{},
 	}
-	outline.Keeps, _ = keeps(statements, func(name string) bool { return q.parameters[name] != nil })
-	used := parametersIn(slices.Concat(statements, q.Answer.Among.For(vendor)))
+	if language == database.SQL {
+		outline.AutoCommit = slices.ContainsFunc(statements, sql.IsCommand)
+	}
+	outline.Keeps, _ = keeps(language, statements, func(name string) bool { return q.parameters[name] != nil })
+	used := parametersIn(language, slices.Concat(statements, q.Answer.Among.For(vendor)))
 	isUsed := func(name string) bool { _, found := slices.BinarySearch(used, name); return found }
 	for key, p := range q.parameters.byKey() {
 		if slices.ContainsFunc(p.names, isUsed) {

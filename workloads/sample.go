@@ -7,17 +7,21 @@ import (
 	"slices"
 
 	"github.com/benchgraph/benchgraph/internal/cypher"
+	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/querygen"
 )
 
 func checkSample(text Text) error {
-	for _, statement := range text.all() {
-		switch {
-		case len(cypher.Parameters(statement)) > 0:
-			return errors.New("a sample takes no $parameters: write a variable as ${name}")
-		case cypher.Uses(statement, "LIMIT", "SKIP") && !cypher.Uses(statement, "ORDER"):
-			return errors.New("a sample with LIMIT or SKIP needs ORDER BY, or each server would give other rows")
-		}
+	cutsCypher := func(s string) bool { return cypher.Uses(s, "LIMIT", "SKIP") && !cypher.Uses(s, "ORDER") }
+	cutsSQL := func(s string) bool {
+		end := database.SQL.Ending(s)
+		return (end.Limits || end.Skips) && end.SortKeys == nil
+	}
+	switch {
+	case len(text.parameters()) > 0:
+		return errors.New("a sample takes no $parameters: write a variable as ${name}")
+	case slices.ContainsFunc(text.all(), cutsCypher) || slices.ContainsFunc(text.SQL.Text, cutsSQL):
+		return errors.New("a sample with LIMIT or SKIP needs ORDER BY, or each server would give other rows")
 	}
 	return text.checkLookup()
 }

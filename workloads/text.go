@@ -10,26 +10,41 @@ import (
 	"github.com/benchgraph/benchgraph/internal/cypher"
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/release"
+	"github.com/benchgraph/benchgraph/internal/sql"
 	"github.com/benchgraph/benchgraph/internal/yamlfile"
 )
 
 // vendorKeys are the keys under which a definition gives one vendor's own text.
 func vendorKeys() []string { return []string{"memgraph", "neo4j", "falkordb"} }
 
-// A Text is Cypher for every vendor.
+// languageOf returns what a vendor is asked in.
+func languageOf(vendor string) database.Language {
+	if vendor == "postgresql" {
+		return database.SQL
+	}
+	return database.Cypher
+}
+
+// A Text is a query for every vendor.
 type Text struct {
 	At       yamlfile.Position `json:"-"`
 	Cypher   Script            `yaml:"cypher" short:"true" doc:"The text for every vendor that has none of its own. Several statements make one transaction."`
 	Memgraph VendorText        `yaml:"memgraph" doc:"The text for Memgraph, or what else differs there."`
 	Neo4j    VendorText        `yaml:"neo4j" doc:"The text for Neo4j, or what else differs there."`
 	FalkorDB VendorText        `yaml:"falkordb" json:",omitzero" doc:"The text for FalkorDB, or what else differs there."`
+	SQL      SQLText           `yaml:"sql" json:",omitzero" doc:"The text for PostgreSQL."`
 }
 
 // vendors returns the fields of the vendorKeys, in their order.
 func (t *Text) vendors() []*VendorText { return []*VendorText{&t.Memgraph, &t.Neo4j, &t.FalkorDB} }
 
 // fingerprinted returns the texts that a pool is known by. Stored results depend on their being just these.
-func (t Text) fingerprinted() []any { return []any{t.For("memgraph"), t.For("neo4j")} }
+func (t Text) fingerprinted() []any {
+	if !t.hasCypher() {
+		return []any{t.SQL.Text}
+	}
+	return []any{t.For("memgraph"), t.For("neo4j")}
+}
 
 // A VendorText is what differs on one vendor.
 type VendorText struct {
@@ -42,7 +57,7 @@ type VendorText struct {
 // For returns the statements for a vendor, or nil if it has none.
 func (t Text) For(name string) []string {
 	vendor := t.vendor(name)
-	statements := slices.Clone(vendor.Cypher.or(t.Cypher))
+	statements := slices.Clone(vendor.Cypher)
 	for i, statement := range statements {
 		if vendor.Prefix != "" {
 			statements[i] = vendor.Prefix + " " + statement
@@ -51,15 +66,20 @@ func (t Text) For(name string) []string {
 	return statements
 }
 
-// vendor gives one without a key the common text or, if there is none, the standard Cypher that Neo4j's is.
+// vendor has the statements that a vendor runs. One without a key gets the common text or, if there is none, the standard Cypher that Neo4j's is.
 func (t Text) vendor(name string) VendorText {
+	if languageOf(name) == database.SQL {
+		return VendorText{Cypher: Script(t.SQL.Text), Since: t.SQL.Since, Skip: t.SQL.Skip}
+	}
 	if i := slices.Index(vendorKeys(), name); i >= 0 {
-		return *t.vendors()[i]
+		own := *t.vendors()[i]
+		own.Cypher = own.Cypher.or(t.Cypher)
+		return own
 	}
 	return VendorText{Cypher: t.Cypher.or(t.Neo4j.Cypher)}
 }
 
-// all returns the different statements of every vendor.
+// all returns the different Cypher statements of every vendor.
 func (t Text) all() (statements []string) {
 	for _, name := range vendorKeys() {
 		statements = append(statements, t.For(name)...)
@@ -74,8 +94,23 @@ func (t Text) size() (bytes int) {
 			bytes += len(vendor.Prefix) + len(statement)
 		}
 	}
+	for _, statement := range t.SQL.Text {
+		bytes += len(statement)
+	}
 	return bytes
 }
+
+// parameters returns the names that any vendor's statements use, in order.
+func (t Text) parameters() []string {
+	return sorted(parametersIn(database.Cypher, t.all()), parametersIn(database.SQL, t.SQL.Text))
+}
+
+// writes reports whether any vendor's statements visibly change something.
+func (t Text) writes() bool {
+	return slices.ContainsFunc(t.all(), writes) || slices.ContainsFunc(t.SQL.Text, sql.Writes)
+}
+
+func (t Text) hasText() bool { return t.hasCypher() || t.SQL.Text != nil }
 
 func (t Text) hasCypher() bool {
 	return t.Cypher != nil || slices.ContainsFunc(t.vendors(), func(v *VendorText) bool { return v.Cypher != nil })
@@ -86,11 +121,11 @@ func (t Text) unsupported(dialect database.Dialect, serverVersion string) string
 	switch {
 	case vendor.Skip != "":
 		return vendor.Skip
-	case vendor.Cypher.or(t.Cypher) == nil:
+	case vendor.Cypher == nil:
 		return "it has no text for " + title
 	case vendor.Since != "" && !release.AtLeast(serverVersion, string(vendor.Since)):
 		return fmt.Sprintf("it needs %s %s or later", title, vendor.Since)
-	case len(vendor.Cypher.or(t.Cypher)) > 1 && !dialect.Traits("").Transactions:
+	case len(vendor.Cypher) > 1 && !dialect.Traits("").Transactions:
 		return title + " has no transactions of several statements"
 	}
 	return ""
@@ -106,6 +141,10 @@ func (t Text) over(base Text) Text {
 		own := t.vendors()[i]
 		*own = own.over(*inherited)
 	}
+	if t.Cypher != nil {
+		base.SQL.Text = nil
+	}
+	t.SQL = t.SQL.over(base.SQL)
 	t.Cypher = t.Cypher.or(base.Cypher)
 	return t
 }
@@ -120,15 +159,12 @@ func (v VendorText) over(base VendorText) VendorText {
 
 // checkLookup refuses a text that is unfit to run outside the measurement.
 func (t Text) checkLookup() error {
-	for _, name := range vendorKeys() {
-		if len(t.For(name)) > 1 {
-			return errors.New("give one statement")
-		}
-	}
 	switch {
-	case !t.hasCypher():
+	case len(t.SQL.Text) > 1 || slices.ContainsFunc(vendorKeys(), func(name string) bool { return len(t.For(name)) > 1 }):
+		return errors.New("give one statement")
+	case !t.hasText():
 		return errors.New("the Cypher text is missing")
-	case slices.ContainsFunc(t.all(), writes):
+	case t.writes():
 		return errors.New("this statement must not write: it would change the data under test")
 	}
 	return nil

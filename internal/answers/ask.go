@@ -25,8 +25,11 @@ type Rule struct {
 	Sets []string
 	// Ignore names the columns and properties whose values may differ.
 	Ignore []string
-	// Among is Cypher that returns every right row of the last statement, from the same parameters.
+	// Among is a statement that returns every right row of the last one, from the same parameters.
 	Among string
+
+	// language is the server's.
+	language database.Language
 }
 
 // An Answer is what one execution of a query returned.
@@ -39,7 +42,8 @@ type Answer struct {
 
 // Ask runs one execution of a query that only reads. Where the query has
 // several right answers, it also asks the server which they are.
-func Ask(ctx context.Context, c database.Client, statements []database.Statement, rule Rule) (Answer, error) {
+func Ask(ctx context.Context, c database.Conn, statements []database.Statement, rule Rule) (Answer, error) {
+	rule.language = database.LanguageOf(c)
 	results, err := execute(ctx, c, c.Read, statements)
 	if err != nil {
 		return Answer{}, err
@@ -85,7 +89,7 @@ func newAnswer(statements []database.Statement, results []*database.Result, rule
 	parameters := map[string]any{}
 	for i, s := range statements {
 		maps.Copy(parameters, s.Params)
-		table, err := newTable(results[i], readEnding(s.Text), rule)
+		table, err := newTable(results[i], rule.ending(s.Text), rule)
 		if err != nil {
 			return Answer{}, err
 		}

@@ -22,7 +22,7 @@ func (f choiceFinder) among(ctx context.Context) error {
 		return nil
 	}
 	text := f.rule.Among
-	if end := readEnding(text); end.Uncut != "" && !end.cuts() {
+	if end := f.rule.ending(text); end.Uncut != "" && !end.cuts() {
 		text = end.limitedTo(MaxChoices + 1)
 	}
 	rows, err := f.rows(ctx, text)
@@ -33,7 +33,7 @@ func (f choiceFinder) among(ctx context.Context) error {
 // beyondLimit repeats a statement that ends in SKIP or LIMIT without them, to
 // find the rows that tie with its first and last. Without ORDER BY all rows tie.
 func (f choiceFinder) beyondLimit(ctx context.Context) error {
-	t, end := f.table, readEnding(f.statement.Text)
+	t, end := f.table, f.rule.ending(f.statement.Text)
 	if !end.cuts() || len(t.Rows) == 0 || t.Ordered && len(t.SortKeys) == 0 {
 		return nil
 	}
@@ -63,7 +63,7 @@ func (f choiceFinder) rows(ctx context.Context, text string) ([]Row, error) {
 		return nil, fmt.Errorf("got the columns %q, want %q", result.Columns, f.table.Columns)
 	}
 	result.Columns = f.table.Columns
-	return convertRows(result, readEnding(f.statement.Text), f.rule)
+	return convertRows(result, f.rule.ending(f.statement.Text), f.rule)
 }
 
 // keep stores the choices, unless they are too many or no more than the rows that were returned.

@@ -24,7 +24,7 @@ func table(t testing.TB, text string, values rows, rule Rule) *Table {
 	if !strings.Contains(text, "b") {
 		result.Columns = result.Columns[:1]
 	}
-	table, err := newTable(result, readEnding(text), rule)
+	table, err := newTable(result, rule.ending(text), rule)
 	if err != nil {
 		t.Fatal(err)
 	}

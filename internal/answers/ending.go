@@ -10,7 +10,7 @@ import (
 // An ending is what a statement's final RETURN says about comparing its rows.
 type ending struct{ cypher.Ending }
 
-func readEnding(text string) ending { return ending{cypher.ReadEnding(text)} }
+func (r Rule) ending(text string) ending { return ending{r.language.Ending(text)} }
 
 func (e ending) ordered() bool { return len(e.SortKeys) > 0 }
 

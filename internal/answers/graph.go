@@ -38,6 +38,9 @@ type Graph struct {
 	// nodes and edges are by internal id, which holds within one server. They are nil in a large graph.
 	nodes map[string]dbtype.Node
 	edges map[string]dbtype.Relationship
+	// statements read a later state in as much detail, and merge makes their results those of censusStatements and scanStatements.
+	statements []database.Statement
+	merge      func([]*database.Result) []*database.Result
 }
 
 var (
@@ -57,26 +60,32 @@ func Survey(ctx context.Context, c database.Conn) (*Graph, error) {
 	if err != nil {
 		return nil, err
 	}
-	results, err := c.Transact(database.WithTimeout(ctx, database.ScanTimeout), surveyStatements(counts.Nodes+counts.Edges <= MaxScanned), false)
+	statements, merge, err := surveyOf(ctx, c, counts.Nodes+counts.Edges <= MaxScanned)
+	var results []*database.Result
+	if err == nil {
+		results, err = c.Transact(database.WithTimeout(ctx, database.ScanTimeout), statements, false)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("read the graph before writing: %w", err)
 	}
-	g := newGraph(results)
+	g := newGraph(merge(results))
 	g.Counts = counts
+	g.statements, g.merge = statements, merge
 	return g, nil
 }
 
-func surveyStatements(scan bool) []database.Statement {
-	if scan {
-		return slices.Concat(censusStatements, scanStatements)
+func surveyOf(ctx context.Context, c database.Conn, scan bool) ([]database.Statement, func([]*database.Result) []*database.Result, error) {
+	if surveyor, ok := c.(database.Surveyor); ok {
+		return surveyor.Survey(ctx, scan, MaxScanned)
 	}
-	return censusStatements
+	statements := censusStatements
+	if scan {
+		statements = slices.Concat(censusStatements, scanStatements)
+	}
+	return statements, slices.Clone, nil
 }
 
-// survey returns the statements that read a later state in as much detail as g.
-func (g *Graph) survey() []database.Statement { return surveyStatements(g.nodes != nil) }
-
-// newGraph takes the results of surveyStatements.
+// newGraph takes the results of censusStatements and, after a scan, of scanStatements.
 func newGraph(results []*database.Result) *Graph {
 	g := &Graph{census: map[string]int64{}}
 	for i, what := range []string{"nodes", "relationships"} {

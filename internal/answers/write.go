@@ -9,9 +9,10 @@ import (
 
 // Try runs the executions of a query that writes in one transaction, notes how
 // the graph then differs from before, and rolls the transaction back.
-func Try(ctx context.Context, c database.Client, executions [][]database.Statement, rule Rule, before *Graph) ([]Answer, *Effect, error) {
+func Try(ctx context.Context, c database.Conn, executions [][]database.Statement, rule Rule, before *Graph) ([]Answer, *Effect, error) {
+	rule.language = database.LanguageOf(c)
 	statements := slices.Concat(executions...)
-	results, err := c.Transact(ctx, slices.Concat(statements, before.survey()), false)
+	results, err := c.Transact(ctx, slices.Concat(statements, before.statements), false)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -19,9 +20,10 @@ func Try(ctx context.Context, c database.Client, executions [][]database.Stateme
 }
 
 // Commit is Try for where a rollback is not to be had. The caller restores the data afterwards.
-func Commit(ctx context.Context, c database.Client, executions [][]database.Statement, rule Rule, before *Graph) ([]Answer, *Effect, error) {
+func Commit(ctx context.Context, c database.Conn, executions [][]database.Statement, rule Rule, before *Graph) ([]Answer, *Effect, error) {
+	rule.language = database.LanguageOf(c)
 	var results []*database.Result
-	for _, statements := range append(slices.Clip(executions), before.survey()) {
+	for _, statements := range append(slices.Clip(executions), before.statements) {
 		more, err := execute(ctx, c, c.Run, statements)
 		if err != nil {
 			return nil, nil, err
@@ -45,7 +47,7 @@ func written(executions [][]database.Statement, results []*database.Result, rule
 		}
 		results = results[len(statements):]
 	}
-	effect, err := before.effect(newGraph(results), rule)
+	effect, err := before.effect(newGraph(before.merge(results)), rule)
 	effect.Growth = growth
 	return answers, effect, err
 }

@@ -40,6 +40,11 @@ func (st *stage) warmUp(ctx context.Context, m *measurement) error {
 
 // warmUpHot is mgbench's: two small writes and a scan, which barely touch the data.
 func (st *stage) warmUpHot(ctx context.Context) error {
+	if st.live.runner.Traits().Language != database.Cypher {
+		// No other language can write without knowing the tables.
+		_, err := st.live.server.Conn().Counts(ctx)
+		return err
+	}
 	statements := []database.Statement{{Text: "MATCH (n) RETURN count(n.prop)"}}
 	if st.live.runner.Traits().Rollback && st.live.snapshot.Imported {
 		statements = append(statements, database.Statement{Text: "CREATE ()"}, database.Statement{Text: "CREATE ()-[:TempEdge]->()"})

@@ -19,6 +19,8 @@ type Template struct {
 	Lookups      []Lookup
 	// Nodes and Edges count what the CREATE clauses make for each match.
 	Nodes, Edges int
+	// Element is set if the statement makes just one node or edge.
+	Element *Element
 }
 
 // Links reports whether t only adds edges to nodes that it finds. Its rows can run in any order once those exist.
@@ -157,6 +159,7 @@ func (l *loading) template(match, write string) *Template {
 			t.Nodes++
 		}
 	}
+	t.Element = l.element(t)
 	return t
 }
 

@@ -58,6 +58,7 @@ type Dialect interface {
 
 // Traits are the ways in which products differ that an import or a measurement must allow for.
 type Traits struct {
+	Language Language
 	// Transactions says that several statements can run as one.
 	Transactions bool
 	// Rollback says that a rolled-back transaction leaves no trace, and Atomic that a failed statement leaves none.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/benchgraph/benchgraph/internal/cypher"
+	"github.com/benchgraph/benchgraph/internal/protocols"
 	"github.com/benchgraph/benchgraph/querygen"
 	"github.com/benchgraph/benchgraph/results"
 )
@@ -22,7 +23,7 @@ func (r *run) countChanges(s *results.Load) {
 		if kind.changed < kind.Successes {
 			var entry querygen.Entry
 			r.pool.Entry(r.options.First+kind.unchanged, &entry)
-			if slices.ContainsFunc(entry.Statements, escapesCounters) {
+			if slices.ContainsFunc(entry.Statements, r.escapesCounters) {
 				count = nil
 			}
 		}
@@ -32,6 +33,13 @@ func (r *run) countChanges(s *results.Load) {
 		}
 	}
 	s.Changed = sumKnown(counts)
+}
+
+func (r *run) escapesCounters(s querygen.Statement) bool {
+	if counter, ok := r.target.protocol.(protocols.Counter); ok {
+		return !counter.Counts(s.Text)
+	}
+	return escapesCounters(s)
 }
 
 // escapesCounters reports whether a statement can change the graph without a server counting it. Neo4j does not

@@ -48,6 +48,11 @@ func (r *run) dial(ctx context.Context, address string, converse func(*link) err
 		config := r.target.tls.Clone()
 		config.ServerName, _, _ = net.SplitHostPort(address)
 		k.conn = tls.Client(k.socket, config)
+		if asker, ok := r.target.protocol.(protocols.TLSAsker); ok {
+			if err := r.converse(ctx, k, func(k *link) error { return asker.AskForTLS(k.socket) }); err != nil {
+				return k, err
+			}
+		}
 	}
 	if err = r.converse(ctx, k, converse); err != nil && address != r.target.address {
 		err = fmt.Errorf("%s, from the routing table: %w", address, err)

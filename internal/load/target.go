@@ -15,6 +15,7 @@ import (
 	"github.com/benchgraph/benchgraph/internal/protocols"
 	"github.com/benchgraph/benchgraph/internal/protocols/bolt"
 	"github.com/benchgraph/benchgraph/internal/protocols/bolt/driver"
+	"github.com/benchgraph/benchgraph/internal/protocols/pgwire"
 	"github.com/benchgraph/benchgraph/internal/protocols/resp"
 )
 
@@ -45,6 +46,11 @@ var schemes = map[string]scheme{
 	"neo4j+ssc": {bolt.Routed, "7687", unverifiedTLS, driver.New},
 	"redis":     {resp.New, "6379", noTLS, nil},
 	"rediss":    {resp.New, "6379", verifiedTLS, nil},
+
+	"postgres":     {pgwire.New, "5432", noTLS, nil},
+	"postgresql":   {pgwire.New, "5432", noTLS, nil},
+	"postgres+s":   {pgwire.New, "5432", verifiedTLS, nil},
+	"postgres+ssc": {pgwire.New, "5432", unverifiedTLS, nil},
 }
 
 // A target is an endpoint with its URI taken apart.
@@ -79,8 +85,9 @@ func parseTarget(e database.Endpoint) (*target, error) {
 		return nil, fault.Input("the server's URI cannot hold a user or a password: give them separately")
 	}
 	uri, err := url.Parse(e.URI)
-	if err != nil || uri.Hostname() == "" || strings.Trim(uri.Path, "/") != "" {
-		return nil, fault.Input("%q is not a server's URI, such as bolt://localhost:7687", e.URI)
+	notURI := fault.Input("%q is not a server's URI, such as bolt://localhost:7687", e.URI)
+	if err != nil || uri.Hostname() == "" {
+		return nil, notURI
 	}
 	s, known := schemes[uri.Scheme]
 	if !known {
@@ -95,6 +102,13 @@ func parseTarget(e database.Endpoint) (*target, error) {
 	}
 	t := &target{Endpoint: e, scheme: s, address: net.JoinHostPort(uri.Hostname(), port)}
 	t.protocol = s.protocol(protocols.Server{Address: t.address, User: e.User, Password: e.Password, Query: uri.Query()})
+	if namer, ok := t.protocol.(protocols.DatabaseNamer); ok {
+		if t.Database, err = namer.Database(uri, e.Database); err != nil {
+			return nil, err
+		}
+	} else if strings.Trim(uri.Path, "/") != "" {
+		return nil, notURI
+	}
 	if s.security != noTLS {
 		if t.tls, err = e.TLS(); err != nil {
 			return nil, err

@@ -32,6 +32,21 @@ type Checker interface {
 	Check(Request) error
 }
 
+// A DatabaseNamer is a Protocol whose URIs can name the database. It returns that, or the one that was named apart.
+type DatabaseNamer interface {
+	Database(uri *url.URL, named string) (string, error)
+}
+
+// A TLSAsker is a Protocol whose servers must be asked for TLS before its handshake.
+type TLSAsker interface {
+	AskForTLS(conn io.ReadWriter) error
+}
+
+// A Counter is a Protocol that knows of which statements Outcome.Changed tells the whole truth. For any other, Cypher's rules say so.
+type Counter interface {
+	Counts(text string) bool
+}
+
 // ErrClosed says that the server ended a connection.
 var ErrClosed = errors.New("the server closed the connection")
 

@@ -24,6 +24,7 @@ type Spec struct {
 
 	Schema []cypher.Schema `yaml:"schema,omitempty" doc:"Indexes and constraints, for every vendor."`
 	Data   Data            `yaml:"data,omitempty" doc:"Where the graph comes from."`
+	SQL    []string        `yaml:"sql,omitempty" json:"-" doc:"SQL that PostgreSQL runs once the graph is in its tables, such as the tables that queries write to."`
 	Counts *Counts         `yaml:"counts,omitempty" json:"-" doc:"The size that the imported graph must have."`
 }
 

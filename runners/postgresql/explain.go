@@ -1,0 +1,65 @@
+package postgresql
+
+import (
+	"cmp"
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/benchgraph/benchgraph/internal/database"
+	"github.com/benchgraph/benchgraph/internal/sql"
+)
+
+var functionCall = regexp.MustCompile(`(?:\\"([^"]+)\\"|([\pL\pN_$]+))\(`)
+
+// harmless are the built-in functions that are volatile and yet change nothing.
+var harmless = []any{"random", "clock_timestamp", "timeofday", "gen_random_uuid", "pg_sleep"}
+
+// Explain reads the plan that holds for any values. Only a volatile function can write where the plan does not show it.
+func (c *conn) Explain(ctx context.Context, text string) (database.Plan, error) {
+	var plan string
+	err := c.use(ctx, func(ctx context.Context, pg *pgconn.PgConn) (err error) {
+		plan, err = genericPlan(ctx, pg, text)
+		return err
+	})
+	switch {
+	case err != nil:
+		return database.Plan{}, err
+	case sql.Writes(text) || strings.Contains(plan, `"Node Type": "ModifyTable"`) || strings.Contains(plan, `"Node Type": "LockRows"`):
+		return database.Plan{Effect: database.Writes}, nil
+	}
+	functions := []any{}
+	for _, match := range functionCall.FindAllStringSubmatch(plan, -1) {
+		if name := any(match[1] + match[2]); !slices.Contains(harmless, name) {
+			functions = append(functions, name)
+		}
+	}
+	volatile, err := c.Run(ctx, "SELECT 1 FROM pg_proc WHERE provolatile = 'v' AND proname = ANY($names)", map[string]any{"names": functions})
+	if err != nil || len(volatile.Rows) > 0 {
+		return database.Plan{Effect: database.Unknown}, err
+	}
+	return database.Plan{Effect: database.Reads}, nil
+}
+
+func genericPlan(ctx context.Context, pg *pgconn.PgConn, text string) (plan string, err error) {
+	numbered, names := sql.Number(text)
+	if _, err := pg.Prepare(ctx, "explained", numbered, nil); err != nil {
+		return "", err
+	}
+	defer func() { err = cmp.Or(err, script(ctx, pg, "ROLLBACK; DEALLOCATE explained")) }()
+	if err := begin(ctx, pg, "READ ONLY; SET LOCAL plan_cache_mode = force_generic_plan"); err != nil {
+		return "", err
+	}
+	command := "EXPLAIN (VERBOSE, FORMAT JSON) EXECUTE explained"
+	if len(names) > 0 {
+		command += "(NULL" + strings.Repeat(", NULL", len(names)-1) + ")"
+	}
+	answers, err := pg.Exec(ctx, command).ReadAll()
+	if err != nil {
+		return "", err
+	}
+	return string(slices.Concat(answers[0].Rows[0]...)), nil
+}

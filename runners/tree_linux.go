@@ -1,0 +1,164 @@
+package runners
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"runtime"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/benchgraph/benchgraph/internal/affinity"
+)
+
+// memoryShare is the part of one processor, as a divisor, that sampling a tree's memory may take.
+const memoryShare = 200
+
+// A treeGauge reads a process of this machine together with its children, each of which has one thread.
+type treeGauge struct {
+	sampledOnly
+	pid int
+
+	mu sync.Mutex
+	// last is the last reading. Its memory serves for samples until stale.
+	last  reading
+	stale time.Time
+}
+
+func newTreeGauge(pid int) gauge { return &treeGauge{pid: pid} }
+
+func (g *treeGauge) pids() []int {
+	pids, _ := g.list()
+	return pids
+}
+
+// list returns the parent first, even with an error.
+func (g *treeGauge) list() ([]int, error) {
+	children, err := os.ReadFile(fmt.Sprintf("/proc/%d/task/%[1]d/children", g.pid))
+	pids := []int{g.pid}
+	for child := range strings.FieldsSeq(string(children)) {
+		pid, _ := strconv.Atoi(child)
+		pids = append(pids, pid)
+	}
+	return pids, err
+}
+
+func (g *treeGauge) read() (reading, error) { return g.measure(true) }
+
+// readCheaply reads the memory only now and then, because the kernel walks every page for it.
+func (g *treeGauge) readCheaply() (reading, error) { return g.measure(false) }
+
+func (g *treeGauge) measure(fresh bool) (reading, error) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	pids, cpu, err := g.cpu()
+	if err != nil {
+		return reading{}, fmt.Errorf("read the processor time of process %d and its children: %w", g.pid, err)
+	}
+	// The time of children that have ended is rounded down to 10 ms.
+	g.last.cpu = max(g.last.cpu, cpu)
+	if fresh || time.Now().After(g.stale) {
+		var cost time.Duration
+		asOwnerOf(g.pid, func() {
+			before, _ := clock(unix.CLOCK_THREAD_CPUTIME_ID)
+			g.last.ram, err = proportionalMemory(pids)
+			after, _ := clock(unix.CLOCK_THREAD_CPUTIME_ID)
+			cost = after - before
+		})
+		g.stale = time.Now().Add(memoryShare * cost)
+	}
+	return g.last, err
+}
+
+// cpu adds up the living processes and the children that have ended. It looks again if one ended meanwhile.
+func (g *treeGauge) cpu() (pids []int, total time.Duration, err error) {
+	for range 10 {
+		if pids, err = g.list(); err != nil {
+			return nil, 0, err
+		}
+		if total, err = endedChildrenCPU(g.pid); err != nil {
+			return nil, 0, err
+		}
+		for _, pid := range pids {
+			cpu, ended := clock(int32(^pid<<3 | 2))
+			total += cpu
+			err = cmp.Or(err, ended)
+		}
+		if err == nil {
+			break
+		}
+	}
+	return pids, total, err
+}
+
+func clock(id int32) (time.Duration, error) {
+	var t unix.Timespec
+	err := unix.ClockGettime(id, &t)
+	return time.Duration(t.Nano()), err
+}
+
+func endedChildrenCPU(pid int) (time.Duration, error) {
+	const userField, systemField, tick = 13, 14, 10 * time.Millisecond
+	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	fields := strings.Fields(string(stat[strings.LastIndex(string(stat), ")")+1:]))
+	if len(fields) <= systemField {
+		return 0, cmp.Or(err, os.ErrProcessDone)
+	}
+	user, _ := strconv.Atoi(fields[userField])
+	system, _ := strconv.Atoi(fields[systemField])
+	return time.Duration(user+system) * tick, nil
+}
+
+// proportionalMemory counts a page once however many of the processes share it.
+func proportionalMemory(pids []int) (total int64, _ error) {
+	for i, pid := range pids {
+		rollup, err := os.ReadFile(fmt.Sprintf("/proc/%d/smaps_rollup", pid))
+		// A child may have ended.
+		if total += statusBytes(rollup, "\nPss:"); i == 0 && total == 0 {
+			return 0, fmt.Errorf("read the memory of process %d: %w", pid, cmp.Or(err, os.ErrProcessDone))
+		}
+	}
+	return total, nil
+}
+
+// asOwnerOf runs look on one thread, with the right to see into a process. Root in a container lacks that for another user's.
+func asOwnerOf(pid int, look func()) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	var folder unix.Stat_t
+	if os.Geteuid() == 0 && unix.Stat(fmt.Sprintf("/proc/%d", pid), &folder) == nil && folder.Uid != 0 {
+		group, _ := unix.SetfsgidRetGid(int(folder.Gid))
+		user, _ := unix.SetfsuidRetUid(int(folder.Uid))
+		defer unix.Setfsgid(group) //nolint:errcheck // The call reports no error.
+		defer unix.Setfsuid(user)  //nolint:errcheck // Nor does this one.
+	}
+	look()
+}
+
+// signal takes the parent first, so that a stopped tree gets no new child.
+func (g *treeGauge) signal(s unix.Signal) {
+	_ = unix.Kill(g.pid, s)
+	for _, pid := range g.pids()[1:] {
+		_ = unix.Kill(pid, s)
+	}
+}
+
+// confine also releases the children that start meanwhile, which inherit the parent's processors.
+func (g *treeGauge) confine(cpus []int) func() {
+	var before unix.CPUSet
+	if unix.SchedGetaffinity(g.pid, &before) != nil {
+		return func() {}
+	}
+	move := func(set *unix.CPUSet) {
+		_ = unix.SchedSetaffinity(g.pid, set)
+		for _, pid := range g.pids()[1:] {
+			_ = unix.SchedSetaffinity(pid, set)
+		}
+	}
+	move(affinity.Set(cpus))
+	return func() { move(&before) }
+}
