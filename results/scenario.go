@@ -90,7 +90,11 @@ func (m *Measurement) ByStream() (streams []*Measurement) {
 				stream.Repetitions = append(stream.Repetitions, Repetition{Started: r.Started, Load: withoutSoleQuery(*load), MachineSpeed: r.MachineSpeed, Error: r.Error})
 			}
 		}
-		if len(m.Repetitions) > 0 {
+		if len(stream.Repetitions) > 0 {
+			ran := m.Repetitions[0].Load.OfStream(s.Name)
+			stream.Plans = slices.DeleteFunc(slices.Clone(m.Plans), func(p Plan) bool {
+				return ran == nil || !slices.ContainsFunc(ran.Queries, func(q QueryTally) bool { return q.Name == p.Query })
+			})
 			stream.Summarise()
 		}
 		streams = append(streams, stream)
@@ -128,7 +132,9 @@ func (m *Measurement) summariseStreams() {
 }
 
 // OfServer says that a metric is the server's, which no stream has a figure for.
-func (m Metric) OfServer() bool { return m == PeakRAM || m == CPU || m == Startup || m == MaxRate }
+func (m Metric) OfServer() bool {
+	return !m.IsPercentile() && !slices.Contains([]Metric{QPS, Min, Mean, Max, ErrorRate, Duration, Parsing, Planning, Execution}, m)
+}
 
 // A QueryInterval is one query's successes in an interval, with their latency in seconds.
 type QueryInterval struct {

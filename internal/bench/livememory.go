@@ -20,7 +20,7 @@ func (st *stage) addLiveMemory(ctx context.Context, m *measurement, r *results.R
 	}
 	live, err := st.live.server.LiveMemory(ctx)
 	if live != nil && mayHoldMuch(*r, live.Heap) {
-		live.Heap, err = st.heapUnderLoad(ctx, m, seconds(r.Load.Latency.Mean), live.Heap)
+		live.Heap, err = st.heapUnderLoad(ctx, m, seconds(slowestMean(r.Load)), live.Heap)
 	}
 	if err == nil {
 		r.Usage.Live = live
@@ -33,7 +33,7 @@ func (st *stage) addLiveMemory(ctx context.Context, m *measurement, r *results.R
 func mayHoldMuch(r results.Repetition, idleHeap int64) bool {
 	const quick = 0.01
 	jvm := r.Usage.JVM
-	return jvm == nil || r.Load.Latency.Mean > quick || jvm.AllocatedBytes/max(1, r.Load.Successes)*int64(r.Load.Workers) > idleHeap/20
+	return jvm == nil || slowestMean(r.Load) > quick || jvm.AllocatedBytes/max(1, r.Load.Successes)*int64(r.Load.Workers) > idleHeap/20
 }
 
 func (st *stage) heapUnderLoad(ctx context.Context, m *measurement, latency time.Duration, idle int64) (most int64, err error) {

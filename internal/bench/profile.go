@@ -99,10 +99,13 @@ func (st *stage) observe(ctx context.Context, m *measurement, o observation) err
 func (o observation) options(m *measurement) load.Options {
 	options := m.Method.Load
 	if c := m.result.Capacity; c != nil {
-		options.Rate.QPS = c.MaxRate
+		options = m.Method.atRate(results.Rate{QPS: c.MaxRate, Poisson: options.Rate.Poisson})
 		options.Duration = m.Method.StepDuration
 	}
-	options.Duration = cmp.Or(o.duration, options.Duration)
+	if o.duration > 0 {
+		options.Duration = o.duration
+		options.Streams = startingAtOnce(options.Streams)
+	}
 	return options
 }
 

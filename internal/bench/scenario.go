@@ -205,11 +205,27 @@ func (m Method) atRate(rate results.Rate) load.Options {
 	return options
 }
 
+func startingAtOnce(streams []load.Stream) []load.Stream {
+	streams = slices.Clone(streams)
+	for i := range streams {
+		streams[i].Start = 0
+	}
+	return streams
+}
+
+// slowestMean is the mean latency of a load, or the highest of its streams'.
+func slowestMean(l *results.Load) float64 {
+	mean := l.Latency.Mean
+	for _, stream := range l.Streams {
+		mean = max(mean, stream.Latency.Mean)
+	}
+	return mean
+}
+
 // untimedStreams all start at once. They keep their pace only on somebody's running server.
 func (m Method) untimedStreams(keepPace bool) []load.Stream {
-	streams := m.atRate(m.Load.Rate).Streams
+	streams := startingAtOnce(m.atRate(m.Load.Rate).Streams)
 	for i, s := range streams {
-		streams[i].Start = 0
 		streams[i].Rate = results.Rate{QPS: s.Rate.QPS}
 		if keepPace {
 			continue

@@ -136,6 +136,9 @@ func TestAloneAddsEachStreamAndEachTwo(t *testing.T) {
 	if want := []string{" 1s", "a 1s", "b 800ms", "c 700ms", "ab 1s", "ac 1s", "bc 800ms"}; !slices.Equal(got, want) {
 		t.Errorf("the runs are %q", got)
 	}
+	if brief := (observation{duration: time.Millisecond}).options(newMeasurement(cases[0], "")); brief.ValidateStream(brief.Streams[2]) != nil {
+		t.Errorf("a short profile has the streams %+v", brief.Streams)
+	}
 	if warm := cases[0].Method.untimedStreams(false); !slices.Equal(warm, []load.Stream{{Name: "a", Workers: 1}, {Name: "b", Workers: 1}, {Name: "c", Workers: 32}}) {
 		t.Errorf("the warm-up has the streams %+v", warm)
 	}
@@ -166,6 +169,10 @@ func TestASearchRaisesOneStreamWhileTheOthersHold(t *testing.T) {
 	streams := m.Method.atRate(results.Rate{QPS: 7}).Streams
 	if want := []load.Stream{{Name: "front", Workers: 2, Rate: results.Rate{QPS: 100}}, {Name: "back", Workers: 32, Rate: results.Rate{QPS: 7}}}; !slices.Equal(streams, want) {
 		t.Errorf("a step has the streams %+v", streams)
+	}
+	m.result.Capacity = &results.Capacity{MaxRate: 9}
+	if profiled := (observation{}).options(m).Streams; profiled[0].Rate.QPS != 100 || profiled[1].Rate.QPS != 9 {
+		t.Errorf("a profile of the search has the streams %+v", profiled)
 	}
 	try := func(held bool, slowest float64) string {
 		tally := results.Tally{Successes: 1}

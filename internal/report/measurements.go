@@ -87,7 +87,7 @@ func (r runLayout) measurementRow(m *results.Measurement) row {
 	whole := r.names.row(m.Key, append(loadCells(m), serverCells(m)...)...)
 	if m.Stream != "" {
 		// The server's figures are in the scenario's row.
-		clear(whole.cells[len(whole.cells)-2:])
+		clear(whole.cells[len(whole.cells)-len(serverCells(m)):])
 	}
 	if m.Status == results.Failed {
 		whole.cells[0] = words(whole.cells[0].text + " (failed)").in(bad)
