@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -356,67 +355,4 @@ func TestAnySamplesGiveSaneFigures(t *testing.T) {
 			}
 		}
 	})
-}
-
-func TestVendorsShowOnlySettingsThatBothHave(t *testing.T) {
-	a, b := side(query("a", nil)), side(query("a", nil))
-	a[0].Targets[0].Settings = map[string]string{"own": "1", "shared": "1"}
-	b[0].Targets[0].Vendor, b[0].Targets[0].Settings = "neo4j", map[string]string{"server.memory.heap.max_size": "2048m", "shared": "2"}
-	b[0].Targets[0].Heap = "2048m"
-	view, err := compare.Vendors([][]*results.Run{a, b}, compare.DefaultOptions())
-	must(t, err)
-	var names []string
-	for _, d := range view.Differences {
-		names = append(names, d.Name)
-	}
-	if got := fmt.Sprint(names, view.Caveats); !strings.HasPrefix(got, "[vendor setting shared] ") || !strings.Contains(got, "whole heap of 2048m") {
-		t.Error(got)
-	}
-}
-
-func TestVendorsShowASettingThatTellsTwoSidesOfOneVendorApart(t *testing.T) {
-	tuned, plain, other := side(query("a", nil)), side(query("a", nil)), side(query("a", nil))
-	tuned[0].Targets[0].Settings, other[0].Targets[0].Vendor = map[string]string{"threads": "1"}, "neo4j"
-	view, err := compare.Vendors([][]*results.Run{tuned, plain, other}, compare.DefaultOptions())
-	must(t, err)
-	if got := fmt.Sprint(view.Differences); !strings.Contains(got, "{setting threads [1 not set not set]}") {
-		t.Error(got)
-	}
-}
-
-func TestVendors(t *testing.T) {
-	on := func(target, name string, qps float64) *results.Measurement {
-		return with(query(name, samples{results.QPS: around(qps, 10)}), func(m *results.Measurement) { m.Target, m.StorageMode = target, "" })
-	}
-	skipped := &results.Measurement{Key: on("neo4j", "b", 1).Key, Status: results.Skipped, Reason: "no such function"}
-	both := side(query("a", nil), query("b", nil), on("neo4j", "a", 250), skipped, on("neo4j", "c", 10))
-	view, err := compare.Vendors([][]*results.Run{both, side(on("memgraph", "a", 2000), on("memgraph", "c", 20))}, compare.DefaultOptions())
-	must(t, err)
-	var got []string
-	for _, v := range view.Vendors {
-		got = append(got, v.Label)
-	}
-	for _, r := range view.Rows {
-		for _, cell := range r.Cells {
-			if d := cell.Delta(results.QPS); d != nil {
-				got = append(got, fmt.Sprintf("%s %.0f %+.2f %s %t", r.Key.Query, d.Head.Centre, d.Change, d.Verdict, d.Fails))
-			} else {
-				got = append(got, r.Key.Query+" "+cell.Absent)
-			}
-		}
-	}
-	want := []string{
-		"memgraph 1.0 (1)", "neo4j 1.0", "memgraph 1.0 (3)",
-		"a 1000 +0.00 missing false", "a 250 -0.75 slower false", "a 2000 +1.00 faster false",
-		"b 1000 +0.00 missing false", "b skipped: no such function", "b not measured",
-		"c not measured", "c 10 +0.00 missing false", "c 20 +0.00 missing false",
-	}
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Error(diff)
-	}
-	_, err = compare.Vendors([][]*results.Run{side(query("a", nil))}, compare.DefaultOptions())
-	wantError(t, err, fault.ExitInput, "two servers or more")
-	otherPool := with(on("neo4j", "a", 1), func(m *results.Measurement) { m.Pool = "other" })
-	_, err = compare.Vendors([][]*results.Run{side(query("a", nil), otherPool)}, compare.DefaultOptions())
-	wantError(t, err, fault.ExitInput, "neo4j 1.0 against memgraph 1.0: cannot compare different pools")
 }

@@ -114,7 +114,7 @@ func (p pair) checkFingerprints() error {
 	if a, b, ok := firstUnlike(all, func(m origin) string { return m.Data }); ok && otherContent {
 		return fault.Input("cannot compare different data: %s ran on graph %s%s and on graph %s%s", a.Name(), a.Data, a.where(), b.Data, b.where())
 	}
-	if a, b, ok := firstUnlike(all, func(m origin) string { return m.Pool }); ok {
+	if a, b, ok := firstUnlike(all, func(m origin) string { return m.Pool }); ok && !sameDrawsOnOtherVendors(all) {
 		cause := "its queries, parameters or variables differ"
 		if a.Paces() != b.Paces() {
 			cause = fmt.Sprintf("the streams are %q and %q", a.Paces(), b.Paces())
@@ -125,8 +125,8 @@ func (p pair) checkFingerprints() error {
 		return fault.Input("cannot compare different pools: %s ran pool %s%s and pool %s%s; %s", a.Name(), a.Pool, a.where(), b.Pool, b.where(), cause)
 	}
 	// One pool has another text on each vendor.
-	if _, _, mixed := firstUnlike(all, origin.vendor); !mixed {
-		if a, b, ok := firstUnlike(all, func(m origin) string { return m.Text }); ok {
+	for _, own := range byVendor(all) {
+		if a, b, ok := firstUnlike(own, func(m origin) string { return m.Text }); ok {
 			return fault.Input("cannot compare different pools: %s ran the text %s%s and the text %s%s", a.Name(), a.Text, a.where(), b.Text, b.where())
 		}
 	}
@@ -134,6 +134,28 @@ func (p pair) checkFingerprints() error {
 		return fault.Input("cannot compare different searches: %s ran %s%s and %s%s", a.Name(), a.search(), a.where(), b.search(), b.where())
 	}
 	return nil
+}
+
+// sameDrawsOnOtherVendors is true of pools that differ only in the text of some vendor, as after that was mended.
+func sameDrawsOnOtherVendors(all []origin) bool {
+	_, _, otherVendors := firstUnlike(all, origin.vendor)
+	return otherVendors && !slices.ContainsFunc(all, func(m origin) bool { return m.Draws == "" || m.Draws != all[0].Draws })
+}
+
+// byVendor keeps all together if only one vendor is known, as when one side is mgbench's.
+func byVendor(all []origin) [][]origin {
+	if _, _, several := firstUnlike(all, origin.vendor); !several {
+		return [][]origin{all}
+	}
+	var groups [][]origin
+	for _, m := range all {
+		if i := slices.IndexFunc(groups, func(group []origin) bool { return group[0].vendor() == m.vendor() }); i >= 0 {
+			groups[i] = append(groups[i], m)
+		} else {
+			groups = append(groups, []origin{m})
+		}
+	}
+	return groups
 }
 
 // dataset is the one that the measurement ran on, or an empty one.

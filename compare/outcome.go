@@ -11,14 +11,9 @@ import (
 )
 
 // Delta returns the row's figure for a metric, or nil.
-func (r Row) Delta(metric results.Metric) *Delta { return findDelta(r.Deltas, metric) }
-
-// Delta returns the cell's figure for a metric, or nil.
-func (c VendorCell) Delta(metric results.Metric) *Delta { return findDelta(c.Deltas, metric) }
-
-func findDelta(deltas []Delta, metric results.Metric) *Delta {
-	if i := slices.IndexFunc(deltas, func(d Delta) bool { return d.Metric == metric }); i >= 0 {
-		return &deltas[i]
+func (r Row) Delta(metric results.Metric) *Delta {
+	if i := slices.IndexFunc(r.Deltas, func(d Delta) bool { return d.Metric == metric }); i >= 0 {
+		return &r.Deltas[i]
 	}
 	return nil
 }

@@ -31,3 +31,6 @@ func AddCaveats(list *[]Caveat, more ...Caveat) {
 
 // NotStarted marks a measurement that failed because its server did not start, which says nothing about speed.
 const NotStarted CaveatCode = "not-started"
+
+// Resumed marks a run of which a part was measured later than the rest.
+const Resumed CaveatCode = "resumed"

@@ -70,6 +70,10 @@ type Measurement struct {
 	Count int64  `json:"count,omitempty"`
 	// Text is a digest of the statements as this vendor ran them, which Pool does not cover for every vendor.
 	Text string `json:"text,omitempty"`
+	// Draws fingerprints the order of the queries and their parameters alone, so mending a text leaves it as it is.
+	Draws string `json:"draws,omitempty"`
+	// Answers has a check for each query of the pool, in a run of different vendors.
+	Answers []AnswerCheck `json:"answers,omitempty"`
 	// Writes says that the pool changes the graph, so that RAM grows with Count.
 	Writes   bool     `json:"writes,omitempty"`
 	Settings Settings `json:"settings"`

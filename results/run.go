@@ -95,6 +95,8 @@ type Host struct {
 // A Target is a server under test. A server that ran in several storage modes has an item for each.
 type Target struct {
 	Name string `json:"name"`
+	// Title is the product as a sentence spells it.
+	Title string `json:"title,omitempty"`
 	Info
 }
 

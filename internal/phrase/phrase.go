@@ -72,3 +72,11 @@ func Percent(fraction float64) string {
 	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(100*fraction, 'f', decimals, 64), 64)
 	return strconv.FormatFloat(rounded+0, 'f', -1, 64) + "%" // adding zero drops the sign of -0
 }
+
+// Listed joins items as a sentence does: "a, b and c".
+func Listed(items []string) string {
+	if len(items) < 2 {
+		return strings.Join(items, "")
+	}
+	return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
+}

@@ -30,16 +30,19 @@ func (r runLayout) dataTable() table {
 		if d.Seconds > 0 {
 			took = metricCell(results.ImportTime, d.Seconds)
 		}
-		route := d.Route + when(d.Cached, ", cached")
-		if d.Route == "none" {
-			route = "already there"
-		}
 		t.rows = append(t.rows, row{cells: []cell{
 			words(name), figure(phrase.Grouped(d.Nodes), float64(d.Nodes)), figure(phrase.Grouped(d.Edges), float64(d.Edges)),
-			took, words(route), sizeCell(d.DiskBytes), sizeCell(d.EmptyRAM), sizeCell(d.LoadedRAM),
+			took, words(routeWords(d)), sizeCell(d.DiskBytes), sizeCell(d.EmptyRAM), sizeCell(d.LoadedRAM),
 		}})
 	}
 	return t
+}
+
+func routeWords(d results.Dataset) string {
+	if d.Route == "none" {
+		return "already there"
+	}
+	return d.Route + when(d.Cached, ", cached")
 }
 
 func sizeCell(bytes int64) cell {

@@ -120,6 +120,18 @@ func Runs(runs ...*results.Run) Subject {
 	return s
 }
 
+// Finished is the subject of `benchgraph run`. It sets the servers side by side if the run checked their answers for that.
+func Finished(run *results.Run) Subject {
+	s := Runs(run)
+	if slices.ContainsFunc(run.Measurements, func(m *results.Measurement) bool { return len(m.Answers) > 0 }) {
+		// A run that ended early may have only one server, and then still has its own report.
+		if view, err := compare.Vendors([][]*results.Run{{run}}, compare.DefaultOptions()); err == nil {
+			s.document = Vendors(view).document
+		}
+	}
+	return s
+}
+
 func runTitle(run *results.Run) string { return "run " + run.ID }
 
 // Comparison is the subject of `benchgraph compare` and `duel`.

@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/benchgraph/benchgraph/compare"
 )
@@ -36,18 +35,14 @@ func (g intervalGlyph) svg() string {
 		at(-g.threshold), max(at(g.threshold), glyphWidth/2+1), at(g.low), at(g.high), at(g.change)))
 }
 
-// A barsGlyph has a bar for each side, in the colours of the charts.
-type barsGlyph []float64
+// A barGlyph is one side's share of the longest bar, in its colour in the charts.
+type barGlyph struct {
+	side  int
+	share float64
+}
 
-func (g barsGlyph) svg() string {
-	var shapes strings.Builder
-	longest, pitch := slices.Max(g), float64(glyphHeight)/float64(len(g))
-	for i, value := range g {
-		if value > 0 {
-			fmt.Fprintf(&shapes, `<rect class="side-%d" y="%.1f" width="%.1f" height="%.1f" rx="1"/>`, i%6, float64(i)*pitch, max(1, glyphWidth*value/longest), pitch*0.75)
-		}
-	}
-	return glyphOf(shapes.String())
+func (g barGlyph) svg() string {
+	return glyphOf(fmt.Sprintf(`<rect class="side-%d" y="3" width="%.1f" height="10" rx="2"/>`, g.side%6, max(1, glyphWidth*g.share)))
 }
 
 // A sparkline is the course of a series.

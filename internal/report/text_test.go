@@ -210,7 +210,8 @@ func TestMoreRAMIsNotCalledSlower(t *testing.T) {
 
 func TestVendorAndHistoryText(t *testing.T) {
 	wantLines(t, rendered(t, OfVendors(vendorView(t)).Text),
-		`^measurement +memgraph +neo4j +ratio`, `^expansion_1 · 8 workers +1\d,\d+ +\d,\d+ +0\.\d+× .* slower$`, `^memgraph has 1\.[56]\d× the throughput of neo4j$`)
+		`^expansion_1 · 8 workers +memgraph is the fastest$`, `^  neo4j +\d\.\d+ times slower \(\d\.\d+ to \d\.\d+\) +\d,\d+ `,
+		`^memgraph is 1\.[56]\d times as fast as neo4j at reads$`)
 	h := nightly(t, 30, 3)
 	runs := h.Machines[0].Runs
 	wantLines(t, rendered(t, OfHistory(h).Text),

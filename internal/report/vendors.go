@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -11,151 +10,148 @@ import (
 	"github.com/benchgraph/benchgraph/results"
 )
 
-// OfVendors lays out several servers side by side, with a table for each metric.
+// OfVendors lays out several servers side by side, as a page to publish: the answer, the figures behind it, and how they came about.
 func OfVendors(v *compare.VendorView) *Document {
-	l := vendorLayout{VendorView: v, vendors: vendorNames(v.Vendors)}
+	l := vendorLayout{VendorView: v}
 	l.names = newSideNamer(mapped(v.Rows, func(r compare.VendorRow) results.Key { return r.Key }), v.Vendors...)
-	d := &Document{title: "Vendor comparison", verdict: l.verdict()}
-	d.context = slices.Concat(mapped(v.Vendors, func(s compare.Side) string { return s.Label }), l.names.shared)
-	d.sections = []section{
-		differenceSection(l.vendors, v.Differences),
-		{title: "Geometric mean against " + l.vendors[0], table: l.overallTable()},
+	d := &Document{title: "Vendor comparison", verdict: l.verdict(), context: l.context()}
+	d.sections = slices.Concat([]section{
+		{title: "Who is faster at what", notes: mapped(v.Standings, l.standingNote)},
+		{title: "Every query", table: l.queryTable()},
 		sweepSection(l.measurements()),
-	}
-	for _, metric := range l.shownMetrics() {
-		s := section{title: capitalised(metric.Label()), table: l.metricTable(metric)}
-		if !slices.Contains([]results.Metric{results.QPS, results.MaxRate, results.P99, results.PeakRAM, results.ImportTime}, metric) {
-			s.depth, s.folded = inDocuments, true
-		}
-		d.sections = append(d.sections, s)
-	}
-	d.sections = append(d.sections, section{title: "Not measured", notes: l.absenceNotes()}, caveatSection(l.caveats(), 0))
-	d.sections = append(d.sections, sideEnvironments(l.vendors, v.Vendors)...)
+		{title: "Memory, disk, import and start-up", table: l.resourceTable()},
+		{title: "What was and was not equal", notes: mapped(v.Conditions, conditionNote)},
+		{title: "Skipped, failed or without a ratio", notes: l.absenceNotes()},
+		{title: "Checks", notes: l.failedChecks()},
+		caveatSection(l.caveats(), 0),
+	}, l.origins())
 	return d
 }
 
 type vendorLayout struct {
 	*compare.VendorView
-	vendors []string
-	names   namer
+	names namer
 }
 
-// vendorNames are the vendors if those tell the sides apart, or else the versions, or else the whole labels.
-func vendorNames(sides []compare.Side) []string {
-	labels := mapped(sides, func(s compare.Side) string { return s.Label })
-	for position := range 2 {
-		short := mapped(labels, func(label string) string { return append(strings.Fields(label), "", "")[position] })
-		if len(known(distinct(short)...)) == len(sides) {
-			return short
-		}
+// context leaves the commit, which is seldom that of a server here, to the environment.
+func (l vendorLayout) context() []string {
+	servers := mapped(l.Vendors, func(s compare.Side) string {
+		server, _, _ := strings.Cut(s.Label, " at ")
+		return server
+	})
+	if len(distinct(servers)) < len(servers) {
+		servers = mapped(l.Vendors, func(s compare.Side) string { return s.Label })
 	}
-	return labels
-}
-
-func (l vendorLayout) shownMetrics() []results.Metric {
-	return filtered(l.Metrics, func(m results.Metric) bool { return slices.Contains(leadingMetrics(), m) && m != results.ErrorRate })
-}
-
-func (l vendorLayout) overall(vendor int, metric results.Metric) (compare.Overall, bool) {
-	i := slices.IndexFunc(l.Overall[vendor], func(o compare.Overall) bool { return o.Metric == metric })
-	if i < 0 {
-		return compare.Overall{}, false
-	}
-	return l.Overall[vendor][i], true
-}
-
-func (l vendorLayout) verdict() verdict {
-	var ratios, tallies []string
-	var last compare.Overall
-	proven := false
-	for i := 1; i < len(l.vendors); i++ {
-		if o, measured := l.overall(i, results.QPS); measured {
-			ratios, last = append(ratios, l.vendors[i]+" has "+ratio(o.Change)), o
-			verdicts := l.throughputVerdicts(i)
-			tallies = append(tallies, fmt.Sprintf("%s against %s: %s.", l.vendors[i], l.vendors[0], tally(verdicts)))
-			proven = proven || slices.ContainsFunc(verdicts, isDecided)
-		}
-	}
-	v := verdict{tone: muted, headline: strings.Join(ratios, " and ") + " the throughput of " + l.vendors[0]}
-	v.detail = "As a geometric mean over the measurements. " + strings.Join(tallies, " ")
-	switch {
-	case len(ratios) == 0:
-		return verdict{tone: warning, headline: "No measurement has figures on both " + l.vendors[0] + " and another server"}
-	case len(l.vendors) == 2 && last.Change < 0:
-		v.headline = l.vendors[0] + " has " + ratio(1/(1+last.Change)-1) + " the throughput of " + l.vendors[1]
-	}
-	if !proven {
-		v.tone, v.headline = warning, "Unproven: "+v.headline
-	}
-	return v
-}
-
-func (l vendorLayout) throughputVerdicts(vendor int) []compare.Verdict {
-	var verdicts []compare.Verdict
+	var counts []int
 	for _, r := range l.Rows {
-		if d := r.Cells[vendor].Delta(results.QPS); d != nil && d.HasChange {
-			verdicts = append(verdicts, d.Verdict)
+		for _, c := range r.Cells {
+			if n := len(c.Samples[results.QPS].Values); n > 0 {
+				counts = append(counts, n)
+			}
 		}
 	}
-	return verdicts
+	return known(slices.Concat(servers, l.names.shared, []string{countRange(counts, "repetition")})...)
 }
 
-func tally(verdicts []compare.Verdict) string {
-	return strings.Join(mapped(groupBy(verdicts, vendorWord), func(same []compare.Verdict) string {
-		return phrase.Grouped(len(same)) + " " + vendorWord(same[0])
-	}), ", ")
-}
-
-func vendorWord(v compare.Verdict) string {
-	return cmp.Or(map[compare.Verdict]string{compare.NoChange: "alike", compare.NotEnoughData: "undecided"}[v], string(v))
-}
-
-func ratio(change float64) string { return results.FormatNumber(1+change) + "×" }
-
-func (l vendorLayout) overallTable() table {
-	t := table{columns: []column{{title: "server", words: true}}}
-	metrics := l.shownMetrics()
-	for _, metric := range metrics {
-		t.columns = append(t.columns, column{title: metric.ShortLabel()})
-	}
-	for i := 1; i < len(l.vendors); i++ {
-		cells := mapped(metrics, func(metric results.Metric) cell {
-			if o, measured := l.overall(i, metric); measured {
-				return figure(ratio(o.Change), o.Change)
-			}
-			return absent
-		})
-		t.rows = append(t.rows, row{cells: append([]cell{words(l.vendors[i])}, cells...)})
-	}
-	return t
-}
-
-func (l vendorLayout) metricTable(metric results.Metric) table {
-	t := table{columns: []column{{title: "measurement", words: true}, {title: "", depth: onPage}, {title: l.vendors[0]}}}
-	spare := min(1, len(l.vendors)-2) // with two vendors there is always room
-	for _, vendor := range l.vendors[1:] {
-		t.columns = append(t.columns, column{title: vendor}, column{title: "ratio", spare: spare},
-			column{title: intervalTitle(l.Confidence), spare: 3}, column{title: "verdict", words: true, spare: 2 * spare})
+func (l vendorLayout) queryTable() table {
+	metrics := []results.Metric{results.MaxRate, results.QPS, results.Mean, results.P99, results.CPU, compare.MemoryMetric}
+	t := table{
+		columns: []column{
+			{title: "query and server", words: true},
+			{title: "speed (" + intervalTitle(l.Confidence) + ")", words: true},
+			{depth: onPage},
+			{title: "highest rate"}, {title: "QPS"}, {title: "mean"}, {title: "p99", spare: 1}, {title: "CPU", spare: 2}, {title: "memory", spare: 3},
+		},
+		legend: legend{
+			always: "Speed is throughput, but mean latency within a mix or at a fixed rate. CPU is the server's, for each query. " +
+				"Figures are geometric means of the repetitions. The intervals of one query hold together.",
+			dash: "A dash is a figure that was not measured, or a percentile of too few queries.",
+		},
 	}
 	for _, r := range l.Rows {
-		if !slices.ContainsFunc(r.Cells, func(c compare.VendorCell) bool { return len(deltaOf(c, metric).Head.Values) > 0 }) {
-			continue
-		}
-		bars := barsGlyph(mapped(r.Cells, func(c compare.VendorCell) float64 { return deltaOf(c, metric).Head.Centre }))
-		cells := []cell{{glyph: bars}, sampleCell(metric, deltaOf(r.Cells[0], metric).Head)}
-		for _, c := range r.Cells[1:] {
-			cells = append(cells, vendorCells(deltaOf(c, metric))...)
-		}
-		line := l.names.row(r.Key, cells...)
-		if metric == results.QPS {
-			line.charts = func() []chart {
-				return sideCharts(metric, l.vendors, func(side int, m results.Metric) compare.Sample { return deltaOf(r.Cells[side], m).Head })
+		line := l.names.row(r.Key, slices.Repeat([]cell{{}}, len(t.columns)-1)...)
+		line.cells[1] = l.outcomeCell(r)
+		speed := r.SpeedMetric()
+		for _, vendor := range fastestFirst(r) {
+			part := row{cells: []cell{words(l.Names[vendor]), gapCell(r, vendor), {glyph: speedBar(r, vendor)}}}
+			for _, metric := range metrics {
+				part.cells = append(part.cells, sampleCell(metric, r.Cells[vendor].Samples[metric]))
 			}
+			if reason := r.Cells[vendor].Absent; reason != "" {
+				word, _, _ := strings.Cut(reason, ":")
+				part.cells = []cell{part.cells[0], words(word).in(absenceTone(word))}
+			}
+			line.parts = append(line.parts, part)
+		}
+		line.charts = func() []chart {
+			return sideCharts(speed, l.Names, func(side int, m results.Metric) compare.Sample { return r.Cells[side].Samples[m] })
 		}
 		t.rows = append(t.rows, line)
 	}
 	t.rows = banded(t.rows)
 	return t
+}
+
+// fastestFirst keeps the user's order where there is no ratio, so that the order claims none.
+func fastestFirst(r compare.VendorRow) (vendors []int) {
+	if r.Speed != nil {
+		vendors = append([]int{r.Speed.Best}, mapped(r.Speed.Gaps, func(g compare.Gap) int { return g.Vendor })...)
+	}
+	for vendor := range r.Cells {
+		if !slices.Contains(vendors, vendor) {
+			vendors = append(vendors, vendor)
+		}
+	}
+	return vendors
+}
+
+func (l vendorLayout) outcomeCell(r compare.VendorRow) cell {
+	switch {
+	case r.NoRatio != nil:
+		return words("no ratio: " + r.NoRatio.Cause).in(warning)
+	case !r.HasSpeed():
+		return cell{}
+	case r.Speed == nil:
+		return words("no ratio").in(warning)
+	case !r.Speed.HasIntervals():
+		return words("unproven").in(muted)
+	case len(r.Speed.Leaders()) > 1:
+		return words("no clear fastest")
+	}
+	return words(l.Names[r.Speed.Best] + " is the fastest")
+}
+
+func gapOf(r compare.VendorRow, vendor int) (compare.Gap, bool) {
+	if r.Speed == nil {
+		return compare.Gap{}, false
+	}
+	if i := slices.IndexFunc(r.Speed.Gaps, func(g compare.Gap) bool { return g.Vendor == vendor }); i >= 0 {
+		return r.Speed.Gaps[i], true
+	}
+	return compare.Gap{Vendor: vendor, Factor: 1}, vendor == r.Speed.Best
+}
+
+func gapCell(r compare.VendorRow, vendor int) cell {
+	gap, ranked := gapOf(r, vendor)
+	switch {
+	case !ranked:
+		return cell{}
+	case vendor == r.Speed.Best:
+		return figure(when(len(r.Speed.Leaders()) == 1, "fastest"), 1)
+	}
+	c := figure(times(gap.Factor)+" slower", gap.Factor)
+	if !gap.Clear() {
+		c.text, c.tone = "maybe "+c.text, muted
+	}
+	c.aside = bounds(gap)
+	return c
+}
+
+func speedBar(r compare.VendorRow, vendor int) glyph {
+	if gap, ranked := gapOf(r, vendor); ranked {
+		return barGlyph{side: vendor, share: 1 / gap.Factor}
+	}
+	return nil
 }
 
 // measurements are the cells as if one run had measured every vendor.
@@ -164,13 +160,11 @@ func (l vendorLayout) measurements() []*results.Measurement {
 	for _, r := range l.Rows {
 		for i, c := range r.Cells {
 			m := &results.Measurement{Key: r.Key, Status: results.Done, Metrics: map[results.Metric]results.Spread{}}
-			m.Target = l.vendors[i]
-			for _, d := range c.Deltas {
-				if len(d.Head.Values) > 0 {
-					spread := results.NewSpread(d.Head.Values)
-					spread.Mean = d.Head.Centre // as in the tables
-					m.Metrics[d.Metric] = spread
-				}
+			m.Target = l.Names[i]
+			for metric, sample := range c.Samples {
+				spread := results.NewSpread(sample.Values)
+				spread.Mean = sample.Centre // as in the tables
+				m.Metrics[metric] = spread
 			}
 			if _, measured := m.Metrics[results.QPS]; measured {
 				all = append(all, m)
@@ -180,43 +174,107 @@ func (l vendorLayout) measurements() []*results.Measurement {
 	return all
 }
 
-func vendorCells(d compare.Delta) []cell {
-	cells := []cell{sampleCell(d.Metric, d.Head), absent, absent, absent}
-	if d.HasChange {
-		// Neither vendor is the wrong one, so a proven difference has no colour.
-		t := muted
-		if hasMoved(d.Verdict) {
-			t = neutral
+// resourceTable has a row for each graph on each vendor.
+func (l vendorLayout) resourceTable() table {
+	t := table{
+		columns: []column{
+			{title: "server", words: true}, {title: "memory"}, {title: "on disk"}, {title: "import"}, {title: "route", words: true, spare: 1}, {title: "start-up"},
+		},
+		legend: legend{always: "Memory is the most that a measurement needed. On disk is the stored graph with its indexes, before any write. " +
+			"An import is timed once, by the server's fastest route and whatever the durability. Start-up is the median time to the first answer on that graph."},
+	}
+	for vendor, side := range l.Vendors {
+		var datasets []results.Dataset
+		for _, run := range side.Runs {
+			datasets = append(datasets, run.Datasets...)
 		}
-		cells[1], cells[3] = figure(ratio(d.Change), d.Change).in(t), words(vendorWord(compare.Verdict(directionWord(d.Metric, d.Verdict)))).in(t)
+		for _, same := range groupBy(datasets, func(d results.Dataset) string { return d.Key().Path() + d.Fingerprint }) {
+			t.rows = append(t.rows, l.resourceRow(vendor, same[len(same)-1]))
+		}
 	}
-	if d.HasInterval {
-		cells[2] = figure(results.FormatNumber(1+d.Low)+" to "+ratio(d.High), d.High-d.Low).in(muted)
+	if t.rows = banded(t.rows); len(t.rows) > 0 && t.rows[0].band == t.rows[len(t.rows)-1].band {
+		t.rows = mapped(t.rows, func(r row) row { r.band = ""; return r })
 	}
-	return cells
+	return t
+}
+
+func (l vendorLayout) resourceRow(vendor int, d results.Dataset) row {
+	var memory float64
+	var starts []float64
+	for _, r := range l.Rows {
+		if samples := r.Cells[vendor].Samples; r.Key.Dataset == d.Name && r.Key.Variant == d.Variant {
+			memory = max(memory, samples[compare.MemoryMetric].Centre)
+			starts = append(starts, samples[results.Startup].Values...)
+		}
+	}
+	took, start := absent, absent
+	if d.Seconds > 0 {
+		took = metricCell(results.ImportTime, d.Seconds)
+	}
+	if slices.Sort(starts); len(starts) > 0 {
+		start = metricCell(results.Startup, (starts[len(starts)/2]+starts[(len(starts)-1)/2])/2)
+	}
+	return row{band: d.Key().Path(), cells: []cell{
+		words(l.Names[vendor]), sizeCell(int64(memory)), sizeCell(d.DiskBytes), took, words(routeWords(d)), start,
+	}}
+}
+
+func conditionNote(c compare.Condition) note {
+	return note{tone: cmp.Or(map[compare.Equality]tone{compare.Equal: good}[c.Equality], warning), label: string(c.Equality), text: c.Name + ": " + c.Detail + "."}
 }
 
 func (l vendorLayout) absenceNotes() []note {
 	var remarks []remark
 	for _, r := range l.Rows {
+		subject := l.names.full(r.Key)
+		if r.NoRatio != nil {
+			remarks = append(remarks, remark{tone: warning, label: "no ratio", kind: r.NoRatio.Detail, text: r.NoRatio.Detail, subject: subject})
+		}
 		for i, c := range r.Cells {
-			if c.Absent != "" {
-				remarks = append(remarks, remark{tone: warning, text: l.vendors[i] + ": " + c.Absent, subject: l.names.full(r.Key)})
+			// A mix answers for the queries within it.
+			if label, reason, _ := strings.Cut(c.Absent, ": "); label != "" && !r.Key.IsPart() {
+				text := joinKnown(": ", when(!strings.HasPrefix(reason, l.Names[i]+" "), l.Names[i]), reason)
+				remarks = append(remarks, remark{tone: absenceTone(label), label: label, text: text, subject: subject})
 			}
 		}
 	}
 	return gather(remarks)
 }
 
+func absenceTone(label string) tone {
+	if label == string(results.Failed) {
+		return bad
+	}
+	return warning
+}
+
+func (l vendorLayout) failedChecks() (notes []note) {
+	for _, run := range l.Runs {
+		checks := runLayout{Run: run, names: newNamer(keysOf(run.Measurements), run)}.checkNotes()
+		notes = append(notes, filtered(checks, func(n note) bool { return n.tone == bad })...)
+	}
+	return notes
+}
+
 func (l vendorLayout) caveats() []remark {
 	remarks := caveatRemarks("", l.Caveats)
-	metrics := l.shownMetrics()
 	for _, r := range l.Rows {
 		for i, c := range r.Cells {
-			subject := l.names.full(r.Key) + " on " + l.vendors[i]
-			remarks = append(remarks, caveatRemarks(subject, c.Caveats)...)
-			remarks = append(remarks, deltaRemarks(subject, c.Deltas, func(m results.Metric) bool { return slices.Contains(metrics, m) })...)
+			remarks = append(remarks, caveatRemarks(l.names.full(r.Key)+" on "+l.Names[i], c.Caveats)...)
 		}
 	}
 	return remarks
+}
+
+// origins give the commands that made the runs, and where they ran.
+func (l vendorLayout) origins() []section {
+	commands := known(distinct(mapped(l.Runs, func(run *results.Run) string { return shellCommand(run.Command) }))...)
+	var sections []section
+	for i, command := range commands {
+		sections = append(sections, section{title: "Reproduce" + when(len(commands) > 1, ", command "+phrase.Grouped(i+1)), command: command})
+	}
+	if len(l.Runs) == 1 {
+		return append(sections, section{title: "Environment", depth: inDocuments, folded: true, facts: runFacts(l.Runs[0])})
+	}
+	return append(sections, mapped(sideEnvironments(l.Names, l.Vendors), func(s section) section { s.command = ""; return s })...)
 }
