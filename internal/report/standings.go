@@ -9,6 +9,7 @@ import (
 
 	"github.com/benchgraph/benchgraph/compare"
 	"github.com/benchgraph/benchgraph/internal/phrase"
+	"github.com/benchgraph/benchgraph/results"
 )
 
 // verdict names who is the fastest at each kind of work. It names nobody where the intervals leave a doubt.
@@ -19,29 +20,34 @@ func (l vendorLayout) verdict() verdict {
 	}
 	v := verdict{tone: muted, detail: joinKnown(" ", "Each figure is a geometric mean over the queries that all these servers ran, "+
 		"with its "+intervalTitle(l.Confidence)+" in brackets.", l.reservations())}
-	proven := filtered(speeds, func(s compare.Standing) bool { return len(s.Leaders()) == 1 })
+	proven := filtered(speeds, func(s compare.Standing) bool { return slices.ContainsFunc(s.Gaps, compare.Gap.Clear) })
 	switch {
 	case len(proven) > 0:
-		v.headline = l.fastestAt(proven)
+		v.headline = l.fastestAt(proven, l.leaders)
 	case slices.ContainsFunc(speeds, func(s compare.Standing) bool { return s.HasIntervals() }):
 		v.headline = "No server is clearly the fastest"
 	default:
-		v.tone, v.headline = warning, "Unproven: "+l.fastestAt(speeds)
+		v.tone, v.headline = warning, "Unproven: "+l.fastestAt(speeds, func(r *compare.Ranking) string { return l.Names[r.Best] })
 	}
 	return v
 }
 
 // fastestAt gives the size of the lead too, if there is only one to give.
-func (l vendorLayout) fastestAt(standings []compare.Standing) string {
+func (l vendorLayout) fastestAt(standings []compare.Standing, who func(*compare.Ranking) string) string {
 	if s := standings[0]; len(standings) == 1 && len(s.Gaps) == 1 {
 		return fmt.Sprintf("%s is %s as fast as %s at %s", l.Names[s.Best], times(s.Gaps[0].Factor), l.Names[s.Gaps[0].Vendor], s.Kind)
 	}
 	var claims []string
-	for i, won := range groupBy(standings, func(s compare.Standing) int { return s.Best }) {
+	for i, won := range groupBy(standings, func(s compare.Standing) string { return who(s.Ranking) }) {
 		kinds := mapped(won, func(s compare.Standing) string { return s.Kind })
-		claims = append(claims, l.Names[won[0].Best]+when(i == 0, " is the fastest")+" at "+phrase.Listed(kinds))
+		claims = append(claims, who(won[0].Ranking)+when(i == 0, " is the fastest")+" at "+phrase.Listed(kinds))
 	}
 	return strings.Join(claims, "; ")
+}
+
+// leaders names those that may be the best, in the user's order.
+func (l vendorLayout) leaders(r *compare.Ranking) string {
+	return strings.Join(pick(l.Names, slices.Sorted(slices.Values(r.Leaders()))), " or ")
 }
 
 // reservations says at the top what a reader must know before trusting the rest.
@@ -77,8 +83,20 @@ func (l vendorLayout) standingNote(s compare.Standing) note {
 		return joinKnown(" ", name(g.Vendor), verbs[g.Clear()], fmt.Sprintf(worse, times(g.Factor)), bounds(g))
 	})
 	n.text += " " + phrase.Listed(gaps) + "."
+	if others := l.unranked(s.Ranking); len(others) > 0 {
+		n.text += " There is no figure for " + phrase.Listed(others) + "."
+	}
 	n.subjects = []string{joinKnown("; ", when(s.Rows < s.All, phrase.Grouped(s.Rows)+" of ")+phrase.Counted(s.All, noun), l.wins(s))}
 	return n
+}
+
+func (l vendorLayout) unranked(r *compare.Ranking) (names []string) {
+	for vendor, name := range l.Names {
+		if vendor != r.Best && !slices.ContainsFunc(r.Gaps, func(g compare.Gap) bool { return g.Vendor == vendor }) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // wins shows what a mean can hide: that another server is ahead in some of its rows.
@@ -105,6 +123,8 @@ func factorFigure(factor float64) string {
 		return phrase.Grouped(int64(math.Round(min(factor, 1e15))))
 	case factor >= 1.995:
 		return strconv.FormatFloat(factor, 'f', 1, 64)
+	case factor < 0.1:
+		return results.FormatNumber(factor)
 	}
 	return strconv.FormatFloat(factor, 'f', 2, 64)
 }

@@ -210,7 +210,7 @@ func TestMoreRAMIsNotCalledSlower(t *testing.T) {
 
 func TestVendorAndHistoryText(t *testing.T) {
 	wantLines(t, rendered(t, OfVendors(vendorView(t)).Text),
-		`^expansion_1 · 8 workers +memgraph is the fastest$`, `^  neo4j +\d\.\d+ times slower \(\d\.\d+ to \d\.\d+\) +\d,\d+ `,
+		`^expansion_1 · 8 workers +fastest: memgraph$`, `^  neo4j +\d\.\d+ times slower \(\d\.\d+ to \d\.\d+\) +\d,\d+ `,
 		`^memgraph is 1\.[56]\d times as fast as neo4j at reads$`)
 	h := nightly(t, 30, 3)
 	runs := h.Machines[0].Runs

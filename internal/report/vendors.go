@@ -69,8 +69,8 @@ func (l vendorLayout) queryTable() table {
 		},
 	}
 	for _, r := range l.Rows {
-		line := l.names.row(r.Key, slices.Repeat([]cell{{}}, len(t.columns)-1)...)
-		line.cells[1] = l.outcomeCell(r)
+		line := l.queryRow(r.Key)
+		line.cells = slices.Concat(line.cells, []cell{l.outcomeCell(r)}, make([]cell, len(t.columns)-2))
 		speed := r.SpeedMetric()
 		for _, vendor := range fastestFirst(r) {
 			part := row{cells: []cell{words(l.Names[vendor]), gapCell(r, vendor), {glyph: speedBar(r, vendor)}}}
@@ -90,6 +90,17 @@ func (l vendorLayout) queryTable() table {
 	}
 	t.rows = banded(t.rows)
 	return t
+}
+
+// queryRow puts a mix or scenario into the band, since its name would stand before that of each of its queries.
+func (l vendorLayout) queryRow(k results.Key) row {
+	if k.Mode == results.Isolated {
+		return l.names.row(k)
+	}
+	return row{
+		band:  joinKnown(separator, l.names.band(k), l.names.name(k.Whole())),
+		cells: []cell{words(cmp.Or(joinKnown(": ", k.Stream, k.Part), "all queries"))},
+	}
 }
 
 // fastestFirst keeps the user's order where there is no ratio, so that the order claims none.
@@ -115,10 +126,10 @@ func (l vendorLayout) outcomeCell(r compare.VendorRow) cell {
 		return words("no ratio").in(warning)
 	case !r.Speed.HasIntervals():
 		return words("unproven").in(muted)
-	case len(r.Speed.Leaders()) > 1:
+	case !slices.ContainsFunc(r.Speed.Gaps, compare.Gap.Clear):
 		return words("no clear fastest")
 	}
-	return words(l.Names[r.Speed.Best] + " is the fastest")
+	return words("fastest: " + l.leaders(r.Speed))
 }
 
 func gapOf(r compare.VendorRow, vendor int) (compare.Gap, bool) {
