@@ -28,6 +28,7 @@ import (
 	"github.com/benchgraph/benchgraph/runners/falkordb"
 	"github.com/benchgraph/benchgraph/runners/memgraph"
 	"github.com/benchgraph/benchgraph/runners/neo4j"
+	"github.com/benchgraph/benchgraph/runners/postgresql"
 	"github.com/benchgraph/benchgraph/runners/vendors"
 )
 
@@ -60,6 +61,13 @@ func TestConformance(t *testing.T) {
 		{"falkordb/native", runners.RouteCypher, func(t *testing.T) config { return config{Binary: testbed.FalkorDBModule(t), CacheDir: t.TempDir()} }},
 		{"falkordb/docker", runners.RouteCypher, func(t *testing.T) config { return config{Image: testbed.FalkorDBImage(t), CacheDir: t.TempDir()} }},
 		{"falkordb/external", runners.RouteCypher, func(t *testing.T) config { return config{Endpoint: testbed.FalkorDB(t)} }},
+		{"postgresql/native", postgresql.RouteCopy, func(t *testing.T) config {
+			return config{Binary: testbed.PostgreSQLBinary(t), CacheDir: t.TempDir() + "/a b'é"}
+		}},
+		{"postgresql/docker", postgresql.RouteCopy, func(t *testing.T) config {
+			return config{Image: testbed.PostgreSQLImage(t), MemoryLimit: 512 << 20, CacheDir: t.TempDir()}
+		}},
+		{"postgresql/external", postgresql.RouteCopy, func(t *testing.T) config { return config{Endpoint: testbed.PostgreSQL(t)} }},
 		{"arcadedb/external", runners.RouteCypher, func(t *testing.T) config { return config{Endpoint: testbed.ArcadeDB(t)} }},
 		{"stand-in/native", runners.RouteAnalytical, standIn},
 		{"stand-in/native/analytical", runners.RouteCypher, func(t *testing.T) config {
@@ -86,7 +94,8 @@ func conformOwned(t *testing.T, config runners.Config, data *ring, route string)
 		figures.Seconds <= 0 || figures.DiskBytes <= 0 || figures.EmptyRAM <= 0 {
 		t.Errorf("import figures: %+v", figures)
 	}
-	if figures.DiskBytes > 8<<20 {
+	// An empty PostgreSQL has three catalogues and a segment of its log.
+	if empty := map[string]int64{postgresql.Name: 36 << 20}[first.Info().Vendor]; figures.DiskBytes > empty+8<<20 {
 		t.Errorf("the snapshot of a tiny graph takes %d bytes", figures.DiskBytes)
 	}
 	info := first.Info()
@@ -111,6 +120,10 @@ func conformOwned(t *testing.T, config runners.Config, data *ring, route string)
 	checkGraph(t, server, data) // the first server's writes are gone
 	check(t, server.Err())
 	check(t, server.Crash(t.Context()))
+	if second.Info().Vendor == postgresql.Name {
+		// A backend answers for a moment after its parent's death.
+		<-server.Died()
+	}
 	wantError(t, server.Err(), fault.ExitRun, "died", "Its log ends")
 	<-server.Died()
 	checkCleanUp(t, second, config)
@@ -119,10 +132,13 @@ func conformOwned(t *testing.T, config runners.Config, data *ring, route string)
 func checkGraph(t *testing.T, server *runners.Server, data *ring) {
 	t.Helper()
 	wantCounts(t, server, data.counts())
-	if sound, err := database.Value[int64](t.Context(), server.Conn(), soundLinks); sound != data.size {
+	if sound, err := database.Value[int64](t.Context(), server.Conn(), spoken(server.Conn(), soundLinks)); sound != data.size {
 		t.Errorf("%d of %d edges are as they were imported (%v)", sound, data.size, err)
 	}
-	if schema, err := server.Conn().Schema(t.Context()); !strings.Contains(strings.Join(schema, ""), "DROP CONSTRAINT") {
+	if database.LanguageOf(server.Conn()) == database.SQL {
+		_, err := server.Conn().Run(t.Context(), `INSERT INTO "Item" (id) VALUES (0)`, nil)
+		wantError(t, err, fault.ExitRun, "unique constraint")
+	} else if schema, err := server.Conn().Schema(t.Context()); !strings.Contains(strings.Join(schema, ""), "DROP CONSTRAINT") {
 		t.Errorf("the constraint is missing from %q (%v)", schema, err)
 	}
 }
@@ -163,14 +179,14 @@ func checkTraits(t *testing.T, runner *runners.Runner, server *runners.Server) {
 	check(t, err)
 	// Of an unknown server, benchgraph only assumes that a rollback may fail.
 	if traits := runner.Traits(); traits.Transactions && runner.Info().Vendor != anybolt.Name {
-		_, err = server.Conn().Transact(t.Context(), []database.Statement{{Text: createNode}}, false)
+		_, err = server.Conn().Transact(t.Context(), []database.Statement{{Text: spoken(server.Conn(), createNode)}}, false)
 		check(t, err)
 		if !traits.Rollback {
 			want.Nodes++
 		}
 	}
 	check(t, server.Tidy(t.Context()))
-	result, err := server.Conn().Run(t.Context(), createNode, nil)
+	result, err := server.Conn().Run(t.Context(), spoken(server.Conn(), createNode), nil)
 	check(t, err)
 	server.Grew(result.Growth)
 	want.Nodes++
@@ -185,7 +201,7 @@ func checkUsage(t *testing.T, runner *runners.Runner, server *runners.Server) {
 	if runner.Engine() != nil {
 		meters = append(meters, server.MeterThroughEngine(true))
 	}
-	run(t, server.Conn(), busyQuery)
+	run(t, server.Conn(), spoken(server.Conn(), busyQuery))
 	ram, known := server.RAM()
 	for _, meter := range meters {
 		usage, err := meter.Stop()
@@ -234,8 +250,14 @@ func inDocker(t *testing.T, engine *docker.Engine, name string) (count int) {
 	return len(found) + len(networks)
 }
 
+const createTheirs, deleteTheirs = "CREATE (:Theirs {key: 1})", "MATCH (n:Theirs) DELETE n"
+
 func conformExternal(t *testing.T, config runners.Config, data *ring) {
 	user := testbed.Connect(t, config.Endpoint)
+	inTables := database.LanguageOf(user) == database.SQL
+	if inTables {
+		run(t, user, "CREATE TABLE theirs (key int)")
+	}
 	check(t, user.Create(t.Context(), cypher.Schema{Label: "Theirs", Properties: []string{"key"}}))
 	theirs, err := user.Schema(t.Context())
 	check(t, err)
@@ -267,11 +289,19 @@ func conformExternal(t *testing.T, config runners.Config, data *ring) {
 	checkGraph(t, start(t, runner, prepare(t, runner, next)), next)
 
 	// What an application wrote meanwhile is not the run's to delete.
-	run(t, user, "CREATE (:Theirs {key: 1})")
+	run(t, user, spoken(user, createTheirs))
 	_, err = runner.Prepare(t.Context(), data)
-	wantError(t, err, fault.ExitRun, "21 nodes", "deletes nothing")
-	wantCounts(t, server, next.counts().Plus(database.Counts{Nodes: 1}))
-	run(t, user, "MATCH (n:Theirs) DELETE n")
+	left := database.Counts{Nodes: 1}
+	if !inTables {
+		// Without tables of its own, the run cannot tell its part.
+		left = left.Plus(next.counts())
+	}
+	wantError(t, err, fault.ExitRun, left.String(), "deletes nothing")
+	wantCounts(t, server, left)
+	run(t, user, spoken(user, deleteTheirs))
+	if inTables {
+		prepare(t, runner, next)
+	}
 	check(t, runner.Close())
 	checkOthersData(t, config, next, data)
 }
@@ -303,7 +333,10 @@ func checkOthersData(t *testing.T, config runners.Config, held, wanted *ring) {
 	// A server that has no such database, or ignores its name, must not lose the one that it has.
 	other := config
 	other.Endpoint.Database = "scratch"
-	if _, err := newRunner(t, other).Prepare(t.Context(), &ring{size: 5}); wiping.Info().Vendor != falkordb.Name && wiping.Info().Edition != runners.Enterprise {
+	if wiping.Info().Vendor == postgresql.Name {
+		_, err := vendors.All().Open(t.Context(), other)
+		wantError(t, err, fault.ExitInput, "scratch")
+	} else if _, err := newRunner(t, other).Prepare(t.Context(), &ring{size: 5}); wiping.Info().Vendor != falkordb.Name && wiping.Info().Edition != runners.Enterprise {
 		wantError(t, err, fault.ExitInput, "scratch")
 	}
 	checkGraph(t, start(t, adopting, snapshot), wanted)

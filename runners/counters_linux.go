@@ -76,9 +76,11 @@ func readCounters(pids []int) map[string][counterCount]int64 {
 		process := fmt.Sprintf("/proc/%d/", pid)
 		stat := readText(process + "stat")
 		fields := strings.Fields(stat[strings.LastIndex(stat, ")")+1:])
+		var io string
+		asOwnerOf(pid, func() { io = readText(process + "io") })
 		owners[process] = [counterCount]int64{
 			faults: numberAt(fields, 7), majorFaults: numberAt(fields, 9), userTicks: numberAt(fields, 11), systemTicks: numberAt(fields, 12),
-			writtenBytes: numberAt(writtenLines.FindStringSubmatch(readText(process+"io")), 1),
+			writtenBytes: numberAt(writtenLines.FindStringSubmatch(io), 1),
 		}
 		for _, id := range threadsOf(pid) {
 			thread := fmt.Sprintf("%stask/%d/", process, id)

@@ -30,10 +30,10 @@ type ring struct {
 	// large invites the vendor's fast route.
 	large bool
 	// during runs at the start of Import.
-	during      func(database.Conn)
-	imports     int
-	uncacheable bool
-	files       map[string]string
+	during          func(database.Conn)
+	imports, passes int
+	uncacheable     bool
+	files           map[string]string
 }
 
 func (r *ring) Name() string        { return fmt.Sprint("ring/", r.size) }

@@ -227,10 +227,21 @@ func (s *Server) withLogIfCited(err error) error {
 // Stop kills the server at once and throws its data away. An external server is only let go.
 func (s *Server) Stop() error {
 	s.stopOnce.Do(func() {
-		s.stopErr = errors.Join(s.Kill(), os.RemoveAll(s.Home))
+		err := s.Kill()
+		s.sweep()
+		s.stopErr = errors.Join(err, os.RemoveAll(s.Home))
 		s.letGo()
 	})
 	return s.stopErr
+}
+
+func (s *Server) sweep() {
+	sweeper, sweeps := s.runner.installation.(Sweeper)
+	if p, native := s.process.(*nativeProcess); sweeps && native && errors.Is(p.outcome(), errKilled) {
+		ctx, cancel := context.WithTimeout(context.Background(), deathNotice)
+		defer cancel()
+		sweeper.Sweep(ctx, s.Home)
+	}
 }
 
 func (s *Server) letGo() {

@@ -27,6 +27,8 @@ type treeGauge struct {
 	// last is the last reading. Its memory serves for samples until stale.
 	last  reading
 	stale time.Time
+	// paused has the children that were stopped, which must go on even if the parent has died since.
+	paused []int
 }
 
 func newTreeGauge(pid int) gauge { return &treeGauge{pid: pid} }
@@ -142,8 +144,15 @@ func asOwnerOf(pid int, look func()) {
 // signal takes the parent first, so that a stopped tree gets no new child.
 func (g *treeGauge) signal(s unix.Signal) {
 	_ = unix.Kill(g.pid, s)
-	for _, pid := range g.pids()[1:] {
+	children := g.paused
+	if children == nil || s == unix.SIGSTOP {
+		children = g.pids()[1:]
+	}
+	for _, pid := range children {
 		_ = unix.Kill(pid, s)
+	}
+	if g.paused = nil; s == unix.SIGSTOP {
+		g.paused = children
 	}
 }
 

@@ -101,6 +101,10 @@ type (
 	Initializer interface {
 		Initialize(ctx context.Context, home string) error
 	}
+	// A Sweeper frees what a native server leaves outside its home when something else kills it.
+	Sweeper interface {
+		Sweep(ctx context.Context, home string)
+	}
 	// A Checker refuses a ready server that is not as it was asked to be.
 	Checker interface {
 		Check(context.Context, database.Conn, Launch) error

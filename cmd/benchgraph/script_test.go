@@ -24,6 +24,9 @@ type testKey struct{}
 //	use falkordb          a module at $FALKORDB
 //	use falkordb-server   an empty FalkorDB that runs at $URI, with any further arguments as its settings
 //	use falkordb-image    an image at $IMAGE, and the Docker engine that has it
+//	use postgresql        a binary at $POSTGRES
+//	use postgresql-server an empty PostgreSQL that runs at $URI
+//	use postgresql-image  an image at $IMAGE, and the Docker engine that has it
 //	use arcadedb          an empty ArcadeDB that runs at $URI, for $USER
 func use(ts *testscript.TestScript, _ bool, args []string) {
 	t := ts.Value(testKey{}).(testing.TB)
@@ -40,6 +43,13 @@ func use(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Setenv("URI", testbed.FalkorDB(t, args[1:]...).URI)
 	case "falkordb-image":
 		ts.Setenv("IMAGE", testbed.FalkorDBImage(t))
+		ts.Setenv("DOCKER_HOST", os.Getenv("DOCKER_HOST"))
+	case "postgresql":
+		ts.Setenv("POSTGRES", testbed.PostgreSQLBinary(t))
+	case "postgresql-server":
+		ts.Setenv("URI", testbed.PostgreSQL(t).URI)
+	case "postgresql-image":
+		ts.Setenv("IMAGE", testbed.PostgreSQLImage(t))
 		ts.Setenv("DOCKER_HOST", os.Getenv("DOCKER_HOST"))
 	case "arcadedb":
 		endpoint := testbed.ArcadeDB(t)

@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/benchgraph/benchgraph/internal/database"
+	"github.com/benchgraph/benchgraph/internal/protocols/pgwire"
 	"github.com/benchgraph/benchgraph/internal/sql"
 )
 
@@ -22,7 +23,7 @@ var harmless = []any{"random", "clock_timestamp", "timeofday", "gen_random_uuid"
 func (c *conn) Explain(ctx context.Context, text string) (database.Plan, error) {
 	var plan string
 	err := c.use(ctx, func(ctx context.Context, pg *pgconn.PgConn) (err error) {
-		plan, err = genericPlan(ctx, pg, text)
+		plan, err = explain(ctx, pg, database.Statement{Text: text}, "READ ONLY", "VERBOSE, FORMAT JSON")
 		return err
 	})
 	switch {
@@ -44,22 +45,41 @@ func (c *conn) Explain(ctx context.Context, text string) (database.Plan, error) 
 	return database.Plan{Effect: database.Reads}, nil
 }
 
-func genericPlan(ctx context.Context, pg *pgconn.PgConn, text string) (plan string, err error) {
-	numbered, names := sql.Number(text)
+// customPlans is how often the server plans a prepared statement for its values, before it considers one plan for all.
+const customPlans = 5
+
+// explain returns the plan that a connection settles on for a prepared statement, in a transaction that it rolls back.
+// Where a value is missing, that is the plan for any values.
+func explain(ctx context.Context, pg *pgconn.PgConn, s database.Statement, mode, options string) (plan string, err error) {
+	numbered, names := sql.Number(s.Text)
+	arguments := make([]string, len(names))
+	caching := ""
+	for i, name := range names {
+		if s.Params[name] == nil {
+			arguments[i], caching = "NULL", "; SET LOCAL plan_cache_mode = force_generic_plan"
+		} else if text, err := pgwire.AppendText(nil, s.Params[name]); err == nil {
+			arguments[i] = sql.Literal(string(text))
+		} else {
+			return "", err
+		}
+	}
 	if _, err := pg.Prepare(ctx, "explained", numbered, nil); err != nil {
 		return "", err
 	}
 	defer func() { err = cmp.Or(err, script(ctx, pg, "ROLLBACK; DEALLOCATE explained")) }()
-	if err := begin(ctx, pg, "READ ONLY; SET LOCAL plan_cache_mode = force_generic_plan"); err != nil {
+	if err := begin(ctx, pg, mode+caching); err != nil {
 		return "", err
 	}
-	command := "EXPLAIN (VERBOSE, FORMAT JSON) EXECUTE explained"
+	execute, settling := " EXECUTE explained", ""
 	if len(names) > 0 {
-		command += "(NULL" + strings.Repeat(", NULL", len(names)-1) + ")"
+		execute += "(" + strings.Join(arguments, ", ") + ")"
 	}
-	answers, err := pg.Exec(ctx, command).ReadAll()
+	if len(names) > 0 && caching == "" {
+		settling = strings.Repeat("EXPLAIN"+execute+"; ", customPlans)
+	}
+	answers, err := pg.Exec(ctx, settling+"EXPLAIN ("+options+")"+execute).ReadAll()
 	if err != nil {
 		return "", err
 	}
-	return string(slices.Concat(answers[0].Rows[0]...)), nil
+	return string(slices.Concat(answers[len(answers)-1].Rows[0]...)), nil
 }

@@ -216,6 +216,13 @@ func (*installation) Import(ctx context.Context, j *runners.Importer) error {
 
 func (*installation) Seal(ctx context.Context, s *runners.Server) error { return s.ShutDown(ctx) }
 
+// Sweep starts the server alone and without input. It frees the shared memory that it finds of its folder, and ends.
+func (p *installation) Sweep(ctx context.Context, home string) {
+	if c, err := p.command(home, p.Binary, "--single", "-F", pgwire.Default); err == nil {
+		_ = p.RunTool(ctx, c)
+	}
+}
+
 // Unchanging never holds, because the server writes its files in place.
 func (*installation) Unchanging(string) bool { return false }
 

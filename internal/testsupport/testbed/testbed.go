@@ -1,4 +1,4 @@
-// Package testbed gives tests real servers: Neo4j, Memgraph, FalkorDB, ArcadeDB and a Docker engine.
+// Package testbed gives tests real servers: Neo4j, Memgraph, FalkorDB, PostgreSQL, ArcadeDB and a Docker engine.
 // All of its functions that need one skip the test under go test -short.
 package testbed
 
