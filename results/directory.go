@@ -33,7 +33,9 @@ func ReadAllMeans[T any](paths []string, reduce func(*Run) T) ([]T, error) {
 // or plans and so the counters that came with them.
 func ReadSides(paths ...string) ([][]*Run, error) {
 	hasMore := func(run *Run) bool {
-		return slices.ContainsFunc(run.Measurements, func(m *Measurement) bool { return m.Mix != nil || m.Mode == Scenario || m.Plans != nil })
+		return slices.ContainsFunc(run.Measurements, func(m *Measurement) bool {
+			return m.Mix != nil || m.Mode == Scenario || m.Mode == Replayed || m.Plans != nil
+		})
 	}
 	return inParallel(paths, func(path string) ([]*Run, error) {
 		runs, err := ReadAllMetrics(path)

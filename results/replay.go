@@ -1,5 +1,7 @@
 package results
 
+import "strings"
+
 // Replayed is the mode of a pool that is a log of queries.
 const Replayed Mode = "replay"
 
@@ -20,4 +22,12 @@ type Shape struct {
 	// Line is where it first occurs in the log, and Count how often it does.
 	Line  int   `json:"line"`
 	Count int64 `json:"count"`
+}
+
+// Rank is the start of a name, such as #3, or the whole name of the rare shapes that share a tally.
+func (s Shape) Rank() string {
+	if rank, _, _ := strings.Cut(s.Name, " "); strings.HasPrefix(rank, "#") {
+		return rank
+	}
+	return s.Name
 }

@@ -23,18 +23,18 @@ func settingsOf(combination plan.Combination) (*settings, error) {
 	if err := cliargs.Apply(s.schema().All(), combination.Given); err != nil {
 		return nil, err
 	}
-	for _, complete := range []func() error{s.completeMethod, s.checkScenario, s.completeTarget, s.completeLoad} {
+	s.Selectors = combination.Selectors
+	for _, complete := range []func() error{s.completeMethod, s.checkScenario, s.completeTarget, s.completeLoad, s.checkReplay} {
 		if err := complete(); err != nil {
 			return nil, err
 		}
 	}
-	s.Selectors = combination.Selectors
 	s.AlsoAnalytical = s.exports.analytical != ""
 	s.Target.Name = cmp.Or(combination.Target, s.Target.Config.Vendor, string(s.Target.Config.Place)) + variation(combination)
 	s.Swept = combination.Swept
 	// These have places of their own in a measurement's key.
 	maps.DeleteFunc(s.Swept, func(name, _ string) bool {
-		return strings.HasPrefix(name, "var.") || slices.Contains([]string{"num-workers-for-benchmark", "rate", "warm-up", "storage-mode"}, name)
+		return strings.HasPrefix(name, "var.") || slices.Contains([]string{"num-workers-for-benchmark", "rate", "speed", "warm-up", "storage-mode"}, name)
 	})
 	return s, nil
 }
@@ -81,7 +81,7 @@ func (s *settings) needs(group []cliargs.Setting, holds bool, condition string) 
 func (s *settings) completeMethod() error {
 	m := &s.Method
 	m.Authorization = !s.noAuthorization
-	m.CPUsGiven = s.serverCPUs.Given || s.clientCPUs.Given
+	m.CPUsGiven = s.serverCPUs.Given || s.clientCPUs.Given || s.serverCores > 0
 	return firstBroken([]rule{
 		{m.Count > 0 && len(s.Mixed)+len(s.Realistic) > 0, "--query-count: a mix has its own count, the first of its numbers"},
 		{m.Count > 0 && m.Load.Duration > 0, "--query-count: give a count or --time-depended-execution, not both"},
@@ -120,6 +120,7 @@ func (s *settings) completeTarget() (err error) {
 	external := c.Place == results.External
 	if err := firstBroken([]rule{
 		{!external && !slices.Contains([]string{"", "127.0.0.1", "localhost"}, c.Host), "--client-bolt-address needs --installation-type external"},
+		{external && s.serverCores > 0, "--server-cores needs a server that benchgraph starts"},
 		s.needs(new(settings).connection(), external, "--installation-type external"),
 	}); err != nil {
 		return err
@@ -130,6 +131,9 @@ func (s *settings) completeTarget() (err error) {
 	} else {
 		c.Endpoint = database.Endpoint{}
 		c.CPUs, s.Method.Load.CPUs = bench.PartCPUs(s.serverCPUs, s.clientCPUs)
+	}
+	if s.serverCores > 0 {
+		c.CPUs, err = bench.FirstCores(s.serverCores, c.CPUs)
 	}
 	if err == nil {
 		*c, err = vendors.All().Resolve(*c)

@@ -17,6 +17,7 @@ import (
 	"github.com/benchgraph/benchgraph/internal/download"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/plan"
+	"github.com/benchgraph/benchgraph/internal/replay"
 	"github.com/benchgraph/benchgraph/internal/secret"
 	"github.com/benchgraph/benchgraph/internal/terminal"
 	"github.com/benchgraph/benchgraph/results"
@@ -31,6 +32,8 @@ type request struct {
 	settings *settings
 	// inputs are the files that the request reads.
 	inputs []string
+	// logs has each log to replay by its path.
+	logs map[string]*replay.Log
 }
 
 // withRequest returns the action of a command that declared some settings. Its errors hold no secret.
@@ -52,7 +55,7 @@ func (r *request) gives(names ...string) bool {
 
 // selects says that the command line names something to run.
 func (r *request) selects() bool {
-	return r.Args().Present() || r.gives("dataset", "queries", "customer-workloads", "scenario")
+	return r.Args().Present() || r.gives("dataset", "queries", "customer-workloads", "scenario", "replay")
 }
 
 // selectOrShowcase runs, when nothing is selected, a realistic mix of a few queries in about a minute.
@@ -79,6 +82,7 @@ func (r *request) cases() ([]*bench.Case, error) {
 		return nil, err
 	}
 	var agenda bench.Agenda
+	r.logs = map[string]*replay.Log{}
 	catalogs := map[string]*workloads.Catalog{}
 	for _, combination := range combinations {
 		if err := r.add(combination, &agenda, catalogs); err != nil {
@@ -103,6 +107,13 @@ func (r *request) add(combination plan.Combination, agenda *bench.Agenda, catalo
 		return err
 	}
 	s := r.settings
+	s.Secrets = &r.plan.Secrets
+	if s.log != "" {
+		if err := r.takeLog(s); err != nil {
+			return err
+		}
+		return agenda.Add(s.Benchmark)
+	}
 	key := fmt.Sprintf("%q %q %q", s.workloads, s.datasets, s.queries)
 	if catalogs[key] == nil {
 		if catalogs[key], err = catalogOf(s.workloads, s.datasets, s.queries); err != nil {
@@ -110,7 +121,6 @@ func (r *request) add(combination plan.Combination, agenda *bench.Agenda, catalo
 		}
 	}
 	s.Catalog = catalogs[key]
-	s.Secrets = &r.plan.Secrets
 	return agenda.Add(s.Benchmark)
 }
 

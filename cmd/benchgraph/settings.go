@@ -31,6 +31,8 @@ type settings struct {
 	exports                    struct{ transactional, analytical, onDisk string }
 
 	serverCPUs, clientCPUs                    bench.CPUChoice
+	serverCores                               int
+	log                                       string
 	workloads, datasets, queries              []string
 	noAuthorization, searches, clientInDocker bool
 }
@@ -40,7 +42,7 @@ func (s *settings) schema() plan.Schema {
 	return plan.Schema{
 		Run:       slices.Concat(s.cache(), s.results(), s.profiles()),
 		Target:    slices.Concat(s.server(), s.external(), s.connection()),
-		Benchmark: slices.Concat(s.workload(), s.method(), loadflags.LoadSettings(&s.Method.Load), s.limits(), s.loadPlace(), s.kubernetes()),
+		Benchmark: slices.Concat(s.workload(), s.replaying(), s.method(), loadflags.LoadSettings(&s.Method.Load), s.limits(), s.loadPlace(), s.kubernetes()),
 		Addresses: [][]string{
 			{"uri", "client-bolt-address"}, {"uri", "vendor-specific.bolt-port"}, {"database", "databases"}, {"installation-type"},
 		},
@@ -66,6 +68,7 @@ func (s *settings) server() []cliargs.Setting {
 		{Name: "database-workers", Value: cliargs.Int(&c.DatabaseWorkers, 0), Usage: "run Memgraph or FalkorDB with `N` threads for queries (default: one for each processor)"},
 		{Name: "databases", Value: cliargs.Parsed(&c.Databases, parseDatabases), Usage: "spread the workers over these `NAMES`, separated by commas; each gets the whole graph"},
 		{Name: "server-cpus", Value: cliargs.Parsed(&s.serverCPUs, parseCPUs), Usage: "keep the server on this `LIST` of processors, such as 0-5, or on all (default: with 4 or more cores, not the client's)"},
+		{Name: "server-cores", Value: cliargs.Int(&s.serverCores, 1), Usage: "keep the server on the first `N` physical cores of those; a list measures how it scales"},
 		{Name: "cpu-limit", Value: cliargs.Float(&c.CPULimit), Usage: "give the container the time of `N` processors"},
 		{Name: "memory-limit", Value: cliargs.Parsed(&c.MemoryLimit, parseSize).Swept(), Usage: "give the container this `SIZE` of memory, such as 4GiB"},
 		{Name: "start-timeout", Value: cliargs.Duration(&c.StartTimeout, 0), Usage: "wait this `TIME` for the server to answer (default: 3m, and more for a large graph)"},

@@ -24,6 +24,8 @@ type Benchmark struct {
 	Target    Target
 	Catalog   *workloads.Catalog
 	Selectors []string
+	// Graph takes the place of Catalog where Method.Load has a log to replay.
+	Graph *workloads.Selection
 	// Variables are the workloads' own, and Secrets hides those of them that must not be shown.
 	Variables map[string]string
 	Secrets   *secret.Set
@@ -70,6 +72,8 @@ func (t Target) licensed() bool {
 type Method struct {
 	// Load also holds the seed.
 	Load load.Options
+	// Speed is the multiple of a log's pace that Load's rate stands for.
+	Speed float64
 	// LoadOn says where the load comes from.
 	LoadOn remote.Config
 	// Count is the size of an isolated pool. Zero means what one worker runs in

@@ -126,6 +126,9 @@ func (c *Case) authorized() *Case {
 }
 
 func (b Benchmark) cases() ([]*Case, error) {
+	if b.Method.Load.Log != nil {
+		return b.replayCases()
+	}
 	selections, err := b.Catalog.Select(b.Selectors, b.Variables)
 	if err != nil {
 		return nil, err
@@ -256,6 +259,9 @@ func (c *Case) queries() []*workloads.Query {
 // unsupported says why a server cannot run the case. A mix is skipped whole, since
 // without one of its queries it would be another pool under the same name.
 func (c *Case) unsupported(vendor database.Dialect, version string) string {
+	if c.log() != nil {
+		return c.unsupportedLog(vendor, version)
+	}
 	for _, q := range c.queries() {
 		reason := q.Unsupported(vendor, version)
 		if reason == "" && q.NeedsLocalServer() && c.Target.Config.Place != results.Native {

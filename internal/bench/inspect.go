@@ -3,18 +3,23 @@ package bench
 import (
 	"context"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/benchgraph/benchgraph/internal/load"
+	"github.com/benchgraph/benchgraph/querygen"
 	"github.com/benchgraph/benchgraph/results"
 	"github.com/benchgraph/benchgraph/workloads"
 )
 
 // inspect holds the load, and the graph that it left, to the workload's expectations.
 func (st *stage) inspect(ctx context.Context, m *measurement, s *results.Load) error {
+	if m.log() != nil {
+		m.inspectReplay(s)
+	}
 	for _, q := range m.queries() {
 		t := load.TallyOf(q.Name, s)
 		if t.Successes == 0 {
@@ -36,9 +41,8 @@ func (st *stage) inspect(ctx context.Context, m *measurement, s *results.Load) e
 
 // checkNothingLost counts again on a server that can lose data without an error.
 func (st *stage) checkNothingLost(ctx context.Context, m *measurement) error {
-	info := st.live.runner.Info()
-	deletes := slices.ContainsFunc(m.queries(), func(q *workloads.Query) bool {
-		return strings.Contains(strings.ToUpper(strings.Join(q.Text.For(info.Vendor), " ")), "DELETE")
+	deletes := slices.ContainsFunc(slices.Collect(maps.Values(queriesOf(m.pool))), func(q querygen.Query) bool {
+		return strings.Contains(strings.ToUpper(strings.Join(q.Statements, " ")), "DELETE")
 	})
 	if !st.live.runner.Traits().LosesData || deletes || !st.live.restores(m.Method.Restart) {
 		return nil

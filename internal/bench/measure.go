@@ -42,7 +42,7 @@ func (st *stage) measure(ctx context.Context, m *measurement) error {
 		return err
 	}
 	if err != nil {
-		r.Error = m.secrets.Hide(err.Error())
+		r.Error = m.secrets.Hide(m.withoutServerLog(err).Error())
 	}
 	m.result.Repetitions = append(m.result.Repetitions, r)
 	results.AddCaveats(&m.result.Caveats, caveats...)

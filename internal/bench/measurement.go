@@ -77,7 +77,7 @@ func (m *measurement) end(status results.Status, reason string) {
 
 // fail ends a measurement with an error, and marks it if it never had a server.
 func (m *measurement) fail(err error) {
-	m.end(statusAfter(err), err.Error())
+	m.end(statusAfter(err), m.withoutServerLog(err).Error())
 	if _, notStarted := errors.AsType[runners.StartError](err); notStarted {
 		m.notStarted = err
 		m.warn(results.NotStarted, "The server did not start, so this says nothing about its speed.")

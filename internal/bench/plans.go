@@ -32,6 +32,10 @@ func (st *stage) recordPlans(ctx context.Context) error {
 	})
 	known := map[string]results.Plan{}
 	for _, m := range pending {
+		if m.log() != nil {
+			// A plan would quote the log's values.
+			continue
+		}
 		m.result.Plans = nil
 		queries := queriesOf(m.pool)
 		for _, name := range slices.Sorted(maps.Keys(queries)) {

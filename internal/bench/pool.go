@@ -24,6 +24,13 @@ func (st *stage) bindPools(ctx context.Context) error {
 	live.used = !live.runner.Traits().JIT || slices.ContainsFunc(pending, func(m *measurement) bool { return !m.Method.WarmUp.settles() })
 	bindings := map[*workloads.Query]binding{}
 	for _, m := range pending {
+		if m.log() != nil {
+			if err := st.bindLog(ctx, m); err != nil {
+				return err
+			}
+			m.salvage()
+			continue
+		}
 		for _, q := range m.queries() {
 			if _, bound := bindings[q]; bound {
 				continue

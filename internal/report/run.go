@@ -13,11 +13,13 @@ import (
 
 // OfRun lays out what one run measured.
 func OfRun(run *results.Run) *Document {
-	r := runLayout{Run: run, names: newNamer(keysOf(run.Measurements), run), costs: costsOf(run.Measurements)}
+	r := runLayout{Run: run, names: newNamer(keysOf(run.Measurements), run), costs: costsOf(run.Measurements), scalings: findScalings(run.Measurements)}
 	d := &Document{title: "Benchmark run", verdict: r.verdict(), context: r.context()}
 	d.sections = slices.Concat([]section{
 		sweepSection(withStreams(run.Measurements), run),
 		{table: r.measurementTable()},
+		{title: "Shapes of the log", notes: r.shapeNotes()},
+		scalingSection(r.scalings, run),
 		{title: "What the streams cost each other", table: r.costTable()},
 	}, r.timeSections(), []section{
 		{title: "Fixed rate", table: r.openLoopTable()},
@@ -34,8 +36,9 @@ func OfRun(run *results.Run) *Document {
 
 type runLayout struct {
 	*results.Run
-	names namer
-	costs [][]cost
+	names    namer
+	costs    [][]cost
+	scalings []scaling
 }
 
 func keysOf(measurements []*results.Measurement) []results.Key {
@@ -59,6 +62,7 @@ func (r runLayout) verdict() verdict {
 	total, done, failed, skipped := len(r.Measurements), r.withStatus(results.Done), r.withStatus(results.Failed), r.withStatus(results.Skipped)
 	checks, missed := r.countChecks()
 	v := verdict{tone: good, headline: phrase.Counted(done, "measurement") + " done" + ifAny(skipped, ", "+phrase.Grouped(skipped)+" skipped")}
+	var count string
 	switch {
 	case failed+missed > 0:
 		v = verdict{tone: bad, headline: joinKnown(", and ",
@@ -70,10 +74,13 @@ func (r runLayout) verdict() verdict {
 		v = verdict{tone: warning, headline: "Nothing was measured"}
 	case total == 1:
 		v.headline = r.soleHeadline(v.headline)
+	case len(r.scalings) > 0:
+		count = v.headline + "."
+		v.headline = scalingHeadline(r.scalings)
 	case len(r.wholeScenarios()) == 1:
 		v.headline = cmp.Or(r.costHeadline(), v.headline)
 	}
-	v.detail = joinKnown(" ", r.totals(),
+	v.detail = joinKnown(" ", count, r.totals(),
 		when(checks > 0 && missed == 0, phrase.Counted(checks, "check")+" passed."),
 		when(r.Interrupted && v.tone == bad, "The run was interrupted."),
 		when(r.Unfinished() && !r.Interrupted, "The run had not finished when this was saved."))

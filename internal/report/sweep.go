@@ -155,8 +155,8 @@ func (s sweep) charts() []chart {
 
 // curves has a line for each target.
 func (s sweep) curves(metric results.Metric) []series {
-	return mapped(groupBy(s.points, func(m *results.Measurement) string { return m.Target }), func(points []*results.Measurement) series {
-		curve := series{Name: points[0].Target, Style: asCurve}
+	return mapped(groupBy(s.points, s.lineOf), func(points []*results.Measurement) series {
+		curve := series{Name: s.lineOf(points[0]), Style: asCurve}
 		byValue := map[string]*results.Measurement{}
 		for _, m := range points {
 			byValue[s.value(m.Key)] = m

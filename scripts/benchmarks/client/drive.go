@@ -24,6 +24,7 @@ func drive(args []string) error {
 	flags := flag.NewFlagSet("drive", flag.ExitOnError)
 	uri, input := flags.String("uri", "", ""), flags.String("input", "", "")
 	workers, seconds := flags.Int("num-workers", 1, ""), flags.Int("time-dependent-execution", 1, "")
+	then := flags.String("then", "", "")
 	_ = flags.Parse(args)
 	debug.SetGCPercent(800)
 	var text string
@@ -39,9 +40,12 @@ func drive(args []string) error {
 	ctx := context.Background()
 	queries := make([]func() error, *workers)
 	for i := range queries {
-		if address, isRedis := strings.CutPrefix(*uri, "redis://"); isRedis {
+		switch address, isRedis := strings.CutPrefix(*uri, "redis://"); {
+		case isRedis:
 			queries[i], err = redisWorker(ctx, address, text)
-		} else {
+		case *then != "":
+			queries[i], err = dependentWorker(ctx, *uri, text, *then, params)
+		default:
 			queries[i], err = boltWorker(ctx, *uri, text, params)
 		}
 		if err != nil {

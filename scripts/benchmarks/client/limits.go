@@ -23,6 +23,8 @@ func limitCases() []benchCase {
 	return []benchCase{
 		{"memory/generated-pool", generatedPool},
 		{"memory/json-pool", jsonPool},
+		{"memory/replay", replayMemory},
+		{"dependent/64", dependent},
 		{"lag/2000", func(b *bench, name string) error { return lag(b, name, 2_000) }},
 		{"lag/50000", func(b *bench, name string) error { return lag(b, name, 50_000) }},
 	}
