@@ -49,8 +49,14 @@ func lists() []cliargs.List {
 		info, err := os.Stat(word)
 		return err == nil && !info.IsDir()
 	}
-	return []cliargs.List{
+	all := []cliargs.List{
 		{Name: "workload-mixed", Accepts: isNumber, Join: true}, {Name: "workload-realistic", Accepts: isNumber, Join: true},
 		{Name: "vendor-specific", Accepts: isPair}, {Name: "var", Accepts: isPair}, {Name: "queries", Accepts: isFile}, {Name: "compare"},
 	}
+	for _, setting := range vendorSettings() {
+		if setting.Kind == cliargs.Mapping {
+			all = append(all, cliargs.List{Name: setting.Name, Accepts: isPair})
+		}
+	}
+	return all
 }

@@ -24,7 +24,7 @@ func settingsOf(combination plan.Combination) (*settings, error) {
 		return nil, err
 	}
 	s.Selectors = combination.Selectors
-	for _, complete := range []func() error{s.completeMethod, s.checkScenario, s.completeTarget, s.completeLoad, s.checkReplay} {
+	for _, complete := range []func() error{s.completeMethod, s.checkScenario, s.completeTarget, s.completeLikeForLike, s.completeLoad, s.checkReplay} {
 		if err := complete(); err != nil {
 			return nil, err
 		}

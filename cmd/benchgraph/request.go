@@ -172,10 +172,10 @@ func withoutSecrets(command []string) []string {
 	}
 	shown := make([]string, len(command))
 	for i, word := range command {
-		switch flag, value, _ := strings.Cut(word, "="); flag {
-		case "--var", "--vendor-specific":
+		switch flag, value, _ := strings.Cut(word, "="); {
+		case flag == "--var" || strings.HasPrefix(flag, "--vendor-specific"):
 			shown[i] = flag + "=" + shownPair(value)
-		case "--base", "--head":
+		case flag == "--base" || flag == "--head":
 			side := strings.Fields(value)
 			for j := range side {
 				side[j] = shownPair(side[j])

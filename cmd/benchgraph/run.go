@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/urfave/cli/v2"
@@ -36,13 +37,14 @@ func runCommand() *cli.Command {
 
 benchgraph run --vendor-binary build/memgraph --repeat 5 'social/small/match/*'
 benchgraph run social/small/basic --workload-realistic 5000 30 40 10 20
+benchgraph run --vendor-name memgraph,neo4j --vendor-binary-memgraph build/memgraph social/small/match --report page.html
 benchgraph run --dataset dump.cypherl --queries queries.cypher
 benchgraph run --uri bolt://localhost:7687 --no-import --queries reads.cypher --find-max-rate --slo 'p99<10ms'`,
-		Flags: append(cliargs.Flags(declared),
+		Flags: append(cliargs.Flags(slices.Concat(declared, vendorSettings())),
 			&cli.StringFlag{Category: category, Name: "plan", Destination: &f.plan, TakesFile: true, Usage: "take targets, benchmarks and defaults from this YAML `FILE`"},
 			&cli.BoolFlag{Category: category, Name: "dump-plan", Destination: &f.dumpPlan, Usage: "write the whole plan for these flags, with comments, and run nothing"},
 			&cli.BoolFlag{Category: category, Name: "dry-run", Destination: &f.dryRun, Usage: "check everything and list the measurements with a time estimate"},
-			&cli.StringFlag{Category: category, Name: "resume", Destination: &f.resume, TakesFile: true, Usage: "go on with the interrupted run in this result `FILE`; give the same flags again"},
+			&cli.StringFlag{Category: category, Name: "resume", Destination: &f.resume, TakesFile: true, Usage: "go on with the interrupted run in this result `FILE`, or measure what was mended in one of several vendors; give the same flags again"},
 		),
 		Action: withRequest(declared, f.run),
 	}
@@ -50,6 +52,9 @@ benchgraph run --uri bolt://localhost:7687 --no-import --queries reads.cypher --
 
 func (f *runFlags) run(r *request) error {
 	if err := f.readPlan(r); err != nil {
+		return err
+	}
+	if err := r.addVendorTargets(); err != nil {
 		return err
 	}
 	cases, err := r.cases()
@@ -123,7 +128,7 @@ func (f *runFlags) record(r *request, cases []*bench.Case, out *saving.Saver) (e
 	// The Ctrl-C that ended the measuring does not end the reporting.
 	ctx, stop := interruptible(r.Context.Context)
 	defer stop()
-	failure := errors.Join(report.OfRun(result).Text(r.App.Writer), out.Finish(ctx, result))
+	failure := errors.Join(report.Finished(result).Write(r.App.Writer, []report.Output{{Format: report.AsText}}), out.Finish(ctx, result))
 	if errors.Is(err, bench.ErrInterrupted) || errors.Is(err, saving.ErrFullDisk) {
 		err = fmt.Errorf("%w; to go on, add --resume %s", err, out.Path())
 	} else if err == nil {

@@ -38,7 +38,7 @@ func TestRecordedCommandHoldsNoSecret(t *testing.T) {
 		"--var=mirror=https://me:s3cret@files/pokec":    "--var=mirror=https://files/pokec",
 		"--var=password=s3cret":                         "--var=password=(hidden)",
 		"--password-file=p.txt":                         "--password-file=p.txt",
-		"--vendor-specific-2=license-key=s3cret":        "--vendor-specific-2=(hidden)",
+		"--vendor-specific-2=license-key=s3cret":        "--vendor-specific-2=license-key=(hidden)",
 		"--vendor-specific=license-key=s3cret":          "--vendor-specific=license-key=(hidden)",
 		"--head=build/memgraph\tlicense-key=s3cret":     "--head=build/memgraph license-key=(hidden)",
 		"--uri=neo4j://cluster?policy=east":             "--uri=neo4j://cluster?policy=east",

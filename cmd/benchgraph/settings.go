@@ -57,7 +57,7 @@ func (s *settings) server() []cliargs.Setting {
 	hasSlash := func(text string) bool { return strings.Contains(text, "/") }
 	c.ImportWorkers = max(2, runtime.NumCPU()/2)
 	return cliargs.Group("Server", []cliargs.Setting{
-		{Name: "vendor-name", Value: cliargs.Parsed(&c.Vendor, lowerCase[string]), Usage: "the `VENDOR`: memgraph, neo4j, falkordb, or bolt for any other running server (default: that of the binary, image or server; else memgraph if it is on PATH, else neo4j)"},
+		{Name: "vendor-name", Value: cliargs.Parsed(&c.Vendor, lowerCase[string]), Usage: "the `VENDOR`: memgraph, neo4j, falkordb, or bolt for any other running server (default: that of the binary, image or server; else memgraph if it is on PATH, else neo4j). For run, several with commas are compared, and a flag of a server then holds for one if it ends in its name, as in --vendor-binary-memgraph"},
 		{Name: "installation-type", Value: cliargs.Parsed(&c.Place, lowerCase[results.Place]), Usage: "the `PLACE` of the server: native, docker or external (default: native)"},
 		{Name: "vendor-binary", Value: cliargs.Text(&c.Binary).AsPathIf(hasSlash), Usage: "the `PATH` of a Memgraph binary, a Neo4j installation or FalkorDB's module, which is never modified"},
 		{Name: "vendor-version", Value: cliargs.Text(&c.Version), Usage: "the `RELEASE` to install or pull"},
@@ -104,6 +104,7 @@ func (s *settings) workload() []cliargs.Setting {
 func (s *settings) method() []cliargs.Setting {
 	const shares = "a count and the percentages of write, read, update and analytical queries"
 	m := &s.Method
+	m.Repeat = 1
 	return cliargs.Group("Measurement", []cliargs.Setting{
 		{Name: "workload-realistic", Value: cliargs.Each(&s.Realistic, mixParser(5, shares)), Usage: "run each group as one mix: `COUNT WRITE READ UPDATE ANALYTICAL`, with shares in percent; repeatable"},
 		{Name: "workload-mixed", Value: cliargs.Each(&s.Mixed, mixParser(6, shares+" and of the query under test")), Usage: "run each query within a mix: `COUNT WRITE READ UPDATE ANALYTICAL QUERY`; repeatable"},
@@ -114,7 +115,7 @@ func (s *settings) method() []cliargs.Setting {
 		{Name: "query-count-lower-bound", Default: "30", Value: cliargs.Int(&m.LowerBound, 1), Usage: "run at least `N` queries"},
 		{Name: "query-count", Value: cliargs.Int(&m.Count, 1), Usage: "run exactly `N` queries in isolation, without calibrating"},
 		{Name: "time-depended-execution", Aliases: []string{"time-dependent-execution", "duration"}, Value: cliargs.Parsed(&m.Load.Duration, loadflags.ParseDuration).Swept(), Usage: "run for this many `SECONDS` instead of a count"},
-		{Name: "repeat", Default: "1", Value: cliargs.Int(&m.Repeat, 1), Usage: "make each measurement `N` times"},
+		{Name: "repeat", Value: cliargs.Int(&m.Repeat, 1), Usage: "make each measurement `N` times (default: 1, or 3 for different vendors)"},
 		{Name: "warm-up", Default: string(bench.Steady), Value: cliargs.Parsed(&m.WarmUp, parseWarmUp).Swept(), Usage: "the `WARM-UP`: steady, cold, hot, vulcanic, or a time such as 2m"},
 		{Name: "warm-up-limit", Default: "2m", Value: cliargs.Duration(&m.WarmUpLimit, time.Second), Usage: "wait at most this `TIME` for a steady speed"},
 		{Name: "restart", Default: string(bench.Each), Value: cliargs.Parsed(&m.Restart, loadflags.OneOf(bench.Each, bench.OnWrite, bench.Never)), Usage: "`WHEN` to restart on restored data: each, on-write or never"},
@@ -181,6 +182,7 @@ func (s *settings) results() []cliargs.Setting {
 	return cliargs.Group("Results", []cliargs.Setting{
 		{Name: "output", Aliases: []string{"o"}, Value: cliargs.Path(&to.Result), Usage: "save the result at `PATH`, a .json file or else a directory (default: benchgraph-results)"},
 		{Name: "report", Value: cliargs.Paths(&to.Reports), Usage: "also write a report to `FILE`, in the format of its extension; repeatable"},
+		{Name: "different-vendors", Value: cliargs.Bool(&s.options.DifferentVendors), Usage: "check the targets' answers against each other, measure them like for like and report them side by side (default: with several names in --vendor-name)"},
 		{Name: "commit", Value: cliargs.Text(&s.options.Commit), Usage: "record this `HASH` as the commit under test (default: that of the binary's checkout, else of this directory)"},
 		{Name: "export-results", Value: cliargs.Path(&s.exports.transactional), Usage: "also write mgbench's JSON to `FILE`"},
 		{Name: "export-results-in-memory-analytical", Value: cliargs.Path(&s.exports.analytical), Usage: "repeat the run in analytical mode, and write mgbench's JSON of that to `FILE`"},

@@ -140,17 +140,24 @@ func (f *validateFlags) validation(r *request) (v bench.Validation, err error) {
 // sidesOf returns what each target has to itself. There are two if any flag is the second's.
 func sidesOf(c *cli.Context) (sides []plan.Settings, err error) {
 	for _, suffix := range []string{firstTarget, secondTarget} {
-		given, err := plan.CommandLine(c, suffixed(suffix))
+		side, err := settingsEndingIn(c, suffix)
 		if err != nil {
 			return nil, err
-		}
-		side := plan.Settings{}
-		for name, value := range given {
-			side[strings.Replace(name, suffix, "", 1)] = value
 		}
 		if suffix == firstTarget || len(side) > 0 {
 			sides = append(sides, side)
 		}
 	}
 	return sides, nil
+}
+
+// settingsEndingIn returns the flags of a server that were given with a suffix, under their names without it.
+func settingsEndingIn(c *cli.Context, suffix string) (plan.Settings, error) {
+	given, err := plan.CommandLine(c, suffixed(suffix))
+	own := plan.Settings{}
+	for name, value := range given {
+		flag, _, _ := strings.Cut(name, ".")
+		own[strings.TrimSuffix(flag, suffix)+name[len(flag):]] = value
+	}
+	return own, err
 }

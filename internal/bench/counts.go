@@ -63,6 +63,8 @@ func (st *stage) size(m *measurement) bool {
 		m.pool.Count = min(method.LowerBound, m.pool.Limit())
 	case len(m.result.Repetitions) > 0:
 		m.pool.Count = m.result.Count
+	case m.peerCount() > 0:
+		m.pool.Count = m.peerCount()
 	case counts.earlier(m.result) > 0:
 		m.pool.Count = counts.earlier(m.result)
 	case method.Load.Rate.QPS > 0:
@@ -97,7 +99,8 @@ func (st *stage) sizeByCalibration(m *measurement) bool {
 		}
 		m.warn("not-calibrated", "The count is the lower bound, because calibrating would have changed the graph. Set it with --query-count.")
 	}
-	m.boundCount(count)
+	m.calibrated = count
+	m.boundCount(m.slowestCount())
 	return true
 }
 
@@ -162,13 +165,18 @@ type countID struct {
 	Data, Pool string
 	Time       time.Duration
 	Workers    int
+	// Server is set where each target has a count of its own, as different vendors do until the least is taken.
+	Server string `json:",omitempty"`
 }
 
 func (st *stage) countKey(m *measurement, workers int) countKey {
 	info := st.live.runner.Info()
 	key := countKey{
-		Of:    countID{m.result.Data, m.result.Pool, m.Method.SingleThreaded, workers},
+		Of:    countID{Data: m.result.Data, Pool: m.result.Pool, Time: m.Method.SingleThreaded, Workers: workers},
 		Where: slices.Concat(st.session.run.Host.List(), info.List(), m.result.Settings.List()).Affecting(results.AffectsCount),
+	}
+	if st.session.options.DifferentVendors {
+		key.Of.Server = st.target.Name + " " + string(info.Durability)
 	}
 	if info.Place == results.External {
 		key.Address = info.Source

@@ -18,8 +18,11 @@ type measurement struct {
 	result *results.Measurement
 	// recorded says that the run holds result.
 	recorded bool
-	// failed is what this measurement replaces in a resumed run.
-	failed *results.Measurement
+	// earlier is what this measurement replaces in a resumed run, unless it takes over its repetitions.
+	earlier *results.Measurement
+	// peers run one count, on different vendors. calibrated is the count that this server would have by itself.
+	peers      []*measurement
+	calibrated int64
 	// clients is nil where the load comes from this process.
 	clients *remote.Launcher
 	// pool is known once the stage is open.

@@ -1,19 +1,21 @@
 package bench
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"strings"
 
 	"github.com/benchgraph/benchgraph/querygen"
+	"github.com/benchgraph/benchgraph/results"
 	"github.com/benchgraph/benchgraph/workloads"
 )
 
 // A binding is a query as one server runs it, or the reason why it won't.
 type binding struct {
 	query querygen.Query
+	// draws stands for the query's parameters in a fingerprint.
+	draws string
 	err   error
 }
 
@@ -43,7 +45,7 @@ func (st *stage) bindPools(ctx context.Context) error {
 					return err
 				}
 			}
-			bindings[q] = binding{query, err}
+			bindings[q] = binding{query: query, draws: querygen.Digest(query.Params), err: err}
 		}
 		if err := m.assemble(bindings, live.runner.Traits().ParallelPrefix); err != nil {
 			return err
@@ -75,12 +77,21 @@ func (m *measurement) assemble(bindings map[*workloads.Query]binding, parallelPr
 			texts[q.Name] = bindings[q].query.Statements
 		}
 	}
-	pool, text := m.fingerprint(), querygen.Digest(texts)
-	if cmp.Or(m.result.Pool, pool) != pool || cmp.Or(m.result.Text, text) != text {
+	withoutTexts, err := m.spec(func(q *workloads.Query) querygen.Query {
+		query := bindings[q].query
+		query.Identity = bindings[q].draws
+		return query
+	})
+	if err != nil {
+		return err
+	}
+	now := &results.Measurement{Pool: m.fingerprint(m.pool), Text: querygen.Digest(texts), Draws: m.fingerprint(withoutTexts)}
+	if !sameWork(m.result, now) {
 		return cannotResume("the queries of %s have changed", m.Key.Name())
 	}
-	m.result.Pool = pool
-	m.result.Text = text
+	m.result.Pool = now.Pool
+	m.result.Text = now.Text
+	m.result.Draws = now.Draws
 	m.result.Writes = writes(m.pool)
 	return nil
 }

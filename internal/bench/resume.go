@@ -33,7 +33,7 @@ func (s *session) resume(old *results.Run) error {
 	run.Measurements = slices.DeleteFunc(slices.Clone(old.Measurements), func(m *results.Measurement) bool {
 		return m.Status != results.Done && !slices.ContainsFunc(m.Repetitions, isSound)
 	})
-	results.AddCaveats(&run.Caveats, results.NewCaveat("resumed", "The run was interrupted and went on at %s.", s.run.Started.Format(time.DateTime+" MST")))
+	results.AddCaveats(&run.Caveats, results.NewCaveat(results.Resumed, "The run was resumed at %s.", s.run.Started.Format(time.DateTime+" MST")))
 	s.run = &run
 	s.resumed = byID(run.Measurements)
 	unplanned := byID(old.Measurements)
@@ -46,7 +46,7 @@ func (s *session) resume(old *results.Run) error {
 		}
 		for _, m := range st.measurements {
 			delete(unplanned, idOf(m.result.Key))
-			if err := m.resume(s.resumed[idOf(m.result.Key)]); err != nil {
+			if err := s.resumeMeasurement(m); err != nil {
 				return err
 			}
 		}
@@ -68,16 +68,19 @@ func byID(measurements []*results.Measurement) map[[2]string]*results.Measuremen
 	return index
 }
 
-// resume gives a measurement the repetitions that an earlier run holds of it, if any.
-func (m *measurement) resume(old *results.Measurement) error {
-	switch {
+// resumeMeasurement gives a measurement the repetitions that the earlier run holds of it, if any.
+func (s *session) resumeMeasurement(m *measurement) error {
+	switch old := s.resumed[idOf(m.result.Key)]; {
 	case old == nil:
 	case old.Status != results.Done:
-		m.failed = old
+		m.earlier = old
 	case old.Data != m.result.Data && !m.Target.Config.NoImport:
 		return cannotResume("the data of %s has changed", m.Key.Name())
 	case m.differsFrom(old) != "":
 		return cannotResume("the settings of %s have changed (%s)", m.Key.Name(), m.differsFrom(old))
+	case s.options.DifferentVendors:
+		// Every server is asked for its answers again, which also shows whose text was mended.
+		m.earlier = old
 	default:
 		m.adopt(old)
 	}
@@ -100,13 +103,24 @@ func (m *measurement) differsFrom(old *results.Measurement) string {
 
 func isSound(r results.Repetition) bool { return r.Error == "" }
 
-// salvage gives a measurement the repetitions from before its failure, unless the failure was mended by changing the work.
+// sameWork says that a server ran what it would run now. The text of another vendor may have changed, and with it the pool's fingerprint.
+func sameWork(old, now *results.Measurement) bool {
+	return cmp.Or(old.Text, now.Text) == now.Text && (cmp.Or(old.Pool, now.Pool) == now.Pool || now.Draws != "" && old.Draws == now.Draws)
+}
+
+// holdsFinished says that the stage would replace a measurement that an earlier run finished.
+func (st *stage) holdsFinished() bool {
+	return slices.ContainsFunc(st.pending(), func(m *measurement) bool { return m.earlier != nil && m.earlier.Status == results.Done })
+}
+
+// salvage gives a measurement its sound earlier repetitions, unless it was mended by changing the work.
 func (m *measurement) salvage() {
-	old := m.failed
-	if old == nil || !m.pending() || old.Pool != m.result.Pool || old.Data != m.result.Data || m.differsFrom(old) != "" {
+	old := m.earlier
+	if old == nil || !m.pending() || !sameWork(old, m.result) || old.Data != m.result.Data || m.differsFrom(old) != "" {
 		return
 	}
 	old.Repetitions = slices.DeleteFunc(old.Repetitions, func(r results.Repetition) bool { return !isSound(r) })
+	old.Pool = m.result.Pool
 	old.Status = results.Done
 	old.Reason = ""
 	m.adopt(old)

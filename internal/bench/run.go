@@ -10,6 +10,7 @@ import (
 
 	"github.com/benchgraph/benchgraph/internal/cache"
 	"github.com/benchgraph/benchgraph/internal/fault"
+	"github.com/benchgraph/benchgraph/internal/phrase"
 	"github.com/benchgraph/benchgraph/results"
 )
 
@@ -37,11 +38,7 @@ func Run(ctx context.Context, cases []*Case, options Options) (*results.Run, err
 			s.forecast.update(m)
 		}
 	}
-	for _, stages := range s.interleavedStages() {
-		if err = s.runRounds(ctx, stages); err != nil {
-			break
-		}
-	}
+	err = s.runStages(ctx)
 	if options.Resume != nil && s.forecast.done == 0 && fault.ExitCode(err) == fault.ExitInput {
 		// The file of a run that cannot go on stays as it was.
 		return nil, errors.Join(err, s.close())
@@ -49,6 +46,22 @@ func Run(ctx context.Context, cases []*Case, options Options) (*results.Run, err
 	s.run.Interrupted = err != nil
 	s.run.Finished = time.Now().UTC()
 	return s.run, errors.Join(err, s.activate(nil), s.save(s.run), s.close())
+}
+
+func (s *session) runStages(ctx context.Context) error {
+	if s.options.DifferentVendors {
+		if err := s.checkAnswers(ctx); err != nil {
+			return err
+		}
+		s.findPeers()
+		s.stages = jitFirst(s.stages)
+	}
+	for _, stages := range s.interleavedStages() {
+		if err := s.runRounds(ctx, stages); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // CheckData finds the mistakes in the cases' data files that show without a server or a download, and says how each table is read.
@@ -72,9 +85,12 @@ func CheckData(ctx context.Context, cases []*Case, options Options) error {
 }
 
 // interleavedStages groups the stages that take turns: those of one graph on different targets,
-// where each repetition has a new server anyway.
+// where each repetition has a new server anyway. Different vendors take turns even if that costs a start.
 func (s *session) interleavedStages() (groups [][]*stage) {
 	keepsServer := func(m *measurement) bool {
+		if s.options.DifferentVendors {
+			return m.Method.Restart == Never
+		}
 		return m.Method.Restart != Each || m.Target.Config.Place == results.External
 	}
 	groupOf := map[string]int{}
@@ -155,9 +171,9 @@ func (s *session) record(m *measurement) {
 	s.forecast.update(m)
 	switch {
 	case m.recorded:
-	case m.failed != nil:
-		*m.failed = *m.result
-		m.result = m.failed
+	case m.earlier != nil:
+		*m.earlier = *m.result
+		m.result = m.earlier
 	default:
 		s.run.Measurements = append(s.run.Measurements, m.result)
 	}
@@ -202,9 +218,11 @@ func Outcome(run *results.Run) error {
 			}
 		}
 	}
-	switch {
+	switch differing := differingAnswers(run); {
 	case len(failed) > 0:
 		return fmt.Errorf("%d of %d measurements failed, the first being %s", len(failed), len(run.Measurements), failed[0])
+	case len(differing) > 0:
+		return fault.Gate("the answers differ for %s, the first being %s", phrase.Counted(len(differing), "query"), differing[0])
 	case len(missed) > 0:
 		return fault.Gate("checks failed: %d, the first being %s", len(missed), missed[0])
 	case !measured:

@@ -185,11 +185,11 @@ func (m Method) storedStreams() (streams []results.Stream) {
 }
 
 // fingerprint identifies what a measurement sends. The pace of a scenario's streams decides its mix, so it is part of that.
-func (m *measurement) fingerprint() string {
+func (m *measurement) fingerprint(pool querygen.Spec) string {
 	if m.streams == nil {
-		return m.pool.Fingerprint()
+		return pool.Fingerprint()
 	}
-	return querygen.Digest(m.pool.Fingerprint(), m.Method.storedStreams(), m.Method.RaisedStream)
+	return querygen.Digest(pool.Fingerprint(), m.Method.storedStreams(), m.Method.RaisedStream)
 }
 
 // atRate returns the options with the rate that a search sets, which in a scenario is that of the raised stream.

@@ -36,6 +36,8 @@ type Options struct {
 	NoProfile bool
 	// CleanupCommand gives the program that removes folders and containers after a SIGKILL.
 	CleanupCommand func(containers bool) []string
+	// DifferentVendors has a run check the targets' answers against each other first, and give all the counts of the slowest.
+	DifferentVendors bool
 	// Resume is an interrupted run of the same cases to go on with.
 	Resume   *results.Run
 	Progress progress.Reporter

@@ -48,7 +48,8 @@ func (st *stage) openUnsized(ctx context.Context) error {
 	return st.openWith(ctx, func() error { return nil })
 }
 
-// openWith fails the stage's measurements on a fault of the server; only a mistake of the user's ends the run.
+// openWith fails the stage's measurements on a fault of the server; only a mistake of the user's ends the run,
+// or a fault that would replace figures that a resumed run already has.
 func (st *stage) openWith(ctx context.Context, size func() error) error {
 	if st.opened {
 		return nil
@@ -58,7 +59,7 @@ func (st *stage) openWith(ctx context.Context, size func() error) error {
 	if err == nil {
 		err = size()
 	}
-	if err != nil && (ctx.Err() != nil || fault.ExitCode(err) == fault.ExitInput) {
+	if err != nil && (ctx.Err() != nil || fault.ExitCode(err) == fault.ExitInput || st.holdsFinished()) {
 		return orInterrupted(ctx, err)
 	}
 	for _, m := range st.measurements {
@@ -141,7 +142,7 @@ func (st *stage) addAuthorizationPass() error {
 		}
 		again := newMeasurement(m.authorized(), st.data.Fingerprint())
 		again.clients = m.clients
-		if err := again.resume(st.session.resumed[idOf(again.Key)]); err != nil {
+		if err := st.session.resumeMeasurement(again); err != nil {
 			return err
 		}
 		st.measurements = append(st.measurements, again)
@@ -160,7 +161,7 @@ func (st *stage) adoptStorageMode() {
 
 func (st *stage) recordTarget() {
 	run := st.session.run
-	target := results.Target{Name: st.target.Name, Info: st.live.runner.Info()}
+	target := results.Target{Name: st.target.Name, Title: st.live.runner.Dialect().Title(), Info: st.live.runner.Info()}
 	if known := run.TargetOf(st.key()); known != nil && known.StorageMode == target.StorageMode {
 		*known = target
 	} else {

@@ -132,11 +132,20 @@ func (p *parser) find(name string) (cli.Flag, error) {
 	}
 	var known, matches []string
 	var match cli.Flag
-	for _, candidate := range slices.Sorted(maps.Keys(p.flags)) {
-		known = append(known, "--"+candidate)
-		flag := p.flags[candidate]
-		if first := "--" + flag.Names()[0]; name != "" && strings.HasPrefix(candidate, name) && !slices.Contains(matches, first) {
-			match, matches = flag, append(matches, first)
+	// A hidden flag is a visible one with a suffix, so it would make every prefix of that ambiguous.
+	for _, visible := range []bool{true, false} {
+		if len(matches) > 0 {
+			break
+		}
+		for _, candidate := range slices.Sorted(maps.Keys(p.flags)) {
+			flag := p.flags[candidate]
+			if flag.(cli.VisibleFlag).IsVisible() != visible {
+				continue
+			}
+			known = append(known, "--"+candidate)
+			if first := "--" + flag.Names()[0]; name != "" && strings.HasPrefix(candidate, name) && !slices.Contains(matches, first) {
+				match, matches = flag, append(matches, first)
+			}
 		}
 	}
 	switch len(matches) {

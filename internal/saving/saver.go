@@ -156,7 +156,7 @@ func (s *Saver) reserveRoom() {
 // Finish writes the reports and final metrics of a run that has ended, and says which exports stayed empty.
 func (s *Saver) Finish(ctx context.Context, run *results.Run) error {
 	s.reserve.Release()
-	err := errors.Join(s.exports.checkWritten(run), report.Runs(run).Write(os.Stdout, s.reports))
+	err := errors.Join(s.exports.checkWritten(run), report.Finished(run).Write(os.Stdout, s.reports))
 	if s.gateway != nil {
 		err = errors.Join(err, s.gateway.Push(ctx, run))
 	}
