@@ -35,6 +35,8 @@ type epoll struct {
 	events []unix.EpollEvent
 	// wire takes what is read, and plain what TLS makes of it.
 	wire, plain []byte
+	// yield is set on a shared thread, which waits for all its loops. It takes whether this one spins.
+	yield func(bool) bool
 }
 
 func newEventLoop(l *loop) (transport, error) {
@@ -133,6 +135,10 @@ func (e *epoll) drain(s *socket) error {
 }
 
 func (e *epoll) wait(until instant) {
+	if e.yield != nil {
+		e.yield(!e.setAlarm(until, e.loop.run.now()))
+		until = 0
+	}
 	if e.direct {
 		e.askSockets()
 		return
@@ -166,12 +172,8 @@ func (e *epoll) serve(k *link, writable, readable bool) bool {
 
 // poll returns the number of events. It may return none before until.
 func (e *epoll) poll(until instant) int {
-	run := e.loop.run
-	now := run.now()
-	if run.source.schedule != nil && until != never {
-		until -= spinBefore
-	}
-	if until <= now || run.options.BusyPoll {
+	now := e.loop.run.now()
+	if !e.setAlarm(until, now) {
 		n, _, errno := unix.RawSyscall6(unix.SYS_EPOLL_PWAIT, uintptr(e.fd), uintptr(unsafe.Pointer(&e.events[0])), uintptr(len(e.events)), 0, 0, 0)
 		if errno == 0 && n > 0 {
 			e.loop.spin.stop(now)
@@ -181,12 +183,24 @@ func (e *epoll) poll(until instant) int {
 		return 0
 	}
 	e.loop.spin.stop(now)
+	n, _ := unix.EpollWait(e.fd, e.events, -1) // only a signal makes it fail
+	return max(n, 0)
+}
+
+// setAlarm has a sleep end in time for until. It returns false if the loop is to spin instead.
+func (e *epoll) setAlarm(until, now instant) (sleeps bool) {
+	run := e.loop.run
+	if run.source.schedule != nil && until != never {
+		until -= spinBefore
+	}
+	if until <= now || run.options.BusyPoll {
+		return false
+	}
 	if until < e.alarm || e.alarm <= now {
 		e.alarm = until
 		_ = unix.TimerfdSettime(e.timer, 0, &unix.ItimerSpec{Value: unix.NsecToTimespec(int64(until - now))}, nil)
 	}
-	n, _ := unix.EpollWait(e.fd, e.events, -1) // only a signal makes it fail
-	return max(n, 0)
+	return true
 }
 
 func (e *epoll) read(k *link) bool {
@@ -233,9 +247,11 @@ func transfer(call uintptr, fd int, p []byte) (int, error) {
 	return int(n), nil
 }
 
-func (e *epoll) wake() {
+func (e *epoll) wake() { ring(e.bell) }
+
+func ring(bell int) {
 	one := [8]byte{1}
-	_, _ = unix.Write(e.bell, one[:])
+	_, _ = unix.Write(bell, one[:])
 }
 
 func (e *epoll) close() {

@@ -45,18 +45,22 @@ func (r *run) open() (err error) {
 	})
 }
 
-// loopCount leaves half of the processors to a server on the same machine, unless the client has its own.
 func (r *run) loopCount() int {
 	o := r.options
 	switch {
 	case !o.usesEventLoop():
 		return o.Workers
 	case len(o.CPUs) > 0:
-		return min(o.Workers, len(o.CPUs), runtime.GOMAXPROCS(0))
+		return min(o.Workers, mostLoops(o.CPUs))
 	}
 	// A loop serves several connections for less than it costs to wake a thread for each.
 	const workersPerLoop = 4
-	return max(1, min(o.Workers/workersPerLoop, runtime.NumCPU()/2, runtime.GOMAXPROCS(0)))
+	return max(1, min(o.Workers/workersPerLoop, mostLoops(nil)))
+}
+
+// mostLoops leaves half of the processors to a server on the same machine, unless the client has its own.
+func mostLoops(cpus []int) int {
+	return max(1, min(cmp.Or(len(cpus), runtime.NumCPU()/2), runtime.GOMAXPROCS(0)))
 }
 
 // connectAll connects the first worker alone, so that a wrong password is tried only once.
@@ -121,6 +125,10 @@ func (r *run) runLanes(start func() error) (u usage, err error) {
 			before := threadCPU()
 			l.work()
 			cpu[i] = threadCPU() - before
+			if shared, ok := l.(interface{ sharedCPU() time.Duration }); ok {
+				// The work was done on another thread.
+				cpu[i] = shared.sharedCPU()
+			}
 		})
 	}
 	for range r.lanes {

@@ -11,6 +11,8 @@ const hasEventLoop = false
 
 func newEventLoop(*loop) (transport, error) { return nil, errors.ErrUnsupported }
 
+func shareThreads([]*run, []int) (release func(), err error) { return func() {}, errors.ErrUnsupported }
+
 // holdThread and Pin do nothing, because only Linux lets a thread be pinned.
 func holdThread([]int) (release func(), err error) { return func() {}, nil }
 func Pin([]int) (release func(), err error)        { return func() {}, nil }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -74,6 +73,8 @@ type scenario struct {
 	begin   chan struct{}
 	began   time.Time
 	refusal error
+	// cpu is what the process used from then to the end.
+	cpu time.Duration
 
 	mu      sync.Mutex
 	ticks   *Ticks
@@ -109,12 +110,12 @@ func (j Job) runStreams(ctx context.Context, hooks Hooks) (*results.Load, error)
 		s.runs = append(s.runs, r)
 	}
 	release, err := Pin(processCPUs)
+	if o.usesEventLoop() && len(s.runs) > 1 {
+		release, err = shareThreads(s.runs, o.CPUs)
+	}
 	defer release()
 	if err != nil {
 		return nil, err
-	}
-	if o.usesEventLoop() {
-		defer s.addProcessors()()
 	}
 	var loads []*results.Load
 	for i, l := range s.measure(ctx, o) {
@@ -126,8 +127,8 @@ func (j Job) runStreams(ctx context.Context, hooks Hooks) (*results.Load, error)
 	if len(loads) == 0 {
 		return nil, cmp.Or(s.refusal, context.Cause(ctx))
 	}
-	if !o.usesEventLoop() {
-		shareProcessCPU(loads)
+	if len(s.runs) > 1 {
+		shareCPU(loads, s.cpu)
 	}
 	return Join(loads), cmp.Or(context.Cause(ctx), s.failure)
 }
@@ -139,21 +140,6 @@ func (j Job) newStreamRun(o Options, stream Stream) (*run, error) {
 		return nil, err
 	}
 	return newRun(j.Endpoint, pool, o.OfStream(stream))
-}
-
-// addProcessors gives Go's scheduler room for every event loop. A busy loop never gives its place
-// back, so another stream's would wait up to 10 ms for it after each sleep.
-func (s *scenario) addProcessors() (release func()) {
-	loops := 0
-	for _, r := range s.runs {
-		loops += len(r.lanes)
-	}
-	before := runtime.GOMAXPROCS(0)
-	if len(s.runs) == 1 || loops < before {
-		return func() {}
-	}
-	runtime.GOMAXPROCS(loops + 1)
-	return func() { runtime.GOMAXPROCS(before) }
 }
 
 // measure returns a summary of each stream, or nil for one that never started.
@@ -183,8 +169,10 @@ func (s *scenario) measure(ctx context.Context, o Options) []*results.Load {
 		s.refusal = awaitStart(ctx, s.hooks, o.StartAt)
 	}
 	s.began = time.Now()
+	before := processCPU()
 	close(s.begin)
 	done.Wait()
+	s.cpu = processCPU() - before
 	return loads
 }
 
@@ -261,15 +249,14 @@ func (r *run) nameStream(l *results.Load, name string, keepHistograms bool) {
 	}
 }
 
-// shareProcessCPU splits by their queries the time of a process, of which each stream has counted all.
-func shareProcessCPU(loads []*results.Load) {
-	var process, queries float64
+// shareCPU splits the client's time by the streams' queries. They share threads, so each has counted the others' time too.
+func shareCPU(loads []*results.Load, cpu time.Duration) {
+	var queries float64
 	for _, l := range loads {
-		process = max(process, l.ClientCPUSeconds)
 		queries += float64(l.Successes + l.Failures)
 	}
 	for _, l := range loads {
-		l.ClientCPUSeconds = process * float64(l.Successes+l.Failures) / max(queries, 1)
+		l.ClientCPUSeconds = cpu.Seconds() * float64(l.Successes+l.Failures) / max(queries, 1)
 	}
 }
 

@@ -3,6 +3,7 @@ package load
 import (
 	"context"
 	"errors"
+	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -85,6 +86,24 @@ func TestStreamsRunAtOnceOnConnectionsOfTheirOwn(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestStreamsThatShareAThreadSurviveALostConnectionAndSpinning(t *testing.T) {
+	t.Parallel()
+	for _, busyPoll := range []bool{false, hasEventLoop} {
+		var dropped atomic.Bool
+		server := standin.Start(t, standin.Config{Answer: func(q standin.Query) standin.Reply {
+			return standin.Reply{Drop: q.Text == "b" && dropped.CompareAndSwap(false, true)}
+		}})
+		streams := []Stream{{Name: "a", Workers: 1, Rate: results.Rate{QPS: 1000}}, {Name: "b", Workers: 3 * runtime.NumCPU()}}
+		// Without a duration, each stream goes once through its pool.
+		s, err := scenarioOf(server, Options{BusyPoll: busyPoll, MaxAttempts: 2, Streams: streams}, map[string][]string{"a": {"a", "c"}, "b": {"b", "c"}}).Run(t.Context(), Hooks{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		wantCounts(t, s.OfStream("a"), counts{successes: 100})
+		wantCounts(t, s.OfStream("b"), counts{successes: 100, retries: 1})
+	}
 }
 
 func TestThinkingIsNoLatency(t *testing.T) {

@@ -61,6 +61,7 @@ func (r runLayout) withStatus(status results.Status) int {
 func (r runLayout) verdict() verdict {
 	total, done, failed, skipped := len(r.Measurements), r.withStatus(results.Done), r.withStatus(results.Failed), r.withStatus(results.Skipped)
 	checks, missed := r.countChecks()
+	costliest := when(len(r.wholeScenarios()) == 1, r.costHeadline())
 	v := verdict{tone: good, headline: phrase.Counted(done, "measurement") + " done" + ifAny(skipped, ", "+phrase.Grouped(skipped)+" skipped")}
 	var count string
 	switch {
@@ -77,10 +78,10 @@ func (r runLayout) verdict() verdict {
 	case len(r.scalings) > 0:
 		count = v.headline + "."
 		v.headline = scalingHeadline(r.scalings)
-	case len(r.wholeScenarios()) == 1:
-		v.headline = cmp.Or(r.costHeadline(), v.headline)
+	case costliest != "":
+		v.headline = costliest
 	}
-	v.detail = joinKnown(" ", count, r.totals(),
+	v.detail = joinKnown(" ", count, when(v.tone == bad && costliest != "", costliest+"."), r.totals(),
 		when(checks > 0 && missed == 0, phrase.Counted(checks, "check")+" passed."),
 		when(r.Interrupted && v.tone == bad, "The run was interrupted."),
 		when(r.Unfinished() && !r.Interrupted, "The run had not finished when this was saved."))

@@ -65,6 +65,8 @@ func TestAScenarioShowsEachStreamAndWhatItCosts(t *testing.T) {
 	if strings.Contains(text, "with only") {
 		t.Errorf("a run of one stream is shown twice:\n%s", text)
 	}
+	run.Measurements[0].Checks = []results.Check{{Condition: "front: p99<20ms"}}
+	wantLines(t, rendered(t, OfRun(run).Text), `1 of 1 check failed`, `^The p99 of front is 3.50 ms alone`)
 	if lines := scenarioCharts(run.Measurements[0])[0].Series; lines[0].X[0] != 1 || lines[1].X[0] != 5 || lines[0].X[9] != lines[1].X[5] {
 		t.Errorf("the streams are not on one axis: %+v", lines)
 	}
