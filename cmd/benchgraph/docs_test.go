@@ -98,7 +98,7 @@ var (
 
 // These pages' commands need no server, so they run as they stand.
 func TestDocumentedCommandsRun(t *testing.T) {
-	for _, page := range []string{"running.md", "plans.md", "mgbench.md"} {
+	for _, page := range []string{"running.md", "plans.md", "mgbench.md", "replay.md"} {
 		dir := t.TempDir()
 		// mgbench's command lines run in a Memgraph checkout. A dry run does not start its binary.
 		err := errors.Join(os.MkdirAll(filepath.Join(dir, "tests/mgbench"), 0o755), os.Mkdir(filepath.Join(dir, "build"), 0o755),
@@ -107,7 +107,12 @@ func TestDocumentedCommandsRun(t *testing.T) {
 			t.Fatal(err)
 		}
 		for _, block := range codeBlock.FindAllStringSubmatch(readFile(t, "../../docs/"+page), -1) {
-			if name := fileName.FindStringSubmatch(block[2]); name != nil {
+			name := fileName.FindStringSubmatch(block[2])
+			if block[1] == "jsonl" {
+				// JSON has no comment to name its file.
+				name = []string{"", "app.jsonl"}
+			}
+			if name != nil {
 				if err := os.WriteFile(filepath.Join(dir, name[1]), []byte(block[2]), 0o644); err != nil {
 					t.Fatal(err)
 				}

@@ -58,6 +58,9 @@ func refusedWrite(log *replay.Log, shape *replay.Shape) error {
 
 // unsupportedLog says why a server cannot replay the case's log.
 func (c *Case) unsupportedLog(vendor database.Dialect, version string) string {
+	if vendor.Traits("").Language == database.SQL {
+		return "a log holds Cypher, and " + vendor.Title() + " runs SQL"
+	}
 	for _, shape := range c.log().Shapes {
 		if len(shape.Example) > 1 && !vendor.Traits("").Transactions {
 			return fmt.Sprintf("line %d of the log: %s has no transactions of several statements", shape.Line, vendor.Title())

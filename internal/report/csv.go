@@ -166,5 +166,6 @@ func deltaFields(c *compare.Comparison, r compare.Row, d compare.Delta) []field 
 		numberField("corrected p", d.P, d.HasInterval), textField("verdict", string(d.Verdict)),
 		numberField("runs needed", float64(d.RunsNeeded), d.RunsNeeded > 0),
 		field{"fails gate", strconv.FormatBool(d.Fails || r.State != compare.Compared && r.Fails())},
-		textField("caveats", caveatCodes(slices.Concat(c.Caveats, r.Caveats))), textField("note", joinKnown(" ", r.Reason, d.Note)))
+		textField("caveats", caveatCodes(slices.Concat(c.Caveats, r.Caveats))), textField("note", joinKnown(" ", r.Reason, d.Note)),
+		textField("query in mix", r.Key.Part))
 }
