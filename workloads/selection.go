@@ -118,7 +118,7 @@ func (s *Selection) noteVariables(e *expander) {
 	}
 }
 
-// data decodes the dataset of the last workload of a lineage. The others can add to its schema.
+// data decodes the dataset of the last workload of a lineage. The others can add to its schema and its SQL.
 func (r *resolver) data(line []*workload, variant string) dataset.Spec {
 	owner := line[len(line)-1]
 	// Without Spec's methods, so that it is checked once, when it is whole.
@@ -127,15 +127,17 @@ func (r *resolver) data(line []*workload, variant string) dataset.Spec {
 	decoded := decodePart(r, owner.root, &spec)
 	for _, w := range slices.Backward(line[:len(line)-1]) {
 		for _, field := range yamlfile.Part[dataset.Spec](w.root).Fields {
-			if field.Key != "schema" {
+			if field.Key != "schema" && field.Key != "sql" {
 				r.mistakes.Add(field.Errorf("%s cannot stand beside dataset, which takes the data of %s: keep one", field.Key, owner.name()))
 			}
 		}
 		var added struct {
 			Schema []cypher.Schema `yaml:"schema"`
+			SQL    []string        `yaml:"sql"`
 		}
 		decoded = decodePart(r, w.root, &added) && decoded
 		spec.Schema = append(spec.Schema, added.Schema...)
+		spec.SQL = append(spec.SQL, added.SQL...)
 	}
 	spec.Name, spec.Dir = owner.name()+"/"+variant, filepath.Dir(owner.root.File)
 	if err := dataset.Spec(spec).Validate(); err != nil && decoded {

@@ -1,7 +1,9 @@
 package testbed
 
 import (
+	"fmt"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -44,4 +46,30 @@ func PostgreSQL(t testing.TB, settings ...string) database.Endpoint {
 func PostgreSQLImage(t testing.TB) string {
 	t.Helper()
 	return image(t, postgresql.Name, PostgreSQLBinary)
+}
+
+var sharedMapping = regexp.MustCompile(`(?m)(\d+) +(/SYSV\w+|/dev/shm/\S+)`)
+
+// SharedMemory notes the named shared memory that a process has on Linux, and returns a function that lists what is left of it.
+func SharedMemory(t testing.TB, pid int) (left func() []string) {
+	t.Helper()
+	maps, err := os.ReadFile(fmt.Sprintf("/proc/%d/maps", pid))
+	if os.IsPermission(err) {
+		t.Skip("needs to see the memory of another user's process")
+	}
+	mappings := sharedMapping.FindAllStringSubmatch(string(maps), -1)
+	if len(mappings) < 2 {
+		t.Fatalf("process %d shares only %q (%v)", pid, mappings, err)
+	}
+	return func() (names []string) {
+		segments, _ := os.ReadFile("/proc/sysvipc/shm")
+		for _, m := range mappings {
+			// A segment has its id in place of an inode.
+			isSegment := strings.HasPrefix(m[2], "/SYSV") && regexp.MustCompile(`(?m)^ *\S+ +`+m[1]+` `).Match(segments)
+			if _, err := os.Stat(m[2]); err == nil || isSegment {
+				names = append(names, m[2])
+			}
+		}
+		return names
+	}
 }

@@ -51,6 +51,7 @@ func (b *bench) speedCases() []benchCase {
 		{"other/portable/64", race{workers: 64, flags: []string{"--portable"}}.run},
 		{"other/1MB-parameter/8", race{workers: 8, paramBytes: 1 << 20}.run},
 	}
+	cases = append(cases, postgresCases()...)
 	if b.uri == "" {
 		return cases
 	}
