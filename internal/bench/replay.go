@@ -84,7 +84,8 @@ func (st *stage) bindLog(ctx context.Context, m *measurement) error {
 			m.fail(fmt.Errorf("line %d of the log: %w", shape.Line, err))
 			return errors.Join(ctx.Err(), st.live.server.Err())
 		}
-		if j.Writes = j.Writes || shape.Escapes; j.Writes && !gate.Writable {
+		j.Writes = j.Writes || shape.Escapes
+		if j.Writes && !gate.Writable {
 			return refusedWrite(log, shape)
 		}
 		judgements[i] = j

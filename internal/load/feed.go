@@ -72,7 +72,8 @@ func (f *feed) readPass(log *replay.Log, wanted func(*replay.Entry) bool, offset
 			f.err = err
 			return false
 		}
-		if size += e.Size(); wanted(e) {
+		size += e.Size()
+		if wanted(e) {
 			e.At += offset
 			batch = append(batch, e)
 		}

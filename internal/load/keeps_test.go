@@ -1,6 +1,7 @@
 package load
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
 
@@ -44,6 +45,25 @@ func TestLaterStatementsGetKeptValues(t *testing.T) {
 			t.Errorf("%d rows and %+v", s.Rows, server.Counts())
 		}
 	})
+}
+
+// A job reaches a remote client as JSON.
+func TestAJobCarriesWhatItsStatementsKeep(t *testing.T) {
+	server := standin.Start(t, standin.Config{Answer: func(q standin.Query) standin.Reply {
+		if q.Text == "second" && q.Params["c0"] != int64(7) {
+			t.Errorf("got %v", q.Params)
+		}
+		return standin.Value(7)
+	}})
+	query := querygen.Query{Name: "q", Statements: []string{"first", "second"}, Keeps: [][]string{{"c0"}, nil}}
+	text, _ := json.Marshal(Job{Endpoint: server.Endpoint, Pool: querygen.Isolated(1, query, 3), Options: Options{Workers: 1}})
+	var job Job
+	if _, err := job.decode(text); err != nil {
+		t.Fatal(err)
+	}
+	if s, err := job.Run(t.Context(), Hooks{}); err != nil || s.Successes != 3 {
+		t.Errorf("%+v, %v", s, err)
+	}
 }
 
 func TestAValueThatCannotBeKeptFailsItsTransaction(t *testing.T) {

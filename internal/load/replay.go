@@ -1,7 +1,6 @@
 package load
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -96,6 +95,7 @@ func (w *worker) takeLogged(now instant) bool {
 	w.ready = now
 	w.attempts = 0
 	if w.due == never {
+		// Asking past the end is how a source knows that it is exhausted.
 		source.taken.Add(1)
 		if f.err != nil {
 			w.run.abort(f.err)
@@ -104,7 +104,8 @@ func (w *worker) takeLogged(now instant) bool {
 	if w.due >= source.end || w.logged == nil {
 		return w.due < source.end
 	}
-	if taken := source.taken.Add(1); source.schedule != nil {
+	taken := source.taken.Add(1)
+	if source.schedule != nil {
 		source.schedule.position = float64(taken)
 	}
 	place := f.pool.places[w.logged.Shape]
@@ -124,10 +125,9 @@ func (w *worker) shownFailure() *protocols.Failure {
 	if w.logged == nil {
 		return f
 	}
-	var message string
+	message := "the server's message is left out, since it may quote logged values"
 	if slices.Contains([]string{CodeTimeout, CodeConnectionLost, CodeUnknownOutcome}, f.Code) {
 		message = f.Message
 	}
-	message = cmp.Or(message, "the server's message is left out, since it may quote logged values")
 	return &protocols.Failure{Code: f.Code, Message: fmt.Sprintf("line %d of the log: %s", w.logged.Line, message)}
 }

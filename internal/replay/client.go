@@ -28,8 +28,11 @@ func (r *Reader) parseClientLine(line string) (*Entry, error) {
 			e.Session = string(c.Take(value))
 		case value.Kind == bolt.KindInt:
 			e.Session = strconv.FormatInt(value.N, 10)
+		case value.Kind == bolt.KindFloat:
+			// A data frame writes the session 7 as 7.0.
+			e.Session = strconv.FormatFloat(value.Float(), 'f', -1, 64)
 		default:
-			err = errors.New("the session must be a string or an integer")
+			err = errors.New("the session must be a string or a number")
 		}
 	}
 	return e, err
@@ -67,5 +70,5 @@ func (e *Entry) setDate(text string) error {
 			return nil
 		}
 	}
-	return errors.New("the time is not a date and time with a zone, such as 2026-03-01T12:00:00.250Z")
+	return errors.New("the time is text, but not a date and time with a zone, such as 2026-03-01T12:00:00.250Z")
 }

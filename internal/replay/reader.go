@@ -98,11 +98,13 @@ func (r *Reader) Next() (*Entry, error) {
 var errChanged = errors.New("the log has changed since the run began")
 
 func (r *Reader) readLine() error {
-	if r.ended = r.log.surveyed() && r.lines.Number == r.log.lines; r.ended {
+	if r.log.surveyed() && r.lines.Number == r.log.lines {
+		r.ended = true
 		return nil
 	}
 	line, err := r.lines.Next()
-	if r.ended = errors.Is(err, io.EOF); r.ended {
+	if errors.Is(err, io.EOF) {
+		r.ended = true
 		return nil
 	} else if err != nil {
 		return err

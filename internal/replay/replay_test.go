@@ -88,7 +88,7 @@ func TestTheFormOfAFileMakesNoDifference(t *testing.T) {
 	for name, text := range map[string]string{
 		"BOM": "\ufeff" + clientLog, "CRLF": strings.ReplaceAll(clientLog, "\n", "\r\n"), "no last line end": strings.TrimSpace(clientLog),
 		"empty lines": "\n" + strings.ReplaceAll(clientLog, "\n", "\n \t\n\n"), "batches": strings.ReplaceAll(clientLog, "\n", "\n[]\n"),
-		"joined": strings.Replace(clientLog, "\n", "\n\ufeff", 1), "gzip": packed.String(),
+		"joined": strings.Replace(clientLog, "\n", "\n\ufeff", 1), "gzip": packed.String(), "7.0": strings.Replace(clientLog, ": 7}", ": 7.0}", 1),
 	} {
 		if got := mustSurvey(t, text).Fingerprint; got != clean {
 			t.Errorf("%s changes the fingerprint", name)
@@ -165,7 +165,7 @@ func TestABadLineIsNamedAndNotQuoted(t *testing.T) {
 		`["RETURN 1", {}, "SECRET"]`:                               "want an object with the time",
 		`["RETURN 1", {}, {"time": "SECRET"}]`:                     "not a date and time",
 		`["RETURN 1", {}, {"time": 1772366400250}]`:                "not milliseconds",
-		`["RETURN 1", {}, {"time": 1, "session": ["SECRET"]}]`:     "a string or an integer",
+		`["RETURN 1", {}, {"time": 1, "session": ["SECRET"]}]`:     "a string or a number",
 		`["RETURN $a", {"b": "SECRET"}, {"time": 1}]`:              "no value for $a",
 		`["// SECRET", {}, {"time": 1}]`:                           "empty",
 		`["` + strings.Repeat("(", 201) + `", {}, {"time": 1}]`:    "limit of 200",

@@ -146,9 +146,12 @@ func scalingHeadline(scalings []scaling) string {
 		return ""
 	case 1:
 		c := scalings[0]
-		p := c.points[c.flatFrom(0)]
-		return "Throughput " + c.finding() + when(p != c.points[0], fmt.Sprintf(": %s that of %s, at %s efficiency",
-			speedUpWords(c.speedUp(p))+when(c.flatFrom(-1) != c.flatFrom(1), " at "+fmt.Sprint(p.amount)), c.amountWords(c.points[0].amount), wholePercent(c.efficiency(p))))
+		flat := c.flatFrom(-1)
+		if flat == 0 || flat != c.flatFrom(1) {
+			return "Throughput " + c.finding()
+		}
+		return fmt.Sprintf("Throughput %s: %s that of %s, at %s efficiency",
+			c.finding(), speedUpWords(c.speedUp(c.points[flat])), c.amountWords(c.points[0].amount), wholePercent(c.efficiency(c.points[flat])))
 	}
 	alike := groupBy(scalings, scaling.finding)
 	slices.SortStableFunc(alike, func(a, b []scaling) int { return len(b) - len(a) })
@@ -156,7 +159,7 @@ func scalingHeadline(scalings []scaling) string {
 	findings := mapped(alike[:min(len(alike), mostFindings)], func(same []scaling) string {
 		return fmt.Sprintf("%s (%d of %d curves)", same[0].finding(), len(same), len(scalings))
 	})
-	return "Throughput " + strings.Join(findings, "; ")
+	return "Throughput " + strings.Join(findings, "; ") + when(len(alike) > mostFindings, "; the table has the rest")
 }
 
 func scalingSection(scalings []scaling, run *results.Run) section {
