@@ -15,6 +15,8 @@ type Condition struct {
 	Name     string
 	Equality Equality
 	Detail   string
+	// Understates says that some vendor is faster than its figures, which a reader must know before any ratio.
+	Understates bool
 }
 
 // An Equality says whether a condition was the same.
@@ -108,16 +110,16 @@ func (v *VendorView) byValue(values []string) string {
 
 // conditions puts those that are not equal first.
 func (v *VendorView) conditions(found []Difference) []Condition {
-	conditions := []Condition{
-		v.answerCondition(), v.dataCondition(), v.entryCondition(), v.textCondition(), v.durabilityCondition(),
+	conditions := slices.Concat(v.disturbances(), []Condition{
+		v.answerCondition(), v.dataCondition(), v.entryCondition(), v.durabilityCondition(),
 		v.serverCondition("Machine", func(run *results.Run, _ results.Target) string {
 			if run.Host.Cores == 0 {
 				return ""
 			}
 			return fmt.Sprintf("%s with %s and %s", cmp.Or(run.Host.CPU, run.Host.Arch), phrase.Counted(run.Host.Cores, "core"), results.Bytes.Format(float64(run.Host.RAM)))
 		}),
-		v.serverCondition("Processors", processorsOf), v.memoryCondition(), v.turnCondition(),
-	}
+		v.serverCondition("Processors", processorsOf), v.memoryCondition(), v.turnCondition(), v.textCondition(),
+	}, v.memoryMeasures())
 	// The others either name the product, which is what is compared, or have a condition above.
 	covered := []string{
 		"vendor", "version", "edition", "build", "build type", "runtime", "import route", "durability",
@@ -131,15 +133,64 @@ func (v *VendorView) conditions(found []Difference) []Condition {
 		case slices.Contains(covered, d.Name):
 		case d.Name == "storage mode" && !slices.ContainsFunc(d.Values, func(mode string) bool { return !usualMode(mode) }):
 		case d.Name == "host":
-			conditions = append(conditions, Condition{"Host", NotEqual, "the servers were measured on different hosts"})
+			conditions = append(conditions, Condition{Name: "Host", Equality: NotEqual, Detail: "the servers were measured on different hosts"})
 		default:
-			conditions = append(conditions, Condition{strings.ToUpper(d.Name[:1]) + d.Name[1:], NotEqual, v.byValue(d.Values)})
+			conditions = append(conditions, Condition{Name: strings.ToUpper(d.Name[:1]) + d.Name[1:], Equality: NotEqual, Detail: v.byValue(d.Values)})
 		}
 	}
 	order := []Equality{NotEqual, NotKnown, Equal}
 	slices.SortStableFunc(conditions, func(a, b Condition) int { return slices.Index(order, a.Equality) - slices.Index(order, b.Equality) })
 	return conditions
 }
+
+// disturbances turns the caveats that can tilt a ratio into conditions, so that they are not left to the foot of the page.
+func (v *VendorView) disturbances() (conditions []Condition) {
+	for _, d := range []struct {
+		name, format string
+		understates  bool
+		codes        []results.CaveatCode
+	}{
+		{"Settled speed", "%s had not warmed up to full speed", true, []results.CaveatCode{"not-settled", "not-warmed", "compiling"}},
+		{"Client", "%s may have been held back by the client", true, []results.CaveatCode{"client-saturated"}},
+		{"Other load", "the machine was also busy with other work for %s", false, []results.CaveatCode{"other-load", "swapping", "cpu-steal"}},
+	} {
+		met := func(c results.Caveat) bool { return slices.Contains(d.codes, c.Code) }
+		var names []string
+		for vendor, name := range v.Names {
+			if slices.ContainsFunc(v.Rows, func(r VendorRow) bool { return r.has(vendor) && slices.ContainsFunc(r.Cells[vendor].Caveats, met) }) {
+				names = append(names, name)
+			}
+		}
+		if len(names) > 0 {
+			detail := fmt.Sprintf(d.format, phrase.Listed(names)) + " in the measurements that the caveats name"
+			conditions = append(conditions, Condition{Name: d.name, Equality: NotEqual, Detail: detail, Understates: d.understates})
+		}
+	}
+	return conditions
+}
+
+// memoryMeasures says what the memory of a server with a heap stands for.
+func (v *VendorView) memoryMeasures() (conditions []Condition) {
+	for vendor, side := range v.Vendors {
+		c := Condition{Name: MemoryMeasure, Equality: NotEqual}
+		targets := side.targets()
+		switch {
+		case len(targets) == 0 || targets[0].Heap == "":
+			continue
+		case slices.ContainsFunc(v.Rows, func(r VendorRow) bool { return r.Cells[vendor].Samples[MemoryMetric].Centre > 0 }):
+			c.Detail = "for " + v.Names[vendor] + " it is the live heap and the page cache in use, without the JVM's own memory or room for garbage, " +
+				"and for a server without a heap the peak resident memory"
+		default:
+			c.Equality = NotKnown
+			c.Detail = "the results have only the RAM of " + v.Names[vendor] + ", which includes its whole heap of " + targets[0].Heap + ", used or not"
+		}
+		conditions = append(conditions, c)
+	}
+	return conditions
+}
+
+// MemoryMeasure names the condition that qualifies a ranking by memory.
+const MemoryMeasure = "Measure of memory"
 
 // serverCondition compares a value of each server. An empty one is unknown, as is all that an external server's owner chose.
 func (v *VendorView) serverCondition(name string, valueOf func(*results.Run, results.Target) string) Condition {
@@ -166,13 +217,13 @@ func (v *VendorView) condition(name string, values []string) Condition {
 	known := distinct(slices.DeleteFunc(slices.Clone(values), func(value string) bool { return value == "" }))
 	switch {
 	case len(known) > 1:
-		return Condition{name, NotEqual, v.byValue(shown)}
+		return Condition{Name: name, Equality: NotEqual, Detail: v.byValue(shown)}
 	case len(known) == 0:
-		return Condition{name, NotKnown, "the results do not say"}
+		return Condition{Name: name, Equality: NotKnown, Detail: "the results do not say"}
 	case slices.Contains(values, ""):
-		return Condition{name, NotKnown, v.byValue(shown)}
+		return Condition{Name: name, Equality: NotKnown, Detail: v.byValue(shown)}
 	}
-	return Condition{name, Equal, known[0]}
+	return Condition{Name: name, Equality: Equal, Detail: known[0]}
 }
 
 func processorsOf(_ *results.Run, t results.Target) string {
@@ -274,13 +325,13 @@ func (v *VendorView) entryCondition() Condition {
 	counted := func(m origin) bool { return lengthOf(m.Measurement).count > 0 }
 	switch {
 	case unlike > 0:
-		return Condition{name, NotEqual, "the counts differ in " + shareOf(unlike, len(rows), "measurement")}
+		return Condition{Name: name, Equality: NotEqual, Detail: "the counts differ in " + shareOf(unlike, len(rows), "measurement")}
 	case !known:
-		return Condition{name, NotKnown, "the results do not say which parameters were drawn"}
+		return Condition{Name: name, Equality: NotKnown, Detail: "the results do not say which parameters were drawn"}
 	case slices.ContainsFunc(slices.Concat(rows...), func(m origin) bool { return !counted(m) }):
-		return Condition{name, NotEqual, "the same parameters in the same order, but for a time, in which a faster server gets further"}
+		return Condition{Name: name, Equality: NotEqual, Detail: "the same parameters in the same order, but for a time, in which a faster server gets further"}
 	}
-	return Condition{name, Equal, "the same parameters in the same order, and as many queries"}
+	return Condition{Name: name, Equality: Equal, Detail: "the same parameters in the same order, and as many queries"}
 }
 
 func (v *VendorView) textCondition() Condition {
@@ -288,11 +339,11 @@ func (v *VendorView) textCondition() Condition {
 	rows := v.compared()
 	switch unlike, known := countUnlike(rows, func(m origin) string { return m.Text }); {
 	case unlike > 0:
-		return Condition{name, NotEqual, "some server ran a text of its own in " + shareOf(unlike, len(rows), "measurement")}
+		return Condition{Name: name, Equality: NotEqual, Detail: "some server ran a text of its own in " + shareOf(unlike, len(rows), "measurement")}
 	case !known:
-		return Condition{name, NotKnown, "the results do not say"}
+		return Condition{Name: name, Equality: NotKnown, Detail: "the results do not say"}
 	}
-	return Condition{name, Equal, "the same on every server"}
+	return Condition{Name: name, Equality: Equal, Detail: "the same on every server"}
 }
 
 // answerCondition counts each query once, by its weakest check. Only those within one run were compared with each other.
@@ -307,7 +358,7 @@ func (v *VendorView) answerCondition() Condition {
 		_, _, otherRuns := firstUnlike(all, func(m origin) string { return m.run.ID })
 		for _, m := range all {
 			if otherRuns || len(m.Answers) == 0 {
-				return Condition{name, NotKnown, "they were not checked across these servers; benchgraph validate does that"}
+				return Condition{Name: name, Equality: NotKnown, Detail: "they were not checked across these servers; benchgraph validate does that"}
 			}
 			for _, check := range m.Answers {
 				key := m.Key
@@ -353,11 +404,11 @@ func (v *VendorView) turnCondition() Condition {
 	resumed := func(c results.Caveat) bool { return c.Code == results.Resumed }
 	switch {
 	case otherRuns || len(all) == 0:
-		return Condition{name, NotEqual, "the servers were measured in separate runs"}
+		return Condition{Name: name, Equality: NotEqual, Detail: "the servers were measured in separate runs"}
 	case slices.ContainsFunc(all, keptServer):
-		return Condition{name, NotEqual, "one server was measured after the other"}
+		return Condition{Name: name, Equality: NotEqual, Detail: "one server was measured after the other"}
 	case slices.ContainsFunc(all[0].run.Caveats, resumed):
-		return Condition{name, NotEqual, "the run was resumed, so some repetitions were made later than the others"}
+		return Condition{Name: name, Equality: NotEqual, Detail: "the run was resumed, so some repetitions were made later than the others"}
 	}
-	return Condition{name, Equal, "the servers took turns in each repetition, and only one was up at a time"}
+	return Condition{Name: name, Equality: Equal, Detail: "the servers took turns in each repetition, and only one was up at a time"}
 }

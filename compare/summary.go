@@ -17,7 +17,6 @@ const (
 	MachineDrift   results.CaveatCode = "machine-drift"
 	GateIncomplete results.CaveatCode = "gate-incomplete"
 	BaseFailed     results.CaveatCode = "base-failed"
-	ResidentHeap   results.CaveatCode = "resident-heap"
 	MixedSide      results.CaveatCode = "mixed-side"
 	Unfinished     results.CaveatCode = "unfinished-run"
 	Undecided      results.CaveatCode = "duel-undecided"

@@ -92,7 +92,7 @@ func Vendors(sides [][]*results.Run, options Options) (*VendorView, error) {
 	if slices.ContainsFunc(view.Rows, func(r VendorRow) bool { return r.Speed != nil && !r.Speed.HasIntervals() }) {
 		view.Caveats = append(view.Caveats, singleSampleCaveat())
 	}
-	view.Caveats = slices.Concat(view.Caveats, view.heapCaveats(), sideCaveats(view.Vendors...))
+	view.Caveats = append(view.Caveats, sideCaveats(view.Vendors...)...)
 	return view, nil
 }
 
@@ -106,23 +106,6 @@ func (it *item) useNeededMemory() {
 	if needed != nil {
 		it.values[MemoryMetric] = needed
 	}
-}
-
-// heapCaveats says what the memory of a server with a heap stands for.
-func (v *VendorView) heapCaveats() (caveats []results.Caveat) {
-	for vendor, side := range v.Vendors {
-		targets := side.targets()
-		switch {
-		case len(targets) == 0 || targets[0].Heap == "":
-		case slices.ContainsFunc(v.Rows, func(r VendorRow) bool { return r.Cells[vendor].Samples[MemoryMetric].Centre > 0 }):
-			caveats = append(caveats, results.NewCaveat(ResidentHeap, "The memory of %s is its live heap and the page cache in use, without the "+
-				"JVM's own and any room for garbage. That of a server without a heap is its peak resident memory.", v.Names[vendor]))
-		default:
-			caveats = append(caveats, results.NewCaveat(ResidentHeap, "The memory that %s needs is unknown: "+
-				"the results have only its RAM, which includes its whole heap of %s, used or not.", v.Names[vendor], targets[0].Heap))
-		}
-	}
-	return caveats
 }
 
 func (s Side) targets() (targets []results.Target) {

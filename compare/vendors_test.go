@@ -159,7 +159,7 @@ func TestMemoryIsNeverAConfiguredSize(t *testing.T) {
 	if len(view.Standings) != 1 || view.Rows[0].Cells[1].Samples[compare.MemoryMetric].Centre != 0 {
 		t.Errorf("got %+v", view.Standings)
 	}
-	wantText(t, fmt.Sprint(view.Caveats), "whole heap of 2048m")
+	wantText(t, conditionOf(view, compare.MemoryMeasure), "whole heap of 2048m")
 	runs[0].Measurements[1].Metrics[results.LiveRAM] = results.NewSpread(around(1<<28, 10))
 	view = sideBySide(t, runs)
 	wantText(t, ranks(view, view.Standings[1].Ranking), "b, a 4.0")

@@ -18,10 +18,16 @@ func (l vendorLayout) verdict() verdict {
 	if len(speeds) == 0 {
 		return verdict{tone: warning, headline: "No measurement has a ratio between two servers", detail: l.reservations()}
 	}
-	v := verdict{tone: muted, detail: joinKnown(" ", "Each figure is a geometric mean over the queries that all these servers ran, "+
-		"with its "+intervalTitle(l.Confidence)+" in brackets.", l.reservations())}
+	v := verdict{tone: muted, detail: joinKnown(" ", l.reservations(), "Each ratio is a geometric mean over the queries that all these servers ran, "+
+		"with its "+intervalTitle(l.Confidence)+" in brackets.")}
+	if slices.ContainsFunc(l.Conditions, func(c compare.Condition) bool { return c.Understates }) {
+		v.tone = warning
+	}
 	proven := filtered(speeds, func(s compare.Standing) bool { return slices.ContainsFunc(s.Gaps, compare.Gap.Clear) })
+	alone := filtered(proven, func(s compare.Standing) bool { return len(s.Leaders()) == 1 })
 	switch {
+	case len(alone) > 0:
+		v.headline = l.fastestAt(alone, l.leaders) + when(len(alone) < len(speeds), "; elsewhere no server is clearly the fastest")
 	case len(proven) > 0:
 		v.headline = l.fastestAt(proven, l.leaders)
 	case slices.ContainsFunc(speeds, func(s compare.Standing) bool { return s.HasIntervals() }):
@@ -47,18 +53,20 @@ func (l vendorLayout) fastestAt(standings []compare.Standing, who func(*compare.
 
 // leaders names those that may be the best, in the user's order.
 func (l vendorLayout) leaders(r *compare.Ranking) string {
-	return strings.Join(pick(l.Names, slices.Sorted(slices.Values(r.Leaders()))), " or ")
+	names := pick(l.Names, slices.Sorted(slices.Values(r.Leaders())))
+	return joinKnown(" or ", strings.Join(names[:len(names)-1], ", "), names[len(names)-1])
 }
 
 // reservations says at the top what a reader must know before trusting the rest.
 func (l vendorLayout) reservations() string {
 	withheld := len(filtered(l.Rows, func(r compare.VendorRow) bool { return r.NoRatio != nil }))
 	named := func(equality compare.Equality) string {
-		found := filtered(l.Conditions, func(c compare.Condition) bool { return c.Equality == equality })
+		found := filtered(l.Conditions, func(c compare.Condition) bool { return c.Equality == equality && !c.Understates })
 		names := mapped(found, func(c compare.Condition) string { return strings.ToLower(c.Name[:1]) + c.Name[1:] })
 		return ifAny(len(names), strings.ToUpper(string(equality[:1]))+string(equality[1:])+": "+some(names, namedSubjects)+".")
 	}
-	return joinKnown(" ", ifAny(withheld, fmt.Sprintf("No ratio for %s of %s.", phrase.Grouped(withheld), phrase.Counted(len(l.Rows), "row"))),
+	understated := mapped(filtered(l.Conditions, func(c compare.Condition) bool { return c.Understates }), func(c compare.Condition) string { return c.Detail + "." })
+	return joinKnown(" ", strings.Join(understated, " "), ifAny(withheld, fmt.Sprintf("No ratio for %s of %s.", phrase.Grouped(withheld), phrase.Counted(len(l.Rows), "row"))),
 		named(compare.NotEqual), named(compare.NotKnown))
 }
 
@@ -85,6 +93,11 @@ func (l vendorLayout) standingNote(s compare.Standing) note {
 	n.text += " " + phrase.Listed(gaps) + "."
 	if others := l.unranked(s.Ranking); len(others) > 0 {
 		n.text += " There is no figure for " + phrase.Listed(others) + "."
+	}
+	for _, c := range l.Conditions {
+		if s.Kind == "" && c.Name == compare.MemoryMeasure && c.Equality == compare.NotEqual {
+			n.text += " The measure differs: " + c.Detail + "."
+		}
 	}
 	n.subjects = []string{joinKnown("; ", when(s.Rows < s.All, phrase.Grouped(s.Rows)+" of ")+phrase.Counted(s.All, noun), l.wins(s))}
 	return n

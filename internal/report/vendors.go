@@ -191,7 +191,7 @@ func (l vendorLayout) resourceTable() table {
 		columns: []column{
 			{title: "server", words: true}, {title: "memory"}, {title: "on disk"}, {title: "import"}, {title: "route", words: true, spare: 1}, {title: "start-up"},
 		},
-		legend: legend{always: "Memory is the most that a measurement needed. On disk is the stored graph with its indexes, before any write. " +
+		legend: legend{always: "Memory is the most that a measurement needed. On disk is the data folder after the import, with indexes and all that an empty server has. " +
 			"An import is timed once, by the server's fastest route and whatever the durability. Start-up is the median time to the first answer on that graph."},
 	}
 	for vendor, side := range l.Vendors {

@@ -64,3 +64,14 @@ func TestFactorsHaveTheDigitsThatMatter(t *testing.T) {
 		}
 	}
 }
+
+func TestAServerThatHadNotWarmedUpIsNamedBeforeAnyRatio(t *testing.T) {
+	run := threeVendors()
+	if v := Finished(run).document().verdict; v.tone == warning {
+		t.Errorf("%+v", v)
+	}
+	run.Measurements[2].Caveats = []results.Caveat{{Code: "not-settled"}}
+	if v := Finished(run).document().verdict; v.tone != warning || !strings.HasPrefix(v.detail, "C had not warmed up") {
+		t.Errorf("%+v", v)
+	}
+}
