@@ -79,10 +79,10 @@ func (l *Load) OfStream(name string) *Load {
 // They have the client's figures. The server's cannot be split, and stay with the scenario.
 func (m *Measurement) ByStream() (streams []*Measurement) {
 	for _, s := range m.Streams {
-		stream := &Measurement{
-			Key: m.Key, Status: m.Status, Reason: m.Reason, Data: m.Data, Pool: m.Pool, Text: m.Text,
-			Writes: m.Writes, Settings: m.Settings, Metrics: s.Metrics,
-		}
+		// What is said of the scenario's work, such as that its answers differ, holds for every stream that ran beside it.
+		stream := new(*m)
+		stream.Streams, stream.Repetitions, stream.Caveats, stream.Capacity, stream.Profile, stream.Plans = nil, nil, nil, nil, nil, nil
+		stream.Metrics = s.Metrics
 		stream.Stream, stream.Workers, stream.Rate = s.Name, s.Workers, s.Rate
 		stream.Checks = slices.DeleteFunc(slices.Clone(m.Checks), func(c Check) bool { return m.streamOf(c) != s.Name })
 		for _, r := range m.Repetitions {

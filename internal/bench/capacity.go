@@ -139,8 +139,10 @@ func (c *capacitySearch) try(ctx context.Context, rate float64, confirming bool)
 // breach says how the latest step missed the objective, or nothing.
 func (c *capacitySearch) breach(metrics map[results.Metric]float64) string {
 	summary, objective := c.raised(), c.m.Method.Objective
+	for _, l := range append([]*results.Load{summary}, c.last.Load.Streams...) {
+		c.clientLimited = c.clientLimited || l.OpenLoop != nil && l.OpenLoop.Limit == load.LimitClient
+	}
 	if open := summary.OpenLoop; !open.Held {
-		c.clientLimited = c.clientLimited || open.Limit == load.LimitClient
 		return "the " + open.Limit + " could not keep up"
 	}
 	if err := c.m.tolerate(summary); err != nil && !limits(objective, results.ErrorRate) {

@@ -32,6 +32,9 @@ func (r runLayout) isInCosts(m *results.Measurement) bool {
 
 // scenarioName is that of a scenario or one of its streams.
 func scenarioName(k results.Key) string {
+	if len(k.Only) == 1 && k.Stream != "" {
+		return k.Query + ": " + k.Stream + " alone"
+	}
 	return k.Query + ifAny(len(k.Only), " with only "+strings.Join(k.Only, " and ")) + when(k.Stream != "", ": "+k.Stream)
 }
 
@@ -91,8 +94,9 @@ func splitQueries(stream *results.Load) []results.QueryTally {
 // timeSections show for each scenario how its streams ran, in a few equal spans of time.
 func (r runLayout) timeSections() []section {
 	return mapped(r.wholeScenarios(), func(m *results.Measurement) section {
-		title := joinKnown(" of ", "Streams", r.subject(m)) + " over time" + when(len(m.Counted()) > 1, ", repetition 1")
-		return section{title: title, table: timelineOf(m).table(), facts: mapped(m.Streams, func(s results.Stream) fact {
+		spans := timelineOf(m).table()
+		title := joinKnown(" of ", "Streams", r.subject(m)) + ifAny(len(spans.rows), " over time"+when(len(m.Counted()) > 1, ", repetition 1"))
+		return section{title: title, table: spans, facts: mapped(m.Streams, func(s results.Stream) fact {
 			if m.Capacity != nil && m.Capacity.Stream == s.Name {
 				return fact{s.Name, s.Pace() + ", at the search's rate"}
 			}
