@@ -152,7 +152,7 @@ func (v *VendorView) disturbances() (conditions []Condition) {
 	}{
 		{"Settled speed", "%s had not warmed up to full speed", true, []results.CaveatCode{"not-settled", "not-warmed", "compiling"}},
 		{"Client", "%s may have been held back by the client", true, []results.CaveatCode{"client-saturated"}},
-		{"Other load", "the machine was also busy with other work for %s", false, []results.CaveatCode{"other-load", "swapping", "cpu-steal"}},
+		{"Other load", "other work used the machine while it ran %s", false, []results.CaveatCode{"other-load", "swapping", "cpu-steal"}},
 	} {
 		met := func(c results.Caveat) bool { return slices.Contains(d.codes, c.Code) }
 		var names []string
@@ -162,7 +162,7 @@ func (v *VendorView) disturbances() (conditions []Condition) {
 			}
 		}
 		if len(names) > 0 {
-			detail := fmt.Sprintf(d.format, phrase.Listed(names)) + " in the measurements that the caveats name"
+			detail := fmt.Sprintf(d.format, phrase.Listed(names)) + ", in the measurements that the caveats name"
 			conditions = append(conditions, Condition{Name: d.name, Equality: NotEqual, Detail: detail, Understates: d.understates})
 		}
 	}
@@ -312,8 +312,8 @@ func countUnlike[T comparable](rows [][]origin, of func(origin) T) (unlike int, 
 	return unlike, known
 }
 
-func shareOf(some, all int, noun string) string {
-	return phrase.Grouped(some) + " of " + phrase.Counted(all, noun)
+func shareOf(some, all int) string {
+	return phrase.Grouped(some) + " of " + phrase.Counted(all, "measurement")
 }
 
 // entryCondition need not compare the parameters, since other ones are refused.
@@ -322,10 +322,10 @@ func (v *VendorView) entryCondition() Condition {
 	rows := v.compared()
 	_, known := countUnlike(rows, func(m origin) string { return m.Pool })
 	unlike, _ := countUnlike(rows, func(m origin) length { return lengthOf(m.Measurement) })
-	counted := func(m origin) bool { return lengthOf(m.Measurement).count > 0 }
+	counted := func(m origin) bool { return lengthOf(m.Measurement).count > 0 || m.Rate.QPS > 0 && m.Capacity == nil }
 	switch {
 	case unlike > 0:
-		return Condition{Name: name, Equality: NotEqual, Detail: "the counts differ in " + shareOf(unlike, len(rows), "measurement")}
+		return Condition{Name: name, Equality: NotEqual, Detail: "the counts differ in " + shareOf(unlike, len(rows))}
 	case !known:
 		return Condition{Name: name, Equality: NotKnown, Detail: "the results do not say which parameters were drawn"}
 	case slices.ContainsFunc(slices.Concat(rows...), func(m origin) bool { return !counted(m) }):
@@ -339,7 +339,7 @@ func (v *VendorView) textCondition() Condition {
 	rows := v.compared()
 	switch unlike, known := countUnlike(rows, func(m origin) string { return m.Text }); {
 	case unlike > 0:
-		return Condition{Name: name, Equality: NotEqual, Detail: "some server ran a text of its own in " + shareOf(unlike, len(rows), "measurement")}
+		return Condition{Name: name, Equality: NotEqual, Detail: "some server ran a text of its own in " + shareOf(unlike, len(rows))}
 	case !known:
 		return Condition{Name: name, Equality: NotKnown, Detail: "the results do not say"}
 	}

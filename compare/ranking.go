@@ -57,9 +57,13 @@ type Standing struct {
 const MemoryMetric = results.LiveRAM
 
 // The kinds of work, in the order of the standings.
-var kinds = []string{mixes, streams, "reads", "analytical queries", "writes", "updates"}
+var kinds = []string{mixes, streams, withinMixes, "reads", "analytical queries", "writes", "updates"}
 
-const mixes, streams = "whole mixes", "streams"
+const (
+	mixes       = "whole mixes"
+	streams     = "streams"
+	withinMixes = "queries within mixes"
+)
 
 // kind goes by the query's class where the run recorded that, and else by whether it writes.
 func (r *VendorRow) kind() string {
@@ -78,7 +82,11 @@ func (r *VendorRow) kind() string {
 		}
 		writes = writes || m.Writes
 	}
-	if writes {
+	switch {
+	case r.Key.Part != "":
+		// Only the whole mix says whether it writes.
+		return withinMixes
+	case writes:
 		return "writes"
 	}
 	return "reads"

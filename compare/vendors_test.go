@@ -238,3 +238,19 @@ func TestTheMachinesSpeedWidensOnlySeparateRuns(t *testing.T) {
 		t.Errorf("%+v apart, and %+v in turns", apart, inTurns)
 	}
 }
+
+func TestStreamsShareTheAnswersOfTheirScenario(t *testing.T) {
+	scenario := func(agreement results.Agreement) func(*results.Measurement) {
+		return func(m *results.Measurement) {
+			answered(agreement)(m)
+			m.Mode = results.Scenario
+			m.Streams = []results.Stream{{Name: "front", Metrics: map[results.Metric]results.Spread{results.Mean: results.NewSpread(around(0.001, 10))}}}
+		}
+	}
+	for agreement, ranked := range map[results.Agreement]bool{results.SameAnswers: true, results.AnswersDiffer: false} {
+		view := sideBySide(t, side(on("a", "q", 200, scenario(agreement)), on("b", "q", 100, scenario(agreement))))
+		if whole, stream := view.Rows[0], view.Rows[1]; whole.Speed != nil || stream.Key.Stream != "front" || (stream.Speed != nil) != ranked {
+			t.Errorf("%s: the scenario has %+v and its stream %+v", agreement, whole.Speed, stream.Speed)
+		}
+	}
+}

@@ -29,11 +29,15 @@ func TestDurabilityIsAsTheServerReportsIt(t *testing.T) {
 			off, "IN_MEMORY_ANALYTICAL mode flushes no log at a commit"},
 		{"falkordb/off", testbed.FalkorDBModule, runners.Config{Durability: off}, off, "appendonly=no"},
 		{"falkordb/on", testbed.FalkorDBModule, runners.Config{Durability: on}, on, "appendonly=yes, appendfsync=always"},
+		{"falkordb/docker", testbed.FalkorDBImage, runners.Config{Durability: on, Place: results.Docker}, on, "appendonly=yes, appendfsync=always"},
 		{"falkordb/overruled", testbed.FalkorDBModule, runners.Config{Durability: on, Settings: settings{"appendfsync": "everysec"}},
 			off, "appendonly=yes, appendfsync=everysec"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			c.config.Binary, c.config.CacheDir = c.binary(t), t.TempDir()
+			if c.config.Place == results.Docker {
+				c.config.Image, c.config.Binary = c.config.Binary, ""
+			}
 			runner, data := newRunner(t, c.config), &ring{size: 50}
 			snapshot := prepare(t, runner, data)
 			// The second server shows that the log of the first left the snapshot alone.
