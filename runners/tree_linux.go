@@ -25,8 +25,9 @@ type treeGauge struct {
 
 	mu sync.Mutex
 	// last is the last reading. Its memory serves for samples until stale.
-	last  reading
-	stale time.Time
+	last   reading
+	stale  time.Time
+	before treeTimes
 	// paused has the children that were stopped, which must go on even if the parent has died since.
 	paused []int
 }
@@ -57,17 +58,17 @@ func (g *treeGauge) readCheaply() (reading, error) { return g.measure(false) }
 func (g *treeGauge) measure(fresh bool) (reading, error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	pids, cpu, err := g.cpu()
+	now, err := g.times()
 	if err != nil {
 		return reading{}, fmt.Errorf("read the processor time of process %d and its children: %w", g.pid, err)
 	}
-	// The time of children that have ended is rounded down to 10 ms.
-	g.last.cpu = max(g.last.cpu, cpu)
+	g.last.cpu += now.since(g.before)
+	g.before = now
 	if fresh || time.Now().After(g.stale) {
 		var cost time.Duration
 		asOwnerOf(g.pid, func() {
 			before, _ := clock(unix.CLOCK_THREAD_CPUTIME_ID)
-			g.last.ram, err = proportionalMemory(pids)
+			g.last.ram, err = proportionalMemory(now.pids)
 			after, _ := clock(unix.CLOCK_THREAD_CPUTIME_ID)
 			cost = after - before
 		})
@@ -76,25 +77,45 @@ func (g *treeGauge) measure(fresh bool) (reading, error) {
 	return g.last, err
 }
 
-// cpu adds up the living processes and the children that have ended. It looks again if one ended meanwhile.
-func (g *treeGauge) cpu() (pids []int, total time.Duration, err error) {
-	for range 10 {
-		if pids, err = g.list(); err != nil {
-			return nil, 0, err
+// treeTimes are the processor times of a tree at one moment. That of the children that have ended comes in steps of 10 ms.
+type treeTimes struct {
+	pids   []int
+	living map[int]time.Duration
+	ended  time.Duration
+}
+
+// since is exact unless a child has ended meanwhile.
+func (t treeTimes) since(before treeTimes) (spent time.Duration) {
+	ofEnded := t.ended - before.ended
+	for pid, cpu := range before.living {
+		if _, lives := t.living[pid]; !lives {
+			ofEnded -= cpu
 		}
-		if total, err = endedChildrenCPU(g.pid); err != nil {
-			return nil, 0, err
+	}
+	for pid, cpu := range t.living {
+		spent += max(0, cpu-before.living[pid])
+	}
+	return spent + max(0, ofEnded)
+}
+
+// times looks again if a child ends while it reads.
+func (g *treeGauge) times() (t treeTimes, err error) {
+	for range 100 {
+		t.living = map[int]time.Duration{}
+		if t.pids, err = g.list(); err != nil {
+			return t, err
 		}
-		for _, pid := range pids {
-			cpu, ended := clock(int32(^pid<<3 | 2))
-			total += cpu
-			err = cmp.Or(err, ended)
+		if t.ended, err = endedChildrenCPU(g.pid); err != nil {
+			return t, err
+		}
+		for i := 0; i < len(t.pids) && err == nil; i++ {
+			t.living[t.pids[i]], err = clock(int32(^t.pids[i]<<3 | 2))
 		}
 		if err == nil {
 			break
 		}
 	}
-	return pids, total, err
+	return t, err
 }
 
 func clock(id int32) (time.Duration, error) {

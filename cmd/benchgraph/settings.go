@@ -57,15 +57,15 @@ func (s *settings) server() []cliargs.Setting {
 	hasSlash := func(text string) bool { return strings.Contains(text, "/") }
 	c.ImportWorkers = max(2, runtime.NumCPU()/2)
 	return cliargs.Group("Server", []cliargs.Setting{
-		{Name: "vendor-name", Value: cliargs.Parsed(&c.Vendor, lowerCase[string]), Usage: "the `VENDOR`: memgraph, neo4j, falkordb, or bolt for any other running server (default: that of the binary, image or server; else memgraph if it is on PATH, else neo4j). For run, several with commas are compared, and a flag of a server then holds for one if it ends in its name, as in --vendor-binary-memgraph"},
+		{Name: "vendor-name", Value: cliargs.Parsed(&c.Vendor, lowerCase[string]), Usage: "the `VENDOR`: memgraph, neo4j, falkordb, postgresql, or bolt for any other running server (default: that of the binary, image or server; else memgraph if it is on PATH, else neo4j). For run, several with commas are compared, and a flag of a server then holds for one if it ends in its name, as in --vendor-binary-memgraph"},
 		{Name: "installation-type", Value: cliargs.Parsed(&c.Place, lowerCase[results.Place]), Usage: "the `PLACE` of the server: native, docker or external (default: native)"},
-		{Name: "vendor-binary", Value: cliargs.Text(&c.Binary).AsPathIf(hasSlash), Usage: "the `PATH` of a Memgraph binary, a Neo4j installation or FalkorDB's module, which is never modified"},
+		{Name: "vendor-binary", Value: cliargs.Text(&c.Binary).AsPathIf(hasSlash), Usage: "the `PATH` of a Memgraph binary, a Neo4j installation, FalkorDB's module or PostgreSQL's postgres, which is never modified"},
 		{Name: "vendor-version", Value: cliargs.Text(&c.Version), Usage: "the `RELEASE` to install or pull"},
 		{Name: "vendor-image", Value: cliargs.Text(&c.Image), Usage: "the Docker `IMAGE` to run"},
 		{Name: "vendor-specific", Value: cliargs.Pairs(&c.Settings), Usage: "the server's own flags or settings, as `KEY=VALUE...`"},
 		{Name: "storage-mode", Value: cliargs.Parsed(&c.StorageMode, parseStorageMode).Swept(), Usage: "Memgraph's storage `MODE`: transactional, analytical or on-disk"},
 		{Name: "durability", Value: cliargs.Parsed(&c.Durability, lowerCase[results.Durability]).Swept(), Usage: "whether a commit is on disk before it is acknowledged, as a `STATE`: on or off (default: on for several vendors, else off for Memgraph and FalkorDB)"},
-		{Name: "database-workers", Value: cliargs.Int(&c.DatabaseWorkers, 0), Usage: "run Memgraph or FalkorDB with `N` threads for queries (default: one for each processor)"},
+		{Name: "database-workers", Value: cliargs.Int(&c.DatabaseWorkers, 0), Usage: "run Memgraph or FalkorDB with `N` threads for queries, or PostgreSQL with as many parallel workers (default: one for each processor)"},
 		{Name: "databases", Value: cliargs.Parsed(&c.Databases, parseDatabases), Usage: "spread the workers over these `NAMES`, separated by commas; each gets the whole graph"},
 		{Name: "server-cpus", Value: cliargs.Parsed(&s.serverCPUs, parseCPUs), Usage: "keep the server on this `LIST` of processors, such as 0-5, or on all (default: with 4 or more cores, not the client's)"},
 		{Name: "server-cores", Value: cliargs.Int(&s.serverCores, 1), Usage: "keep the server on the first `N` physical cores of those; a list measures how it scales"},

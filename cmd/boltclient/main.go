@@ -55,7 +55,7 @@ Each batch of queries gives one line of JSON. The exit code is 2 for bad flags o
 func execute(args []string) error {
 	app := &cli.App{
 		Name:                  "boltclient",
-		Usage:                 "run a pool of Cypher queries on many connections to a Bolt server or FalkorDB, and time them",
+		Usage:                 "run a pool of queries on many connections to a Bolt server, FalkorDB or PostgreSQL, and time them",
 		UsageText:             "boltclient [flags] < QUERIES\nboltclient --job FILE [--shard I/N] [--start-at TIME]",
 		Description:           examples,
 		CustomAppHelpTemplate: helpTemplate,

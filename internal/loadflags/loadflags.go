@@ -35,7 +35,7 @@ const (
 func ConnectionSettings(e *database.Endpoint) []cliargs.Setting {
 	e.Password = os.Getenv(PasswordVariable)
 	return cliargs.Group(ConnectionCategory, []cliargs.Setting{
-		{Name: "uri", Value: cliargs.Text(&e.URI), Usage: "the server's `URI`: bolt:// or neo4j://, with +s for TLS or +ssc for TLS without verification; redis:// or rediss:// for FalkorDB"},
+		{Name: "uri", Value: cliargs.Text(&e.URI), Usage: "the server's `URI`: bolt:// or neo4j://, with +s for TLS or +ssc for TLS without verification; redis:// or rediss:// for FalkorDB; postgres://, also with +s or +ssc, for PostgreSQL"},
 		{Name: "database", Value: cliargs.Text(&e.Database), Usage: "the database's `NAME` (default: the server's)"},
 		{Name: "user", Aliases: []string{"username"}, Value: cliargs.Text(&e.User), Usage: "log in as `NAME`, with the password from $" + PasswordVariable + " or --password-file"},
 		{Name: "password-file", Value: cliargs.Parsed(&e.Password, readPassword).AsPath(), Usage: "read the password from `FILE`"},

@@ -91,9 +91,8 @@ queries:
       class: analytical
       cypher: "MATCH (:User {id: $id})-->()-->(n:User) WHERE n.age >= 18 RETURN DISTINCT n.id AS id"
       sql: |
-        SELECT id FROM "User" WHERE age >= 18 AND id IN (
-          SELECT e2._to FROM "Friend" e1 JOIN "Friend" e2 ON e2._from = e1._to
-          WHERE e1._from = $id)
+        SELECT id FROM "User" WHERE age >= 18 AND id = ANY (ARRAY(
+          SELECT e2._to FROM "Friend" e1 JOIN "Friend" e2 ON e2._from = e1._to WHERE e1._from = $id))
     expansion_3:
       class: analytical
       cypher: "MATCH (:User {id: $id})-->()-->()-->(n:User) RETURN DISTINCT n.id AS id"
@@ -147,23 +146,23 @@ queries:
       class: analytical
       cypher: "MATCH (:User {id: $id})-[*1..2]->(n:User) WHERE n.age >= 18 RETURN DISTINCT n.id AS id"
       sql: |
-        SELECT id FROM "User" n WHERE age >= 18 AND id IN (
+        SELECT id FROM "User" n WHERE age >= 18 AND id = ANY (ARRAY(
           SELECT _to FROM "Friend" WHERE _from = $id
-          UNION SELECT e2._to FROM "Friend" e1 JOIN "Friend" e2 ON e2._from = e1._to WHERE e1._from = $id)
+          UNION ALL SELECT e2._to FROM "Friend" e1 JOIN "Friend" e2 ON e2._from = e1._to WHERE e1._from = $id))
     neighbours_2_with_data:
       class: analytical
       cypher: "MATCH (:User {id: $id})-[*1..2]->(n:User) RETURN DISTINCT n.id AS id, n"
       sql: |
-        SELECT id, n FROM "User" n WHERE id IN (
+        SELECT id, n FROM "User" n WHERE id = ANY (ARRAY(
           SELECT _to FROM "Friend" WHERE _from = $id
-          UNION SELECT e2._to FROM "Friend" e1 JOIN "Friend" e2 ON e2._from = e1._to WHERE e1._from = $id)
+          UNION ALL SELECT e2._to FROM "Friend" e1 JOIN "Friend" e2 ON e2._from = e1._to WHERE e1._from = $id))
     neighbours_2_with_data_and_filter:
       class: analytical
       cypher: "MATCH (:User {id: $id})-[*1..2]->(n:User) WHERE n.age >= 18 RETURN DISTINCT n.id AS id, n"
       sql: |
-        SELECT id, n FROM "User" n WHERE age >= 18 AND id IN (
+        SELECT id, n FROM "User" n WHERE age >= 18 AND id = ANY (ARRAY(
           SELECT _to FROM "Friend" WHERE _from = $id
-          UNION SELECT e2._to FROM "Friend" e1 JOIN "Friend" e2 ON e2._from = e1._to WHERE e1._from = $id)
+          UNION ALL SELECT e2._to FROM "Friend" e1 JOIN "Friend" e2 ON e2._from = e1._to WHERE e1._from = $id))
 
     shortest_path:
       class: analytical
@@ -333,9 +332,13 @@ queries:
       falkordb: |
         MATCH (:User {id: $id})-[e1]->()-[e2]->()-[e3]->()<-[e4]-(n)
         WHERE e1 <> e3 AND e1 <> e4 AND e3 <> e4 RETURN n LIMIT 1
+      # OFFSET 0 keeps the joins in this order. The planner would hope for an early row from a scan.
       sql: |
-        SELECT n FROM "Friend" e1 JOIN "Friend" e2 ON e2._from = e1._to JOIN "Friend" e3 ON e3._from = e2._to
-          JOIN "Friend" e4 ON e4._to = e3._to JOIN "User" n ON n.id = e4._from
+        SELECT n FROM "Friend" e1,
+          LATERAL (SELECT * FROM "Friend" WHERE _from = e1._to OFFSET 0) e2,
+          LATERAL (SELECT * FROM "Friend" WHERE _from = e2._to OFFSET 0) e3,
+          LATERAL (SELECT * FROM "Friend" WHERE _to = e3._to OFFSET 0) e4,
+          LATERAL (SELECT n FROM "User" n WHERE id = e4._from OFFSET 0) last
         WHERE e1._from = $id AND (e1._from, e1._to) <> (e3._from, e3._to)
           AND (e1._from, e1._to) <> (e4._from, e4._to) AND e3._from <> e4._from LIMIT 1
       answer: # The paths are too many to list, but their ends are not.
