@@ -95,8 +95,6 @@ func (j Job) runStreams(ctx context.Context, hooks Hooks) (*results.Load, error)
 		// These clients pin the whole process, which only one of them may do.
 		processCPUs, o.CPUs = o.CPUs, nil
 	}
-	// Joining the streams' intervals takes their histograms.
-	o.IntervalHistograms = o.IntervalHistograms || hooks.Interval != nil
 	for _, stream := range s.streams {
 		r, err := j.newStreamRun(o, stream)
 		if err == nil {
@@ -120,7 +118,7 @@ func (j Job) runStreams(ctx context.Context, hooks Hooks) (*results.Load, error)
 	var loads []*results.Load
 	for i, l := range s.measure(ctx, o) {
 		if l != nil {
-			s.runs[i].nameStream(l, s.streams[i].Name, j.Options.IntervalHistograms)
+			s.runs[i].nameStream(l, s.streams[i].Name)
 			loads = append(loads, l)
 		}
 	}
@@ -222,7 +220,7 @@ func (s *scenario) end(i int, err error) {
 
 func (s *scenario) showTicks() {
 	for s.hooks.Interval != nil && s.ticks.Ready() {
-		// The histograms were encoded by this process, so they decode.
+		// Any histograms were encoded by this process, so they decode.
 		if interval, _ := s.ticks.Next(); !s.hooks.Interval(interval) {
 			s.hooks.Interval = nil
 			s.stop(nil)
@@ -237,15 +235,10 @@ func (s *scenario) stop(cause error) {
 }
 
 // nameStream makes a run's summary that of a stream, which lists even a sole query, as other streams may have it too.
-func (r *run) nameStream(l *results.Load, name string, keepHistograms bool) {
+func (r *run) nameStream(l *results.Load, name string) {
 	l.Stream = name
 	if len(r.kinds) == 1 {
 		l.Queries = []results.QueryTally{{Name: r.kinds[0].Name, Writes: r.kinds[0].Writes, Tally: l.Tally}}
-	}
-	if !keepHistograms && l.Part == nil {
-		for i := range l.Intervals {
-			l.Intervals[i].Latency.Histogram = ""
-		}
 	}
 }
 

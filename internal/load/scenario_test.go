@@ -52,7 +52,7 @@ func TestStreamsRunAtOnceOnConnectionsOfTheirOwn(t *testing.T) {
 		var finished, inIntervals int64
 		s, err := scenarioOf(server, o, map[string][]string{"front": {"front a", "front b"}, "back": {"back c"}}).Run(t.Context(), Hooks{
 			Connected: func(context.Context) error { connected = time.Now(); return nil },
-			Interval:  func(i results.Interval) bool { inIntervals += i.Successes; return true },
+			Interval:  func(i results.Interval) bool { inIntervals += min(i.Successes, i.Latency.Count); return true },
 			Finished:  func() { finished++ },
 		})
 		if err != nil {

@@ -1,6 +1,8 @@
 package load
 
 import (
+	"slices"
+
 	"github.com/benchgraph/benchgraph/latency"
 	"github.com/benchgraph/benchgraph/results"
 )
@@ -49,9 +51,21 @@ func (t *Ticks) Next() (joined results.Interval, err error) {
 		joined.Failures += part.Failures
 		latencies = append(latencies, part.Latency)
 	}
-	// A lone run keeps no histograms of its intervals.
-	if joined.Latency = latencies[0]; len(latencies) > 1 {
-		joined.Latency, err = latency.Merge(latencies...)
-	}
+	joined.Latency, err = joinLatencies(latencies)
 	return joined, err
+}
+
+// joinLatencies has percentiles only from histograms. Only shards keep those, since encoding one takes milliseconds.
+func joinLatencies(latencies []latency.Summary) (latency.Summary, error) {
+	if len(latencies) == 1 {
+		return latencies[0], nil
+	}
+	if !slices.ContainsFunc(latencies, func(s latency.Summary) bool { return s.Count > 0 && s.Histogram == "" }) {
+		return latency.Merge(latencies...)
+	}
+	var all results.QueryInterval
+	for _, s := range latencies {
+		all = all.Plus(results.QueryInterval{Successes: s.Count, Mean: s.Mean, Max: s.Max})
+	}
+	return latency.Summary{Count: all.Successes, Mean: all.Mean, Max: all.Max}, nil
 }
