@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 
 	"golang.org/x/sys/unix"
 
@@ -43,7 +44,7 @@ type benchCase struct {
 
 func execute(args []string) (err error) {
 	// The program runs itself for the parts that need a process of their own.
-	parts := map[string]func([]string) error{"serve": serve, "drive": drive, "decode": decode}
+	parts := map[string]func([]string) error{"serve": serve, "drive": drive, "decode": decode, "job": runJobFile}
 	if len(args) > 0 && parts[args[0]] != nil {
 		return parts[args[0]](args[1:])
 	}
@@ -94,7 +95,7 @@ func (b *bench) prepare() (err error) {
 func (b *bench) runCases(selected *regexp.Regexp) error {
 	b.card = scorecard.New(os.Stdout)
 	ran := false
-	for _, c := range append(b.speedCases(), limitCases()...) {
+	for _, c := range slices.Concat(b.speedCases(), limitCases(), scenarioCases()) {
 		if !selected.MatchString(c.name) {
 			continue
 		}
