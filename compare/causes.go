@@ -126,7 +126,8 @@ func (r Row) moreWork(cpu Delta) string {
 		return rise
 	}
 	if f, found := r.Profile.culprit(); found {
-		return fmt.Sprintf("%s takes %s a query, against %s, of %s", f.Name, results.Seconds.Format(f.Head), results.Seconds.Format(f.Base), rise)
+		return fmt.Sprintf("%s takes %s a query, against %s before, while all CPU rose by %s",
+			f.Name, results.Seconds.Format(f.Head), results.Seconds.Format(f.Base), phrase.Percent(cpu.Change))
 	}
 	return rise + ", in no one function that has a name"
 }

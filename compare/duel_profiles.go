@@ -38,14 +38,12 @@ func (d *Duel) profilingTime() time.Duration {
 
 // profileWorst goes on while there is half the time that a profile may take, since most take less.
 func (d *Duel) profileWorst(ctx context.Context) error {
-	for i, id := range d.toProfile() {
+	for _, id := range d.toProfile() {
 		at := d.rowOf(id)
 		row := &d.latest.Rows[at]
 		if !d.Deadline.IsZero() && time.Until(d.Deadline) < d.ProfileCost/2 {
-			if i == 0 {
-				results.AddCaveats(&row.Caveats, results.NewCaveat(results.NoProfile, "There is no profile: the budget ran out."))
-			}
-			break
+			results.AddCaveats(&row.Caveats, results.NewCaveat(results.NoProfile, "There is no profile: the budget ran out."))
+			continue
 		}
 		sides, err := d.Profile(ctx, id)
 		if err != nil {

@@ -67,7 +67,7 @@ func (r runLayout) measurementTable() table {
 		{title: "CPU/query", depth: onPage},
 		{title: "peak RAM"},
 		{title: "live heap"},
-		{title: "page cache", spare: 7},
+		{title: "page cache"},
 	}}
 	for _, m := range withStreams(filtered(r.Measurements, func(m *results.Measurement) bool { return !r.isInCosts(m) })) {
 		t.rows = append(t.rows, r.measurementRow(m))

@@ -2,6 +2,7 @@
 //
 //	scripts/with-docker go run ./scripts/benchmarks/runners [-variant medium] [neo4j] [memgraph] [neo4j-docker] [memgraph-docker]
 //	scripts/bench runners [-starts 400] starts
+//	scripts/bench runners neo4j-probes memgraph-probes
 //
 // The Memgraph parts and starts need MEMGRAPH_BINARY, and the Docker parts BENCHGRAPH_TEST_DOCKER=1, which with-docker sets.
 package main
@@ -54,7 +55,7 @@ func (b *benchmark) run(names []string) (err error) {
 	}
 	defer os.RemoveAll(b.cache)
 	if len(names) == 0 {
-		names = []string{"neo4j", "memgraph", "neo4j-docker", "memgraph-docker", "starts"}
+		names = []string{"neo4j", "memgraph", "neo4j-docker", "memgraph-docker", "starts", "neo4j-probes", "memgraph-probes"}
 	}
 	for _, name := range names {
 		if err := b.part(ctx, name); err != nil {
@@ -67,13 +68,13 @@ func (b *benchmark) run(names []string) (err error) {
 func (b *benchmark) part(ctx context.Context, name string) (err error) {
 	config := runners.Config{CacheDir: b.cache}
 	switch name {
-	case "neo4j", "neo4j-docker":
+	case "neo4j", "neo4j-docker", "neo4j-probes":
 		config.Vendor = neo4j.Name
 		config.Binary, err = testbed.InstallNeo4j(ctx)
-	case "memgraph", "memgraph-docker", "starts":
+	case "memgraph", "memgraph-docker", "memgraph-probes", "starts":
 		config.Vendor, config.Binary = memgraph.Name, os.Getenv("MEMGRAPH_BINARY")
 	default:
-		return errors.New("unknown part: use neo4j, memgraph, neo4j-docker, memgraph-docker or starts")
+		return errors.New("unknown part: use starts, or neo4j or memgraph alone or with -docker or -probes")
 	}
 	switch {
 	case err != nil:
@@ -82,6 +83,8 @@ func (b *benchmark) part(ctx context.Context, name string) (err error) {
 		b.row(config, name, "skipped: set MEMGRAPH_BINARY")
 	case name == "starts":
 		return b.manyStarts(ctx, config)
+	case name == config.Vendor+"-probes":
+		return b.probes(ctx, config)
 	case name == config.Vendor:
 		return b.snapshots(ctx, config)
 	case os.Getenv("BENCHGRAPH_TEST_DOCKER") != "1":
