@@ -107,6 +107,10 @@ func conformOwned(t *testing.T, config runners.Config, data *ring, route string)
 	checkPrivacy(t, first, server)
 	checkTraits(t, first, server)
 	checkUsage(t, first, server)
+	if !strings.Contains(t.Name(), "stand-in") {
+		checkPlans(t, first, server, spoken(server.Conn(), createNode))
+		checkProfile(t, first, server, spoken(server.Conn(), busyQuery))
+	}
 	check(t, server.Stop())
 	check(t, first.Close())
 
