@@ -31,7 +31,7 @@ type JVM struct {
 }
 
 var (
-	counterMapping = regexp.MustCompile(`(?m) (/.*/hsperfdata_[^/]*/\d+)$`)
+	counterMapping = regexp.MustCompile(`(?m)/hsperfdata_[^/\n]*/\d+$`)
 	innerPIDLine   = regexp.MustCompile(`(?m)^NSpid:.*\s(\d+)$`)
 	caughtLine     = regexp.MustCompile(`(?m)^SigCgt:\s*\w*(\w)$`)
 )
@@ -46,8 +46,9 @@ func Open(pid int) *JVM {
 	}
 	firstSignals, _ := strconv.ParseUint(string(caught[1]), 16, 8)
 	j := &JVM{pid: pid, innerPID: string(inner[1]), catchesQuit: firstSignals&(1<<(syscall.SIGQUIT-1)) != 0}
-	if mapping := counterMapping.FindSubmatch(maps); mapping != nil {
-		j.counterFile = j.Path(string(mapping[1]))
+	// The mapping's path may start at another root, but the file is always in /tmp.
+	if mapping := counterMapping.Find(maps); mapping != nil {
+		j.counterFile = j.Path("/tmp" + string(mapping))
 	}
 	return j
 }

@@ -21,8 +21,10 @@ func (c *conn) Operators(ctx context.Context, s database.Statement) ([]results.O
 }
 
 // Profile relies on the server, which rolls a profiled statement back and takes none within a transaction.
+// Its summary has a text where the driver expects a map.
 func (c *conn) Profile(ctx context.Context, s database.Statement) ([]results.Operator, error) {
-	return operatorsOf(c.bolt.Timed(ctx, "PROFILE "+s.Text, s.Params))
+	s.Text = "PROFILE " + s.Text
+	return operatorsOf(c.bolt.Rows(ctx, s))
 }
 
 // operatorsOf reads the rows of either form. A profile's second column counts how often an operator was asked for a row.

@@ -68,8 +68,22 @@ func flatten[T planStep[T]](step T, depth int, count func(T, *results.Operator))
 	return operators
 }
 
-// Timed is Run with the server told of the time-out, so that it does not go on with a statement that was given up.
-func (c *Client) Timed(ctx context.Context, text string, params map[string]any) (*database.Result, error) {
+// Rows returns the rows of a statement whose summary the driver cannot read, and so takes for a broken connection.
+// The server is told of the time-out, so that it does not go on with a statement that was given up.
+func (c *Client) Rows(ctx context.Context, s database.Statement) (*database.Result, error) {
 	timeout, _ := database.Timeout(ctx)
-	return resultOf(c.ask(ctx, neo4j.AccessModeWrite, database.Statement{Text: text, Params: params}, neo4j.WithTxTimeout(timeout)))
+	return inSession(ctx, c, neo4j.AccessModeWrite, func(ctx context.Context, session neo4j.SessionWithContext) (*database.Result, error) {
+		stream, err := session.Run(ctx, s.Text, s.Params, neo4j.WithTxTimeout(timeout))
+		if err != nil {
+			return nil, err
+		}
+		result := &database.Result{}
+		for stream.Next(ctx) {
+			result.Rows = append(result.Rows, stream.Record().Values)
+		}
+		if len(result.Rows) == 0 || ctx.Err() != nil || neo4j.IsNeo4jError(stream.Err()) {
+			return result, stream.Err()
+		}
+		return result, nil
+	})
 }
