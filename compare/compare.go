@@ -66,7 +66,7 @@ func compareRuns(base, head []*results.Run, options Options, how design) (*Compa
 // withStandIns gates, with throughput, what a search found and what is typical of a duel's slices, and with RAM, what of it is live.
 func withStandIns(gate []results.Metric, pairs []pair) []results.Metric {
 	for _, standIn := range [][2]results.Metric{
-		{results.QPS, results.MaxRate}, {results.QPS, results.Typical}, {results.PeakRAM, results.LiveHeap}, {results.PeakRAM, results.LiveRAM},
+		{results.QPS, results.MaxRate}, {results.QPS, results.Typical}, {results.PeakRAM, results.PageCache}, {results.PeakRAM, results.LiveHeap},
 	} {
 		at, metric := slices.Index(gate, standIn[0]), standIn[1]
 		if at >= 0 && !slices.Contains(gate, metric) && slices.ContainsFunc(pairs, func(p pair) bool { return p.bothHave(metric) }) {
@@ -83,7 +83,7 @@ func (p pair) shows(metric results.Metric) bool {
 		// A side that lacks it, such as an older result, has lost nothing.
 		return p.bothHave(metric)
 	case metric == results.PeakRAM:
-		return !p.bothHave(results.LiveRAM)
+		return !p.bothHave(results.LiveHeap)
 	}
 	return true
 }
@@ -94,6 +94,11 @@ func (p pair) bothHave(metric results.Metric) bool {
 
 // gates says whether a metric of the pair is gated.
 func (p pair) gates(metric results.Metric, gate []results.Metric) bool {
+	// The cache grows in blocks, and below this size one more is a change of several percent.
+	const smallPageCache = 16 << 20
+	if metric == results.PageCache && p.bothHave(metric) && slices.Max(slices.Concat(p.head.values[metric]...)) < smallPageCache {
+		return false
+	}
 	standsIn := speedIsLatency(p.key()) && !p.head.isSearch() && (metric == results.Mean || metric == results.P50)
 	return slices.Contains(gate, metric) || standsIn && slices.Contains(gate, results.QPS)
 }

@@ -178,7 +178,7 @@ func (v *VendorView) memoryMeasures() (conditions []Condition) {
 		case len(targets) == 0 || targets[0].Heap == "":
 			continue
 		case slices.ContainsFunc(v.Rows, func(r VendorRow) bool { return r.Cells[vendor].Samples[MemoryMetric].Centre > 0 }):
-			c.Detail = "for " + v.Names[vendor] + " it is the live heap and the page cache in use, without the JVM's own memory or room for garbage, " +
+			c.Detail = "for " + v.Names[vendor] + " it is the live heap and all that is resident outside the heap, without room for garbage, " +
 				"and for a server without a heap the peak resident memory"
 		default:
 			c.Equality = NotKnown

@@ -46,7 +46,7 @@ type reducer struct {
 func newReducer(options HistoryOptions) (*reducer, error) {
 	if len(options.Metrics) == 0 {
 		options.Metrics = []results.Metric{
-			results.QPS, results.MaxRate, results.P50, results.P99, results.PeakRAM, results.LiveRAM, results.CPU, results.Startup, results.ImportTime,
+			results.QPS, results.MaxRate, results.P50, results.P99, results.PeakRAM, results.LiveHeap, results.PageCache, results.CPU, results.Startup, results.ImportTime,
 		}
 	}
 	return &reducer{options: options, subjects: map[[5]string]*subject{}}, checkThreshold(options.Threshold)

@@ -81,7 +81,7 @@ func gateCaveats(rows []Row, metric results.Metric) (caveats []results.Caveat) {
 		if (metric == results.MaxRate || metric == results.Typical || metric.IsLive()) && r.Delta(metric) == nil {
 			continue // only a search has the first, only slices the second, and only a JVM the third
 		}
-		if metric == results.PeakRAM && r.Delta(results.LiveRAM) != nil {
+		if metric == results.PeakRAM && r.Delta(results.LiveHeap) != nil {
 			continue
 		}
 		if d := r.Delta(metric); applies && (d == nil || d.Verdict == NotJudged || d.Verdict == Missing && !d.Fails) {

@@ -29,7 +29,7 @@ const (
 	Max       Metric = "max"
 	ErrorRate Metric = "errors"
 	PeakRAM   Metric = "ram"
-	// LiveRAM is the sum of LiveHeap and PageCache. Only a server with LiveMemory has the three.
+	// LiveRAM is the resident memory with LiveHeap in place of the whole heap. Only a server with LiveMemory has the three.
 	LiveRAM   Metric = "live-ram"
 	LiveHeap  Metric = "heap"
 	PageCache Metric = "page-cache"

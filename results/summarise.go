@@ -120,7 +120,9 @@ func Measure(r Repetition) map[Metric]float64 {
 	if r.Usage != nil {
 		known(PeakRAM, float64(r.Usage.PeakRAM))
 		if live := r.Usage.Live; live != nil {
-			known(LiveRAM, float64(live.Heap+live.PageCache))
+			if live.OutsideHeap > 0 {
+				known(LiveRAM, float64(live.Heap+live.OutsideHeap))
+			}
 			known(LiveHeap, float64(live.Heap))
 			known(PageCache, float64(live.PageCache))
 		}

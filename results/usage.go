@@ -65,6 +65,8 @@ type LiveMemory struct {
 	Heap int64 `json:"heap"`
 	// PageCache is the part of the server's own cache that holds pages. Zero is unknown.
 	PageCache int64 `json:"page_cache,omitempty"`
+	// OutsideHeap is all resident memory but the heap, and so includes PageCache. Zero is unknown.
+	OutsideHeap int64 `json:"outside_heap,omitempty"`
 }
 
 // RAMMetric is the metric of the memory that the server needs: its peak RAM, unless that is a configured size.

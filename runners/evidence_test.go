@@ -59,7 +59,7 @@ func checkProfile(t *testing.T, runner *runners.Runner, server *runners.Server, 
 		}
 		live, err := server.LiveMemory(t.Context())
 		check(t, err)
-		if onJVM := runner.Traits().JIT; (live != nil) != onJVM || (usage.JVM != nil) != onJVM || onJVM && (live.Heap < 10<<20 || live.PageCache == 0) {
+		if onJVM := runner.Traits().JIT; (live != nil) != onJVM || (usage.JVM != nil) != onJVM || onJVM && (live.Heap < 10<<20 || live.PageCache == 0 || live.OutsideHeap < 50<<20 || live.OutsideHeap > usage.PeakRAM) {
 			t.Errorf("live memory %+v and JVM %+v", live, usage.JVM)
 		}
 	})

@@ -49,7 +49,8 @@ func (s *Server) LiveMemory(ctx context.Context) (*results.LiveMemory, error) {
 	if cacher, ok := s.runner.installation.(PageCacher); ok {
 		live.PageCache = cacher.PageCache(heap.Objects)
 	}
-	return live, nil
+	live.OutsideHeap, err = s.jvm().ResidentOutsideHeap(ctx)
+	return live, err
 }
 
 // A flightRecorder profiles Java code with the JVM's own recorder. It turns on no event but

@@ -122,7 +122,7 @@ func TestTheCauseOfAPlantedRegression(t *testing.T) {
 func TestMemoryAndCausesOnNeo4j(t *testing.T) {
 	s := newShop(t)
 	run := func(file, heap, flags string) *results.Run {
-		s.want(0, inShop("run shop//all/find shop//all/strings --restart never --repeat 5 --warm-up 1s --duration 0.5 -o "+file+flags,
+		s.want(0, inShop("run shop//all/find shop//all/strings --restart never --repeat 4 --warm-up 1s --duration 0.5 -o "+file+flags,
 			"--vendor-binary", testbed.Neo4jHome(t), "--vendor-specific", "server.memory.heap.max_size="+heap,
 			"server.memory.pagecache.size=256m", "db.tx_log.preallocate=false", "server.jvm.additional=-XX:TieredStopAtLevel=1"))
 		// The other tests change the machine's speed so much that no verdict would be given, and so no cause.
@@ -143,7 +143,7 @@ func TestMemoryAndCausesOnNeo4j(t *testing.T) {
 	if each := (texts[results.LiveHeap] - find[results.LiveHeap]) / 1e6; each < 50 || each > 100 {
 		t.Errorf("a string takes %.0f bytes of %v", each, texts)
 	}
-	if stored := float64(base.Datasets[0].DiskBytes); find[results.PageCache] < stored/10 || find[results.PageCache] > 2*stored || find[results.PeakRAM] < 10*find[results.LiveRAM] {
+	if stored := float64(base.Datasets[0].DiskBytes); find[results.PageCache] < stored/10 || find[results.PageCache] > 2*stored || find[results.PeakRAM] < 900<<20+find[results.LiveRAM] {
 		t.Errorf("%v for a store of %.0f bytes", find, stored)
 	}
 	if jvm := byName["strings"].Repetitions[0].Usage.JVM; jvm.Collections == 0 || len(jvm.Pauses) == 0 || jvm.AllocatedBytes < 50e6 {

@@ -57,3 +57,13 @@ func TestAProcessThatIsNoJVMIsNeverSignalled(t *testing.T) {
 		t.Error("this test was taken for a JVM")
 	}
 }
+
+func TestTheHeapIsLeftOutOfTheResidentMemory(t *testing.T) {
+	const mappings = "70000000-80000000 rw-p\nRss: 1 kB\n80000000-c0000000 rw-p\nRss: 1048576 kB\n100000000-100100000 rw-p\nSize: 9 kB\nRss: 2 kB\n"
+	if got := residentOutside(" garbage-first heap [0x0000000080000000, 0x0000000100000000)", mappings); got != 3<<10 {
+		t.Errorf("%d bytes", got)
+	}
+	if got := residentOutside(" ZHeap used 40M", mappings); got != 0 {
+		t.Errorf("%d bytes without the heap's place", got)
+	}
+}

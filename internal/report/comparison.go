@@ -69,7 +69,7 @@ func (l comparisonLayout) leading(metric results.Metric) bool {
 func leadingMetrics() []results.Metric {
 	return []results.Metric{
 		results.QPS, results.Typical, results.MaxRate, results.P50, results.P99, results.ErrorRate,
-		results.PeakRAM, results.LiveRAM, results.CPU, results.Startup, results.ImportTime,
+		results.PeakRAM, results.LiveHeap, results.CPU, results.Startup, results.ImportTime,
 	}
 }
 

@@ -106,7 +106,7 @@ func (r runLayout) measurementRow(m *results.Measurement) row {
 // serverCells leave out a peak RAM that is only the configured size of a heap, where what is live of it is known.
 func serverCells(m *results.Measurement) []cell {
 	ram := meanCell(m, results.PeakRAM, unknown)
-	if _, live := m.Metrics[results.LiveRAM]; live {
+	if _, live := m.Metrics[results.LiveHeap]; live {
 		ram = cell{}
 	}
 	return []cell{meanCell(m, results.CPU, unknown), ram, meanCell(m, results.LiveHeap, cell{}), meanCell(m, results.PageCache, cell{})}
