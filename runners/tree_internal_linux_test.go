@@ -1,6 +1,8 @@
 package runners
 
 import (
+	"os/exec"
+	"syscall"
 	"testing"
 	"time"
 )
@@ -16,5 +18,29 @@ func TestTheRoundedTimeOfAnEndedChildTakesNothingFromTheLiving(t *testing.T) {
 		if got := after.since(before); got != want {
 			t.Errorf("got %v, want %v", got, want)
 		}
+	}
+}
+
+func TestQuickPausesStopOnlyTheProcessesThatWork(t *testing.T) {
+	cmd := exec.Command("/bin/sh", "-c", "while :; do :; done & wait")
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
+		_ = cmd.Wait()
+	})
+	g, now := &treeGauge{pid: cmd.Process.Pid}, time.Now()
+	for deadline := now.Add(time.Minute); len(g.paused) != 1 || g.paused[0] == g.pid; g.pause(now) {
+		if time.Now().After(deadline) {
+			t.Fatalf("stopped %v of %v", g.paused, g.pids())
+		}
+		g.signal(syscall.SIGCONT)
+		time.Sleep(5 * time.Millisecond)
+	}
+	g.signal(syscall.SIGCONT)
+	if g.pause(now.Add(quickTurn)); len(g.paused) != 2 {
+		t.Errorf("after a long turn, stopped %v of %v", g.paused, g.pids())
 	}
 }

@@ -15,8 +15,13 @@ import (
 	"github.com/benchgraph/benchgraph/internal/affinity"
 )
 
-// memoryShare is the part of one processor, as a divisor, that sampling a tree's memory may take.
-const memoryShare = 200
+const (
+	// memoryShare is the part of one processor, as a divisor, that sampling a tree's memory may take.
+	memoryShare = 200
+	// quickTurn is from one pause to the next, and wakingCPU is more than a process takes to stop and go on.
+	quickTurn = 50 * time.Millisecond
+	wakingCPU = 80 * time.Microsecond
+)
 
 // A treeGauge reads a process of this machine together with its children, each of which has one thread.
 type treeGauge struct {
@@ -28,8 +33,11 @@ type treeGauge struct {
 	last   reading
 	stale  time.Time
 	before treeTimes
-	// paused has the children that were stopped, which must go on even if the parent has died since.
-	paused []int
+
+	// paused has the processes that are stopped, and atPause the processor time of all at the last pause.
+	paused   []int
+	atPause  map[int]time.Duration
+	pausedAt time.Time
 }
 
 func newTreeGauge(pid int) gauge { return &treeGauge{pid: pid} }
@@ -109,7 +117,7 @@ func (g *treeGauge) times() (t treeTimes, err error) {
 			return t, err
 		}
 		for i := 0; i < len(t.pids) && err == nil; i++ {
-			t.living[t.pids[i]], err = clock(int32(^t.pids[i]<<3 | 2))
+			t.living[t.pids[i]], err = cpuOf(t.pids[i])
 		}
 		if err == nil {
 			break
@@ -117,6 +125,9 @@ func (g *treeGauge) times() (t treeTimes, err error) {
 	}
 	return t, err
 }
+
+// cpuOf reads the clock of clock_getcpuclockid(3).
+func cpuOf(pid int) (time.Duration, error) { return clock(int32(^pid<<3 | 2)) }
 
 func clock(id int32) (time.Duration, error) {
 	var t unix.Timespec
@@ -162,18 +173,37 @@ func asOwnerOf(pid int, look func()) {
 	look()
 }
 
-// signal takes the parent first, so that a stopped tree gets no new child.
+// signal continues the processes that it stopped, even if their parent has died since.
 func (g *treeGauge) signal(s unix.Signal) {
-	_ = unix.Kill(g.pid, s)
-	children := g.paused
-	if children == nil || s == unix.SIGSTOP {
-		children = g.pids()[1:]
+	if s == unix.SIGSTOP {
+		g.pause(time.Now())
+		return
 	}
-	for _, pid := range children {
+	if g.atPause == nil {
+		g.paused = g.pids()
+	}
+	for _, pid := range g.paused {
 		_ = unix.Kill(pid, s)
 	}
-	if g.paused = nil; s == unix.SIGSTOP {
-		g.paused = children
+	g.paused = g.paused[:0]
+}
+
+// pause leaves idle processes alone while pauses come in quick turns, since waking them would take a tenth of each turn.
+// One that begins to work is stopped from the next pause on.
+func (g *treeGauge) pause(now time.Time) {
+	before, quick := g.atPause, now.Sub(g.pausedAt) < quickTurn
+	g.atPause, g.pausedAt = map[int]time.Duration{}, now
+	stop := func(pid int) {
+		g.atPause[pid], _ = cpuOf(pid)
+		if cpu, known := before[pid]; !quick || !known || g.atPause[pid]-cpu > wakingCPU {
+			_ = unix.Kill(pid, unix.SIGSTOP)
+			g.paused = append(g.paused, pid)
+		}
+	}
+	// The parent comes first, so that a stopped tree gets no new child.
+	stop(g.pid)
+	for _, pid := range g.pids()[1:] {
+		stop(pid)
 	}
 }
 

@@ -80,6 +80,8 @@ func TestAServerOfManyProcesses(t *testing.T) {
 	}
 
 	for _, paused := range []bool{true, false, true} {
+		// After so long a turn, even idle processes are stopped.
+		time.Sleep(60 * time.Millisecond)
 		server.Pause(paused)
 		for _, pid := range append(backends, server.PID()) {
 			eventually(t, fmt.Sprint("paused is ", paused), func() bool { return (stateOf(pid) == "T") == paused })

@@ -29,6 +29,8 @@ jobs:
           - {vendor: neo4j, image: "neo4j:latest"}
           - {vendor: falkordb, image: "falkordb/falkordb:v4.22.1"}
           - {vendor: falkordb, image: "falkordb/falkordb:latest"}
+          - {vendor: postgresql, image: "postgres:15"}
+          - {vendor: postgresql, image: "postgres:18.1"}
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-go@v5
@@ -42,3 +44,4 @@ jobs:
           BENCHGRAPH_TEST_MEMGRAPH_IMAGE: ${{ matrix.image }}
           BENCHGRAPH_TEST_NEO4J_IMAGE: ${{ matrix.image }}
           BENCHGRAPH_TEST_FALKORDB_IMAGE: ${{ matrix.image }}
+          BENCHGRAPH_TEST_POSTGRESQL_IMAGE: ${{ matrix.image }}

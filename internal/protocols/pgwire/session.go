@@ -39,6 +39,8 @@ type session struct {
 	kept    bolt.Kept
 	// explicit says that BEGIN was sent, and commits that the server has been asked to commit a write.
 	explicit, commits bool
+	// inParts says that the last statement may commit by itself.
+	inParts bool
 }
 
 // A statement is a text as the server knows it.
@@ -46,6 +48,8 @@ type statement struct {
 	name, numbered string
 	parameters     []string
 	parsed         bool
+	// procedural says that it can commit on its way, and so before it fails.
+	procedural bool
 }
 
 func newSession(server protocols.Server) *session {
@@ -135,6 +139,7 @@ func (s *session) appendStatement(out []byte, request protocols.Statement) (_ []
 			return out, err
 		}
 	}
+	s.inParts = known.procedural && !s.explicit
 	if !known.parsed {
 		// The server infers the parameters' types.
 		start := len(out)
@@ -160,7 +165,7 @@ func (s *session) appendStatement(out []byte, request protocols.Statement) (_ []
 }
 
 func (s *session) remember(text string) (*statement, error) {
-	known := &statement{}
+	known := &statement{procedural: sql.StartsWith(text, "CALL", "DO")}
 	known.numbered, known.parameters = sql.Number(text)
 	switch {
 	case strings.ContainsRune(text, 0):
@@ -214,7 +219,7 @@ func (s *session) Interrupt(out []byte) []byte {
 func (s *session) Finish() protocols.Outcome {
 	o := s.reader.outcome
 	// A server that ends the connection may have committed first.
-	o.MayHaveCommitted = s.commits && (o.Failure == nil || s.reader.owed > 0)
+	o.MayHaveCommitted = s.commits && (o.Failure == nil || s.reader.owed > 0 || s.inParts)
 	for _, unparsed := range s.parsing[min(s.reader.parsed, len(s.parsing)):] {
 		unparsed.parsed = false
 	}

@@ -78,6 +78,15 @@ func TestAWriteWhoseServerGoesAwayMayHaveCommitted(t *testing.T) {
 	}
 }
 
+func TestAFailedProcedureMayHaveCommitted(t *testing.T) {
+	deadlock := message('E', "C40P01\x00Mdeadlock\x00\x00") + ready
+	for text, want := range map[string]bool{"CALL p()": true, "UPDATE t SET i = 1": false} {
+		if _, o, _ := attempt(t, newSession(protocols.Server{}), request(t, text), deadlock, 1024); o.MayHaveCommitted != want {
+			t.Errorf("%s: %+v", text, o)
+		}
+	}
+}
+
 func TestAnAttemptAllocatesNothing(t *testing.T) {
 	s, r, answer := newSession(protocols.Server{}), request(t, "SELECT $name, $id, $none"), []byte(message('1', "")+reply)
 	var out []byte
