@@ -26,7 +26,7 @@ queries:
     flaky: RETURN 'flaky'
 scenarios:
   day:
-    duration: 400ms
+    duration: 700ms
     streams:
       front: {queries: {find: {weight: 2.5, require: max<1ns}, buy: 1}, rate: 100, workers: 2, require: max<1m}
       back: {queries: {buy: {require: max<1m}}, think: $think, start: 100ms}
@@ -54,7 +54,7 @@ func (s *shopStandIn) answer(q standin.Query) standin.Reply {
 		s.orders[q.Params["id"]]++
 		return standin.Reply{Metadata: map[string]any{"stats": map[string]any{"nodes-created": 1}}}
 	case q.Text == "RETURN 'flaky'":
-		if s.flaky++; s.flaky%2 == 0 {
+		if s.flaky++; s.flaky%2 == 1 {
 			return standin.Reply{Code: "Neo.ClientError.Statement.ArithmeticError", Message: "no"}
 		}
 	}
