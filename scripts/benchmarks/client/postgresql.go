@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/testsupport/testbed"
@@ -38,7 +39,25 @@ func postgresCases() []benchCase {
 }
 
 // A pgSample has one client's figures from each round. Times are in microseconds.
-type pgSample struct{ rates, costs, means, medians, tails []float64 }
+type pgSample struct {
+	rates, costs, means, medians, tails []float64
+	// startup is the processor time of a run that hardly does more than connect. It is no part of a query's cost.
+	startup time.Duration
+}
+
+// timeStartup takes the least of a few runs.
+func (s *pgSample) timeStartup(b *bench, args []string) error {
+	var times []time.Duration
+	for range 3 {
+		cmd := command(b.clientCPU, args...)
+		if out, err := cmd.CombinedOutput(); err != nil {
+			return fmt.Errorf("%s: %w\n%s", args[0], err, out)
+		}
+		times = append(times, cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime())
+	}
+	s.startup = slices.Min(times)
+	return nil
+}
 
 func (r pgRace) run(b *bench, name string) (err error) {
 	ctx := context.Background()
@@ -46,6 +65,10 @@ func (r pgRace) run(b *bench, name string) (err error) {
 	config.CPUs, config.CacheDir = []int{b.serverCPU}, b.dir
 	if config, err = vendors.All().Resolve(config); err != nil {
 		return fmt.Errorf("%w; or leave out the postgresql cases with -cases", err)
+	}
+	// pgbench lies beside the program itself, to which PATH may have only a link.
+	if config.Binary, err = filepath.EvalSymlinks(config.Binary); err != nil {
+		return err
 	}
 	server, stop, err := testbed.StartEmpty(ctx, config)
 	if err != nil {
@@ -58,19 +81,24 @@ func (r pgRace) run(b *bench, name string) (err error) {
 	}
 	line, _ := json.Marshal([]any{text, map[string]int{"id": 4242}})
 	pool, script := filepath.Join(b.dir, "query.jsonl"), filepath.Join(b.dir, "query.sql")
-	err = errors.Join(os.WriteFile(pool, line, 0o600), os.WriteFile(script, []byte(strings.ReplaceAll(text, "$id", ":id")), 0o600),
+	err = errors.Join(os.WriteFile(pool, line, 0o600), os.WriteFile(script, []byte(strings.ReplaceAll(text, "$id", ":id")+";\n"), 0o600),
 		database.Execute(ctx, server.Conn(),
 			"CREATE TABLE users AS SELECT id::bigint, id % 90 AS age, id % 101 AS completion, 'woman' AS gender FROM generate_series(1, 100000) id",
 			"CREATE INDEX ON users (id)", "VACUUM (ANALYZE) users", "CHECKPOINT"))
 	boltclient := []string{
 		b.boltclient, "--uri=" + server.Endpoint.URI, "--queries-json", "--input=" + pool,
-		fmt.Sprint("--num-workers=", r.workers), fmt.Sprint("--time-dependent-execution=", b.seconds),
+		fmt.Sprint("--num-workers=", r.workers),
 	}
 	pgbench := []string{
 		filepath.Join(filepath.Dir(config.Binary), "pgbench"), "--no-vacuum", "--protocol=prepared", "--define=id=4242", "--file=" + script,
-		fmt.Sprint("--client=", r.workers), fmt.Sprint("--time=", b.seconds), "--username=postgres", server.Endpoint.URI + "/postgres?sslmode=disable",
+		fmt.Sprint("--client=", r.workers), "--username=postgres", server.Endpoint.URI + "/postgres?sslmode=disable",
 	}
 	var ours, theirs pgSample
+	if err == nil {
+		err = errors.Join(ours.timeStartup(b, boltclient), theirs.timeStartup(b, slices.Insert(slices.Clone(pgbench), 1, "--transactions=1")))
+	}
+	boltclient = append(boltclient, fmt.Sprint("--time-dependent-execution=", b.seconds))
+	pgbench = slices.Insert(pgbench, 1, fmt.Sprint("--time=", b.seconds))
 	for round := 0; round < b.rounds && err == nil; round++ {
 		err = errors.Join(r.runBoltclient(b, boltclient, &ours), runPgbench(b, pgbench, &theirs), logPgbench(b, pgbench, &theirs))
 	}
@@ -107,7 +135,7 @@ func (r pgRace) runBoltclient(b *bench, args []string, into *pgSample) error {
 		return fmt.Errorf("boltclient counted %d rows in %d replies", s.Rows, s.Successes)
 	}
 	into.rates = append(into.rates, s.Throughput)
-	into.costs = append(into.costs, result.cpu.Seconds()*1e6/float64(s.Successes))
+	into.costs = append(into.costs, (result.cpu-into.startup).Seconds()*1e6/float64(s.Successes))
 	into.means = append(into.means, s.Latency.Mean*1e6)
 	into.medians = append(into.medians, *s.Latency.P50*1e6)
 	into.tails = append(into.tails, *s.Latency.P95*1e6)
@@ -127,7 +155,7 @@ func runPgbench(b *bench, args []string, into *pgSample) error {
 	count, _ := strconv.ParseFloat(string(match[1]), 64)
 	rate, _ := strconv.ParseFloat(string(match[2]), 64)
 	into.rates = append(into.rates, rate)
-	into.costs = append(into.costs, (cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime()).Seconds()*1e6/count)
+	into.costs = append(into.costs, (cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime()-into.startup).Seconds()*1e6/count)
 	return nil
 }
 
