@@ -21,7 +21,7 @@ import (
 var announced = regexp.MustCompile(`(?m)^\[\d+/\d+\] .*/s, mean`)
 
 // savedRepetitions returns when each sound repetition in a result file started. All of them must be whole.
-func savedRepetitions(path string) (starts []time.Time, err error) {
+func (k kind) savedRepetitions(path string) (starts []time.Time, err error) {
 	run, err := results.Read(path)
 	if err != nil {
 		return nil, err
@@ -31,8 +31,8 @@ func savedRepetitions(path string) (starts []time.Time, err error) {
 			if r.Error != "" {
 				continue
 			}
-			if starts = append(starts, r.Started); r.Load.Successes != count {
-				return nil, fmt.Errorf("a repetition with %d of %d successes counts", r.Load.Successes, count)
+			if starts = append(starts, r.Started); k.count > 0 && r.Load.Successes != k.count {
+				return nil, fmt.Errorf("a repetition with %d of %d successes counts", r.Load.Successes, k.count)
 			}
 		}
 	}
@@ -46,6 +46,9 @@ func (a *attempt) has(name string) bool {
 
 // checkSaved wants files that open, with every repetition that was announced or shown in the final table.
 func (a *attempt) checkSaved() error {
+	if a.isDuel() {
+		return a.checkDuel()
+	}
 	var saved []time.Time
 	var ended bool
 	for _, name := range []string{"mgbench.json", "result.json"} {
@@ -58,13 +61,13 @@ func (a *attempt) checkSaved() error {
 		}
 		if name == "result.json" {
 			ended = !run.Finished.IsZero()
-			if saved, err = savedRepetitions(filepath.Join(a.disk, name)); err != nil {
+			if saved, err = a.savedRepetitions(filepath.Join(a.disk, name)); err != nil {
 				return err
 			}
 		}
 	}
 	switch shown := len(announced.FindAll(a.output.Bytes(), -1)); {
-	case len(saved) < shown || a.cmd.ProcessState.Success() && len(saved) != repetitions:
+	case len(saved) < shown || a.cmd.ProcessState.Success() && len(saved) != a.repetitions:
 		return fmt.Errorf("%d repetitions were announced and %d saved", shown, len(saved))
 	case a.table.Len() > 0 && !ended:
 		return errors.New("it printed more than it saved")
@@ -74,9 +77,21 @@ func (a *attempt) checkSaved() error {
 	return nil
 }
 
+// checkDuel wants sides that open, and no pass for a head that is far slower.
+func (a *attempt) checkDuel() error {
+	sides, _ := filepath.Glob(filepath.Join(a.disk, "sides/*.json"))
+	if _, err := results.ReadAll(sides...); err != nil {
+		return err
+	}
+	if state := a.cmd.ProcessState; state.Exited() && !slices.Contains([]int{1, 3, 4}, state.ExitCode()) {
+		return fmt.Errorf("it passed, crashed or blamed the user, with %s", state)
+	}
+	return nil
+}
+
 // checkKept wants a resumed run to hold the repetitions from before.
 func (a *attempt) checkKept(before []time.Time) error {
-	after, err := savedRepetitions(filepath.Join(a.disk, "result.json"))
+	after, err := a.savedRepetitions(filepath.Join(a.disk, "result.json"))
 	for _, start := range before {
 		if err == nil && !slices.ContainsFunc(after, start.Equal) {
 			err = fmt.Errorf("it dropped the repetition of %s", start)
@@ -88,7 +103,7 @@ func (a *attempt) checkKept(before []time.Time) error {
 // checkNothingLeft gives the kernel and, after a kill, the watchdog some seconds.
 func (a *attempt) checkNothingLeft() (err error) {
 	for deadline := time.Now().Add(30 * time.Second); time.Now().Before(deadline); time.Sleep(50 * time.Millisecond) {
-		if err = errors.Join(a.leftProcess(), a.leftFile(), a.leftContainer()); err == nil {
+		if err = errors.Join(a.leftProcess(), a.leftFile(), a.leftContainer(), a.leftSharedMemory()); err == nil {
 			break
 		}
 	}
@@ -110,6 +125,20 @@ func (a *attempt) leftFile() error {
 		if left, _ := filepath.Glob(filepath.Join(a.disk, pattern)); len(left) > 0 {
 			return fmt.Errorf("it left %s", left[0])
 		}
+	}
+	return nil
+}
+
+// sharedMemory lists the segments of both kinds that PostgreSQL makes.
+func sharedMemory() []string {
+	segments, _ := filepath.Glob("/dev/shm/PostgreSQL.*")
+	table, _ := os.ReadFile("/proc/sysvipc/shm")
+	return append(segments, strings.Split(strings.TrimSpace(string(table)), "\n")[1:]...)
+}
+
+func (a *attempt) leftSharedMemory() error {
+	if left := sharedMemory(); len(left) > 0 {
+		return fmt.Errorf("it left the shared memory %s", left[0])
 	}
 	return nil
 }

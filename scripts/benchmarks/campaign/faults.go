@@ -46,7 +46,7 @@ func (f fault) inject(a *attempt) (hit bool, err error) {
 func killServer(a *attempt) (hit bool, err error) {
 	children, _ := a.process().Children()
 	for _, child := range children {
-		if name, _ := child.Name(); name == "memgraph" || name == "java" {
+		if name, _ := child.Name(); slices.Contains([]string{"memgraph", "java", "redis-server", "postgres"}, name) {
 			hit = child.Kill() == nil || hit
 		}
 	}

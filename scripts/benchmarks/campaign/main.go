@@ -2,8 +2,8 @@
 
 // Campaign breaks many short runs at seeded moments, checks what each left behind, and resumes it.
 //
-//	unshare --mount scripts/bench campaign [-runs 200] [-seed 1] [-- SERVER FLAGS]
-//	scripts/with-docker scripts/bench campaign -docker
+//	unshare --mount --ipc scripts/bench campaign [-runs 48] [-seed 1] [-of run,scenario,profile,duel] [-- SERVER FLAGS]
+//	scripts/with-docker unshare --mount --ipc scripts/bench campaign -docker
 //
 // It needs root, to give each run a small disk of its own. The server is MEMGRAPH_BINARY unless flags name one.
 package main
@@ -15,13 +15,19 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/benchgraph/benchgraph/scripts/benchmarks/internal/scorecard"
 )
 
 func main() {
-	runs := flag.Int("runs", 200, "how many runs to break")
+	runs := flag.Int("runs", 48, "how many runs of each kind to break")
+	of := flag.String("of", "run,scenario,profile,duel", "the kinds of run")
 	seed := flag.Uint64("seed", 1, "what the moments of the faults are drawn from")
 	inDocker := flag.Bool("docker", false, "run MEMGRAPH_BINARY in a local image")
 	flag.Parse()
@@ -35,8 +41,26 @@ func main() {
 				return err
 			}
 		}
-		return campaign(card, t, *runs, rand.New(rand.NewPCG(*seed, 0)))
+		if err := prepare(dir); err != nil {
+			return err
+		}
+		for _, t.kind = range kinds() {
+			if slices.Contains(strings.Split(*of, ","), t.name) {
+				err = errors.Join(err, campaign(card, t, *runs, rand.New(rand.NewPCG(*seed, 0))))
+			}
+		}
+		return err
 	})
+}
+
+// prepare gives the campaign shared memory of its own, so that all that is found there was left by a run.
+func prepare(dir string) error {
+	own, _ := os.Readlink("/proc/self/ns/mnt")
+	if system, _ := os.Readlink("/proc/1/ns/mnt"); own == system {
+		return errors.New("run it under unshare --mount --ipc")
+	}
+	// A server that refuses to be root has to reach its disk.
+	return errors.Join(unix.Mount("tmpfs", "/dev/shm", "tmpfs", 0, ""), os.Chmod(dir, 0o755), os.WriteFile(filepath.Join(dir, "shop.yaml"), []byte(workload), 0o644))
 }
 
 func memgraph(inDocker bool) (flags []string, err error) {
@@ -69,16 +93,17 @@ func campaign(card *scorecard.Card, t trial, runs int, random *rand.Rand) error 
 			continue
 		}
 		run++
-		if tallies[i].runs++; outcome.exit != 0 {
+		tallies[i].runs++
+		if outcome.exit != undisturbed.exit {
 			tallies[i].failed++
 		}
 		if err != nil {
 			tallies[i].unsound++
-			fmt.Fprintf(os.Stderr, "run %d, %s after %s: %v\n", run, all[i].name, at, err)
+			fmt.Fprintf(os.Stderr, "%s %d, %s after %s: %v\n", t.name, run, all[i].name, at, err)
 		}
 	}
 	for i, n := range tallies {
-		card.Target(all[i].name, fmt.Sprintf("%d runs, %d broken off, %d unsound", n.runs, n.failed, n.unsound), "0 unsound", n.unsound == 0)
+		card.Target(t.name+": "+all[i].name, fmt.Sprintf("%d runs, %d broken off, %d unsound", n.runs, n.failed, n.unsound), "0 unsound", n.unsound == 0)
 	}
 	return nil
 }

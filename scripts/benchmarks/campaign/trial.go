@@ -17,12 +17,11 @@ import (
 
 const (
 	diskBytes = 2 << 30
-	// Each run makes two repetitions of a read and of a write.
-	repetitions, count = 4, 1500
-	patience           = 5 * time.Minute
+	patience  = 5 * time.Minute
 )
 
 type trial struct {
+	kind
 	dir, benchgraph string
 	server          []string
 	inDocker        bool
@@ -44,10 +43,7 @@ type outcome struct {
 }
 
 func (t trial) start(disk string, more ...string) (*attempt, error) {
-	a := &attempt{trial: t, disk: disk, cmd: exec.Command(t.benchgraph, slices.Concat([]string{
-		"run", "social/tiny/basic/single_vertex_[rw]*", "--repeat=2", fmt.Sprint("--query-count=", count), "--warm-up=hot",
-		"--num-workers-for-benchmark=2", "--cache-dir=cache", "--output=result.json", "--export-results=mgbench.json",
-	}, t.server, more)...)}
+	a := &attempt{trial: t, disk: disk, cmd: exec.Command(t.benchgraph, slices.Concat(t.args, []string{"--cache-dir=cache"}, t.server, more)...)}
 	a.cmd.Dir, a.cmd.Env = disk, append(os.Environ(), "TMPDIR="+filepath.Join(disk, "tmp"))
 	a.cmd.Stdout, a.cmd.Stderr = &a.table, &a.output
 	return a, a.cmd.Start()
@@ -97,7 +93,7 @@ func (t trial) run(f fault, at time.Duration) (o outcome, err error) {
 	if err = errors.Join(err, a.checkSaved(), a.checkNothingLeft()); err != nil {
 		return o, fmt.Errorf("%w\n%s", err, &a.output)
 	}
-	if o.exit == 0 {
+	if o.exit == 0 || t.isDuel() {
 		return o, nil
 	}
 	return o, t.resume(disk)
@@ -108,7 +104,7 @@ func (t trial) resume(disk string) error {
 		return err
 	}
 	var more []string
-	before, err := savedRepetitions(filepath.Join(disk, "result.json"))
+	before, err := t.savedRepetitions(filepath.Join(disk, "result.json"))
 	if err == nil {
 		more = []string{"--resume=result.json"}
 	}

@@ -35,42 +35,15 @@ func serve(args []string) error {
 		_, err := io.Copy(io.Discard, os.Stdin)
 		ended <- err
 	}()
-	go func() {
-		if *encrypted {
-			ended <- serveTLS(listener, fresh)
-		} else {
-			ended <- serveEvents(listener, fresh)
-		}
-	}()
+	go func() { ended <- serveEvents(listener, fresh, *encrypted) }()
 	return <-ended
-}
-
-func serveTLS(listener net.Listener, fresh conversation) error {
-	certificate, err := standin.NewCertificate()
-	for err == nil {
-		var conn net.Conn
-		if conn, err = listener.Accept(); err == nil {
-			go converse(tls.Server(conn, certificate.Config), fresh)
-		}
-	}
-	return err
-}
-
-func converse(conn net.Conn, c conversation) {
-	defer conn.Close()
-	buffer := make([]byte, 16<<10)
-	for {
-		n, readErr := conn.Read(buffer)
-		reply, err := c.answer(buffer[:n])
-		if _, writeErr := conn.Write(reply); errors.Join(readErr, err, writeErr) != nil {
-			return
-		}
-	}
 }
 
 // An eventServer uses one thread and epoll, so that it keeps up with the fastest client.
 type eventServer struct {
-	epoll  int
+	epoll int
+	// tls is nil for plain connections.
+	tls    *tls.Config
 	peers  map[int32]*peer
 	buffer []byte
 	// files holds the large replies by their last byte. The kernel sends them without a copy,
@@ -110,16 +83,24 @@ func (s *eventServer) send(fd int32, rest []byte) (int, error) {
 
 type peer struct {
 	conversation
-	unsent []byte
+	unsent    []byte
+	encrypted *tls.Conn
 }
 
-func serveEvents(listener *net.TCPListener, fresh conversation) error {
+func serveEvents(listener *net.TCPListener, fresh conversation, encrypted bool) error {
 	file, err := listener.File()
 	if err != nil {
 		return err
 	}
 	defer file.Close()
 	s := eventServer{peers: map[int32]*peer{}, buffer: make([]byte, 256<<10), files: map[*byte]replyFile{}}
+	if encrypted {
+		certificate, err := standin.NewCertificate()
+		if err != nil {
+			return err
+		}
+		s.tls = certificate.Config
+	}
 	s.epoll, err = unix.EpollCreate1(0)
 	if err := errors.Join(err, s.keep(fresh.modern.query), s.keep(fresh.old.query), s.keep(fresh.compact)); err != nil {
 		return err
@@ -135,6 +116,9 @@ func serveEvents(listener *net.TCPListener, fresh conversation) error {
 				_ = unix.SetsockoptInt(fd, unix.IPPROTO_TCP, unix.TCP_NODELAY, 1)
 				s.peers[int32(fd)] = &peer{conversation: fresh}
 				s.watch(unix.EPOLL_CTL_ADD, int32(fd), unix.EPOLLIN)
+				if encrypted {
+					s.encrypt(int32(fd))
+				}
 			}
 		}
 	}
@@ -149,7 +133,9 @@ func (s *eventServer) handle(fd int32) {
 	wasBlocked := len(p.unsent) > 0
 	var n int
 	var err error
-	if !wasBlocked {
+	if p.encrypted != nil {
+		err = s.answerEncrypted(p)
+	} else if !wasBlocked {
 		if n, err = transfer(unix.SYS_RECVFROM, fd, s.buffer); err == nil {
 			p.unsent, err = p.answer(s.buffer[:n])
 		}

@@ -46,7 +46,7 @@ func (b *bench) speedCases() []benchCase {
 		{"falkordb/100-nodes/64", race{workers: 64, nodes: 100, falkorDB: true, overDriver: 10}.run},
 		{"other/row/1", race{workers: 1}.run},
 		{"other/row/5000", race{workers: 5000}.run},
-		{"other/tls/64", race{workers: 64, encrypted: true}.run},
+		{"tls/64", race{workers: 64, encrypted: true, overDriver: 2}.run},
 		{"other/unpinned/64", race{workers: 64, unpinned: true}.run},
 		{"other/portable/64", race{workers: 64, flags: []string{"--portable"}}.run},
 		{"other/1MB-parameter/8", race{workers: 8, paramBytes: 1 << 20}.run},

@@ -27,8 +27,9 @@ func writeInputs(dir string, scale int) error {
 		return lines(30_000, func(i int) string { return fmt.Sprintf(format, i/3, i*7919%(10_000*scale)) })
 	}
 	const read = "MATCH (n:User {id: %[1]d + 1}) RETURN n"
-	const tables = "  nodes: [{labels: User, files: users.csv, columns: {id: int}}]\n" +
-		"  edges: [{type: KNOWS, from: User, to: User, files: knows.csv}]\nqueries: {all: {one: 'MATCH (n:User) RETURN n LIMIT 1'}}\n"
+	const data = "  nodes: [{labels: User, files: users.csv, columns: {id: int}}]\n  edges: [{type: KNOWS, from: User, to: User, files: knows.csv}]\n"
+	const inBoth = `    q%[1]d: {cypher: "MATCH (n:User {id: %[1]d}) RETURN n.name AS name", sql: 'SELECT name FROM "User" WHERE id = %[1]d'}`
+	const tables = data + "queries: {all: {one: 'MATCH (n:User) RETURN n LIMIT 1'}}\n"
 	files := map[string]string{
 		"many.yaml":   "queries:\n  all:\n" + numbered(100, `    q%[1]d: "`+read+`"`),
 		"many.cypher": numbered(100, read+";"),
@@ -40,8 +41,14 @@ func writeInputs(dir string, scale int) error {
 		"knows.csv":     "from,to\n" + edges("%d,%d"),
 		"csv.yaml":      "data:\n" + tables,
 		"archived.yaml": "data:\n  archives: [tables.tar.gz]\n" + tables,
-		"pool.cypher":   numbered(20_000, read),
-		"pool.jsonl":    numbered(20_000, `["MATCH (n:User {id: $id}) RETURN n", {"id": %d}]`),
+		"tables.yaml":   "schema: [{label: User, properties: [id]}]\ndata:\n" + data + "queries:\n  one:\n" + fmt.Sprintf(inBoth, 1) + "\n  many:\n" + numbered(10, inBoth),
+		"day.yaml": "data:\n  nodes: [{labels: User, count: 1000, properties: {id: {sequence: 1}}}]\nqueries:\n  all:\n" + numbered(99, `    q%[1]d: "`+read+`"`) +
+			"scenarios:\n  day:\n    duration: 1s\n    streams:\n      back: {queries: {q0: 1}}\n      front:\n        rate: 1000\n        queries:\n" + numbered(99, "          q%d: 1"),
+		"log.jsonl": lines(50_000, func(i int) string {
+			return fmt.Sprintf(`["MATCH (n:User {id: $id}) RETURN n.age AS a%d", {"id": %d}, {"time": %d, "session": %d}]`, i%80, i%1000, i, i%500)
+		}),
+		"pool.cypher": numbered(20_000, read),
+		"pool.jsonl":  numbered(20_000, `["MATCH (n:User {id: $id}) RETURN n", {"id": %d}]`),
 	}
 	if err := os.Mkdir(dir, 0o755); err != nil {
 		return err

@@ -1,8 +1,8 @@
 // Flow times the benchgraph binary as users call it, against its targets.
 //
-//	go run ./scripts/benchmarks/flow [commands] [sizes] [showcase] [warm-up] [turnaround] [memgraph]
+//	go run ./scripts/benchmarks/flow [commands] [sizes] [features] [showcase] [warm-up] [turnaround] [memgraph]
 //
-// The memgraph part, and some of sizes, need MEMGRAPH_BINARY.
+// The memgraph part, and some of sizes and features, need MEMGRAPH_BINARY.
 package main
 
 import (
@@ -38,7 +38,12 @@ func main() {
 }
 
 func (b benchmark) run(names []string) error {
-	parts := []part{{"commands", b.commands}, {"sizes", b.sizes}, {"showcase", b.showcase}, {"warm-up", b.warmUp}, {"turnaround", b.turnaround}, {"memgraph", b.memgraph}}
+	parts := []part{
+		{"commands", b.commands},
+		{"sizes", func() error { return b.sizes("sizes", jobs()) }},
+		{"features", func() error { return b.sizes("features", featureJobs()) }},
+		{"showcase", b.showcase}, {"warm-up", b.warmUp}, {"turnaround", b.turnaround}, {"memgraph", b.memgraph},
+	}
 	for _, name := range names {
 		if !slices.ContainsFunc(parts, func(p part) bool { return p.name == name }) {
 			return fmt.Errorf("unknown part %s", name)

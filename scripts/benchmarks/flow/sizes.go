@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -61,8 +62,28 @@ func jobs() []job {
 	}
 }
 
-// sizes times every sub-command and input form at a usual size and at ten times that.
-func (b benchmark) sizes() error {
+// featureJobs have an X where the larger size has a 0.
+func featureJobs() []job {
+	const once = " --warm-up=cold --no-authorization"
+	const tables = "run --customer-workloads=tables.yaml --query-count=100 --warm-up=cold"
+	const profiled = "run social/tiny/basic/expansion_2_analytical --duration=2X --profile" + once
+	return []job{
+		{name: "run --replay --dry-run, 50,000 lines", args: "run --dry-run --dataset=social/tiny --replay=log.jsonl"},
+		{name: "run --replay, the same at full speed", args: "run --dataset=social/tiny --replay=log.jsonl --speed=max -o replay.json" + once, needs: memgraph},
+		{name: "report as HTML, that replay", args: "report replay.json -o replay.html", needs: measured, quick: true},
+		{name: "run --scenario, 100 queries for 3 s", args: "run --customer-workloads=day.yaml --scenario=day --duration=3X -o day.json" + once, needs: memgraph},
+		{name: "report as HTML, that scenario", args: "report day.json -o day.html", needs: measured, quick: true},
+		{name: "run --profile, two windows of 2 s", args: profiled + " -o profiled.json", needs: memgraph},
+		{name: "report as HTML, that profile", args: "report profiled.json -o profiled.html", needs: measured, quick: true},
+		{name: "run on PostgreSQL, 40,000 CSV rows", args: tables + " --vendor-name=postgresql tables//one"},
+		{name: "run on two vendors, 10 queries 3 times", args: tables + " --vendor-name=memgraph,postgresql tables//many -o both.json --vendor-binary-memgraph=" + memgraphBinary(), needs: measured},
+		{name: "report as HTML, those vendors", args: "report both.json -o both.html", needs: measured, quick: true},
+		{name: "duel --dry-run, 100 queries", args: "duel --dry-run --dataset=social/tiny --queries=many.cypher --base= --head=", needs: memgraph, quick: true},
+	}
+}
+
+// sizes times jobs at a usual size and at ten times that.
+func (b benchmark) sizes(name string, jobs []job) error {
 	server, err := standin.Listen(standin.Config{})
 	if err != nil {
 		return err
@@ -74,13 +95,13 @@ func (b benchmark) sizes() error {
 	}
 	scales := []benchmark{b, b}
 	for i, scale := range []int{1, 10} {
-		scales[i].dir = filepath.Join(b.dir, fmt.Sprint("x", scale))
+		scales[i].dir = filepath.Join(b.dir, fmt.Sprint(name, scale))
 		scales[i].env = []string{"BENCHGRAPH_CACHE_DIR=" + filepath.Join(scales[i].dir, "cache")}
 		if err := writeInputs(scales[i].dir, scale); err != nil {
 			return err
 		}
 	}
-	for _, j := range jobs() {
+	for _, j := range jobs {
 		program, args := b.program, strings.Fields(j.args)
 		switch {
 		case j.needs == standIn:
@@ -101,9 +122,15 @@ func (b benchmark) sizes() error {
 func (b benchmark) timeAt(scales []benchmark, j job, program string, args []string) (err error) {
 	var costs []string
 	var c cost
-	for _, scaled := range scales {
+	for i, scaled := range scales {
 		scaled.program = program
-		if c, err = scaled.call(args...); err != nil {
+		sized := slices.Clone(args)
+		for at, arg := range sized {
+			if start, grows := strings.CutSuffix(arg, "X"); grows {
+				sized[at] = start + strings.Repeat("0", i)
+			}
+		}
+		if c, err = scaled.call(sized...); err != nil {
 			return err
 		}
 		costs = append(costs, fmt.Sprintf("%.2f s, %d MiB", c.took.Seconds(), c.peakRAM>>20))
