@@ -70,7 +70,7 @@ type Measurement struct {
 	Count int64  `json:"count,omitempty"`
 	// Text is a digest of the statements as this vendor ran them, which Pool does not cover for every vendor.
 	Text string `json:"text,omitempty"`
-	// Draws fingerprints the order of the queries and their parameters alone, so mending a text leaves it as it is.
+	// Draws is Pool without the texts that vendors have of their own, so mending one of those leaves it as it is.
 	Draws string `json:"draws,omitempty"`
 	// Answers has a check for each query of the pool, in a run of different vendors.
 	Answers []AnswerCheck `json:"answers,omitempty"`

@@ -69,19 +69,23 @@ var (
 	writtenLines = regexp.MustCompile(`\nwrite_bytes: (\d+)`)
 )
 
-// readCounters returns the counters of each process and each thread, by its folder in /proc.
+// readCounters returns the counters of each thread, by its folder in /proc, and under no name those of all processes.
+// A process that ends, such as a parallel worker, passes its counters on to its parent.
 func readCounters(pids []int) map[string][counterCount]int64 {
 	owners := map[string][counterCount]int64{}
+	var all [counterCount]int64
 	for _, pid := range pids {
 		process := fmt.Sprintf("/proc/%d/", pid)
 		stat := readText(process + "stat")
 		fields := strings.Fields(stat[strings.LastIndex(stat, ")")+1:])
 		var io string
 		asOwnerOf(pid, func() { io = readText(process + "io") })
-		owners[process] = [counterCount]int64{
-			faults: numberAt(fields, 7), majorFaults: numberAt(fields, 9), userTicks: numberAt(fields, 11), systemTicks: numberAt(fields, 12),
-			writtenBytes: numberAt(writtenLines.FindStringSubmatch(io), 1),
-		}
+		withChildren := func(own, children int) int64 { return numberAt(fields, own) + numberAt(fields, children) }
+		all[faults] += withChildren(7, 8)
+		all[majorFaults] += withChildren(9, 10)
+		all[userTicks] += withChildren(11, 13)
+		all[systemTicks] += withChildren(12, 14)
+		all[writtenBytes] += numberAt(writtenLines.FindStringSubmatch(readText(process+"io")), 1)
 		for _, id := range threadsOf(pid) {
 			thread := fmt.Sprintf("%stask/%d/", process, id)
 			switches := switchLines.FindStringSubmatch(readText(thread + "status"))
@@ -91,6 +95,7 @@ func readCounters(pids []int) map[string][counterCount]int64 {
 			}
 		}
 	}
+	owners[""] = all
 	return owners
 }
 

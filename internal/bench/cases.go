@@ -223,9 +223,12 @@ func (c *Case) check(group workloads.Group) (err error) {
 	if vendor := c.Target.vendor(); vendor != nil {
 		c.Skip = c.unsupported(vendor, config.Version)
 	}
+	if c.Skip != "" {
+		return nil
+	}
 	outline, err := c.spec(func(q *workloads.Query) querygen.Query { return q.Outline(config.Vendor) })
 	switch {
-	case err != nil || c.Skip != "":
+	case err != nil:
 		return err
 	case outline.Count > outline.Limit():
 		return fault.Input("%s runs out of new parameter values before %d queries: lower the count", c.Key.Name(), outline.Count)

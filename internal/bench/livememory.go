@@ -3,6 +3,7 @@ package bench
 import (
 	"cmp"
 	"context"
+	"errors"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -25,7 +26,7 @@ func (st *stage) addLiveMemory(ctx context.Context, m *measurement, r *results.R
 	if err == nil {
 		r.Usage.Live = live
 	} else if ctx.Err() == nil {
-		m.warn("no-live-memory", "The live heap is unknown: %v.", m.secrets.Hide(err.Error()))
+		m.warn("no-live-memory", "The live heap is unknown: %v.", m.secrets.Hide(m.withoutServerLog(err).Error()))
 	}
 }
 
@@ -39,7 +40,7 @@ func mayHoldMuch(r results.Repetition, idleHeap int64) bool {
 func (st *stage) heapUnderLoad(ctx context.Context, m *measurement, latency time.Duration, idle int64) (most int64, err error) {
 	pool, _, some := st.live.rehearsal(m.pool)
 	if !some {
-		return idle, nil
+		return 0, errors.New("the query cannot run again without changing the graph")
 	}
 	options := st.untimedOptions(m)
 	options.Duration = time.Hour

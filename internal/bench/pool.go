@@ -14,7 +14,7 @@ import (
 // A binding is a query as one server runs it, or the reason why it won't.
 type binding struct {
 	query querygen.Query
-	// draws stands for the query's parameters in a fingerprint.
+	// draws stands for the query's parameters and shared text in a fingerprint.
 	draws string
 	err   error
 }
@@ -45,7 +45,7 @@ func (st *stage) bindPools(ctx context.Context) error {
 					return err
 				}
 			}
-			bindings[q] = binding{query: query, draws: querygen.Digest(query.Params), err: err}
+			bindings[q] = binding{query: query, draws: querygen.Digest(query.Params, q.Text.Cypher), err: err}
 		}
 		if err := m.assemble(bindings, live.runner.Traits().ParallelPrefix); err != nil {
 			return err

@@ -94,3 +94,14 @@ func Writes(text string) bool {
 	}
 	return ChangesRows(text) || slices.ContainsFunc(lex(text), func(t token) bool { return t.is("INTO") })
 }
+
+// Calls returns the names that stand before a bracket, among which are all the functions that the text calls.
+func Calls(text string) (names []string) {
+	tokens := lex(text)
+	for i := 1; i < len(tokens); i++ {
+		if name := tokens[i-1]; tokens[i].is("(") && (name.kind == tokenWord || name.kind == tokenQuoted) {
+			names = append(names, name.plain())
+		}
+	}
+	return names
+}

@@ -32,9 +32,14 @@ func (c *conn) Explain(ctx context.Context, text string) (database.Plan, error) 
 	case sql.Writes(text) || strings.Contains(plan, `"Node Type": "ModifyTable"`) || strings.Contains(plan, `"Node Type": "LockRows"`):
 		return database.Plan{Effect: database.Writes}, nil
 	}
-	functions := []any{}
+	// The plan has the functions of views, and leaves out those of a VALUES or a LIMIT.
+	names := sql.Calls(text)
 	for _, match := range functionCall.FindAllStringSubmatch(plan, -1) {
-		if name := any(match[1] + match[2]); !slices.Contains(harmless, name) {
+		names = append(names, match[1]+match[2])
+	}
+	functions := []any{}
+	for _, name := range names {
+		if !slices.Contains(harmless, any(name)) {
 			functions = append(functions, name)
 		}
 	}

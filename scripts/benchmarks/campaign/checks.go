@@ -107,6 +107,12 @@ func (a *attempt) checkNothingLeft() (err error) {
 			break
 		}
 	}
+	// The next run is not to answer for this one. The folder is the campaign's own.
+	for _, segment := range sharedMemory() {
+		if filepath.IsAbs(segment) {
+			_ = os.Remove(segment)
+		}
+	}
 	return err
 }
 
