@@ -85,7 +85,7 @@ func readCounters(pids []int) map[string][counterCount]int64 {
 		all[majorFaults] += withChildren(9, 10)
 		all[userTicks] += withChildren(11, 13)
 		all[systemTicks] += withChildren(12, 14)
-		all[writtenBytes] += numberAt(writtenLines.FindStringSubmatch(readText(process+"io")), 1)
+		all[writtenBytes] += numberAt(writtenLines.FindStringSubmatch(io), 1)
 		for _, id := range threadsOf(pid) {
 			thread := fmt.Sprintf("%stask/%d/", process, id)
 			switches := switchLines.FindStringSubmatch(readText(thread + "status"))
