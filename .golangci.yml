@@ -33,6 +33,11 @@ linters:
           files: ["!$test", "!${config-path}/{cmd,scripts,internal/testsupport,internal/report,internal/bench,internal/remote,internal/loadflags,internal/shards}/**"]
           deny:
             - {pkg: github.com/benchgraph/benchgraph/internal/load$, desc: imports point down}
+        evidence:
+          files: ["!$test", "!${config-path}/{cmd,scripts,internal/testsupport,internal/report,internal/saving,internal/bench,runners}/**"]
+          deny:
+            - {pkg: github.com/benchgraph/benchgraph/internal/profile, desc: imports point down}
+            - {pkg: github.com/benchgraph/benchgraph/internal/jvm, desc: imports point down}
         vendors:
           files: ["!$test", "!${config-path}/{scripts,internal/testsupport,runners/vendors,runners/anybolt}/**"]
           deny:

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/benchgraph/benchgraph/internal/cypher"
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/querygen"
 	"github.com/benchgraph/benchgraph/results"
@@ -67,7 +66,7 @@ func (st *stage) planOf(ctx context.Context, planner database.Planner, m *measur
 	}
 	_, statements := pool.Statements(0)
 	for _, s := range statements {
-		operators, err := planner.Operators(m.withQueryTimeout(ctx), withEveryParameter(s))
+		operators, err := planner.Operators(m.withQueryTimeout(ctx), withEveryParameter(s, st.live.runner.Traits().Language))
 		if err != nil {
 			return results.Plan{}, err
 		}
@@ -91,9 +90,9 @@ func (st *stage) planOf(ctx context.Context, planner database.Planner, m *measur
 }
 
 // withEveryParameter gives null for what an earlier statement would have returned.
-func withEveryParameter(s database.Statement) database.Statement {
+func withEveryParameter(s database.Statement, language database.Language) database.Statement {
 	params := map[string]any{}
-	for _, name := range cypher.Parameters(s.Text) {
+	for _, name := range language.Parameters(s.Text) {
 		params[name] = nil
 	}
 	maps.Copy(params, s.Params)
