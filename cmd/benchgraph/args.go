@@ -2,6 +2,8 @@ package main
 
 import (
 	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,7 +20,7 @@ func normalise(app *cli.App, args []string) (_ []string, err error) {
 		return args, nil
 	}
 	name, rest := args[1], args[2:]
-	if impliesRun(name) {
+	if impliesRun(name) && !asksForAppHelp(name) {
 		name, rest = "run", args[1:]
 	}
 	command := app.Command(name)
@@ -34,16 +36,43 @@ func normalise(app *cli.App, args []string) (_ []string, err error) {
 			return nil, err
 		}
 	}
-	rest, err = cliargs.Normalise(rest, command.Flags, lists()...)
+	rest, err = cliargs.Normalise(rest, command.Flags, cliargs.Syntax{Lists: lists(), Later: laterFlags})
+	if slices.ContainsFunc(command.Flags, func(f cli.Flag) bool { return f.Names()[0] == "customer-workloads" }) {
+		rest = workloadFiles(rest)
+	}
 	if name == "run" {
 		rest = append(mgbenchServer(rest, args[1] != "run"), rest...)
 	}
 	return slices.Concat([]string{args[0], name}, rest), err
 }
 
+// laterFlags would otherwise take a prefix from a released flag, as --durability would take --dur from --duration.
+var laterFlags = []string{"durability", "server-cores", "rule-out"}
+
+// workloadFiles turns the operands of a normalised command line that name YAML files into --customer-workloads.
+func workloadFiles(args []string) []string {
+	end := slices.Index(args, "--")
+	if end < 0 {
+		return args
+	}
+	flags, operands := slices.Clone(args[:end]), []string{"--"}
+	for _, word := range args[end+1:] {
+		if extension := strings.ToLower(filepath.Ext(word)); extension == ".yaml" || extension == ".yml" {
+			flags = append(flags, "--customer-workloads="+word)
+		} else {
+			operands = append(operands, word)
+		}
+	}
+	if len(operands) == 1 {
+		return flags
+	}
+	return append(flags, operands...)
+}
+
 // lists are the flags that take several words.
 func lists() []cliargs.List {
-	isNumber := func(word string) bool { return word != "" && strings.Trim(word, "0123456789") == "" }
+	// A mix takes whatever starts like a number, so that its parser can say what is wrong with 84.9 or 30%.
+	isNumber := regexp.MustCompile(`^[-+]?[0-9.,]*[0-9][.,]?%?,?$`).MatchString
 	isPair := func(word string) bool { return strings.Contains(word, "=") }
 	isFile := func(word string) bool {
 		info, err := os.Stat(word)

@@ -22,7 +22,9 @@ func cacheCommand() *cli.Command {
 		Name:      "cache",
 		Usage:     "list or clear the cached snapshots, servers, downloads and counts",
 		ArgsUsage: "[list|clear] [KIND|DATASET...]",
-		Description: `benchgraph cache
+		Description: `A kind is snapshot, server, download or counts.
+
+benchgraph cache
 benchgraph cache clear snapshot
 benchgraph cache clear social/large`,
 		Flags: []cli.Flag{cacheDirFlag("")},

@@ -15,7 +15,7 @@ import (
 func compareCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "compare",
-		Usage:     "say whether HEAD is slower than BASE, and exit with 1 if it is, or with 4 if that cannot be told",
+		Usage:     "say whether HEAD is slower than BASE, and exit with 1 if it is, or with 4 if that is undecided",
 		ArgsUsage: "BASE HEAD",
 		Description: "Each side is a result file or a directory of them, benchgraph's or mgbench's.\n" +
 			"Repetitions and repeated files are the samples; take 10 a side.",

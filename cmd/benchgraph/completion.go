@@ -25,7 +25,7 @@ func completionCommand() *cli.Command {
 		Name:        "completion",
 		Usage:       "print the completion script for a shell",
 		ArgsUsage:   "bash|zsh|fish",
-		Description: "source <(benchgraph completion bash)",
+		Description: "Run the script in your shell's start-up file.\n\nsource <(benchgraph completion bash)",
 		Action: func(c *cli.Context) (err error) {
 			script := bashCompletion
 			switch c.Args().First() {

@@ -37,18 +37,18 @@ func duelCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "duel",
 		Usage:     "let two builds or settings take turns until it is clear whether the second is slower",
-		ArgsUsage: "WORKLOAD/VARIANT/GROUP/QUERY...",
+		ArgsUsage: "[FILE.yaml] [WORKLOAD/VARIANT/GROUP/QUERY...]",
 		Description: `A side is a binary, an image, a release, KEY=VALUE settings, var.NAME=VALUE or query=NAME, or several of these in one quoted string.
 
-benchgraph duel --base old/memgraph --head build/memgraph 'social/small/match/*'
-benchgraph duel --vendor-binary build/memgraph --base '' --head 'bolt-num-workers=1' social/small/match
-benchgraph duel --customer-workloads shop.yaml --base query=search --head query=search_rewritten`,
+benchgraph duel social/small/match --base old/memgraph --head build/memgraph
+benchgraph duel social/small/match --base '' --head bolt-num-workers=1
+benchgraph duel shop.yaml --base query=search --head query=search_rewritten`,
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{Category: category, Name: "base", Destination: &f.base, Usage: "the `SIDE` to compare against"},
 			&cli.StringFlag{Category: category, Name: "head", Destination: &f.head, Usage: "the `SIDE` under test"},
 			&cli.DurationFlag{Category: category, Name: "budget", Destination: &f.budget, DefaultText: "5m, or 20m on a JVM, or what the selection needs", Usage: "size the windows for this `TIME`, and end within it"},
 			&cli.BoolFlag{Category: category, Name: "dry-run", Destination: &f.dryRun, Usage: "show the schedule, and start nothing"},
-			&cli.BoolFlag{Category: category, Name: "bisect", Destination: &f.bisect, Usage: "for git bisect run: exit 125, to skip the commit, when there is no verdict"},
+			&cli.BoolFlag{Category: category, Name: "bisect", Destination: &f.bisect, Usage: "for git bisect run: exit 125, to skip the commit, when it is undecided"},
 			&cli.BoolFlag{Category: category, Name: "no-profile", Destination: &f.noProfile, Usage: "do not profile the worst regressions"},
 			&cli.StringFlag{Category: category, Name: "save", Destination: &f.save, TakesFile: true, Usage: "keep the results of both sides in `DIR` (default: benchgraph-results)"},
 		}, verdictFlags(), outputFlags(), cliargs.Flags(declared)),
@@ -79,7 +79,7 @@ func bisectVerdict(comparison *compare.Comparison, err error) error {
 	case comparison.Verdict() == compare.Slower:
 		return comparison.Err()
 	case !comparison.Passed() || comparison.Undecided() > 0:
-		return fault.WithCode(skip, errors.New("no verdict on this commit"))
+		return fault.WithCode(skip, errors.New("this commit is undecided"))
 	}
 	return nil
 }

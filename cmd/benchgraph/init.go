@@ -39,6 +39,6 @@ func writeExample(c *cli.Context) error {
 	if err := workloads.WriteExample(path); err != nil {
 		return err
 	}
-	_, err := fmt.Fprintf(c.App.Writer, "Wrote %s and %s. To run it:\n  benchgraph run --customer-workloads %[1]s\n", path, workloads.SchemaFile)
+	_, err := fmt.Fprintf(c.App.Writer, "Wrote %s and %s. To run it:\n  benchgraph run %[1]s\n", path, workloads.SchemaFile)
 	return err
 }

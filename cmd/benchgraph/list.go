@@ -13,7 +13,7 @@ func listCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "list",
 		Usage:     "show the workloads, or the queries that selectors match",
-		ArgsUsage: "[WORKLOAD/VARIANT/GROUP/QUERY...]",
+		ArgsUsage: "[FILE.yaml] [WORKLOAD/VARIANT/GROUP/QUERY...]",
 		Flags: []cli.Flag{
 			&cli.StringSliceFlag{Name: "customer-workloads", Usage: "also check and show the workloads in this YAML `FILE` or directory"},
 			&cli.StringSliceFlag{Name: "queries", KeepSpace: true, Usage: "show the queries of this Cypher `FILE`, glob or directory instead"},

@@ -14,6 +14,7 @@ import (
 	"github.com/benchgraph/benchgraph/internal/cliargs"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/suggest"
+	"github.com/benchgraph/benchgraph/internal/terminal"
 	"github.com/benchgraph/benchgraph/internal/version"
 )
 
@@ -42,15 +43,22 @@ func commands() []*cli.Command {
 }
 
 func execute(args []string) int {
-	app := newApp()
-	args, err := normalise(app, args)
-	if err == nil {
-		err = app.Run(args)
-	}
+	err := dispatch(newApp(), args)
 	if err != nil {
-		fmt.Fprintln(os.Stderr, "benchgraph:", err)
+		fmt.Fprintln(os.Stderr, terminal.Fitted(os.Stderr, "benchgraph: "+err.Error()))
 	}
 	return fault.ExitCode(err)
+}
+
+func dispatch(app *cli.App, args []string) error {
+	args, err := normalise(app, args)
+	if err != nil {
+		return err
+	}
+	if asked, err := writeHelp(app, args); asked {
+		return err
+	}
+	return app.Run(args)
 }
 
 // interruptible turns the first Ctrl-C into the end of a context, for work that has something to stop or save.
@@ -72,7 +80,8 @@ func newApp() *cli.App {
 		Usage:                     "measure how fast a graph database is, and whether a change made it slower",
 		Version:                   version.String(),
 		Commands:                  commands(),
-		Action:                    unknownCommand,
+		Action:                    func(c *cli.Context) error { return unknownCommand(c.App, c.Args().First()) },
+		Writer:                    os.Stdout,
 		OnUsageError:              usageError,
 		ExitErrHandler:            func(*cli.Context, error) {},
 		EnableBashCompletion:      true,
@@ -91,13 +100,10 @@ func usageError(c *cli.Context, err error, _ bool) error {
 	return fault.Input("%w (see %s --help)", err, c.Command.HelpName)
 }
 
-func unknownCommand(c *cli.Context) error {
-	if !c.Args().Present() {
-		return cli.ShowAppHelp(c)
-	}
+func unknownCommand(app *cli.App, name string) error {
 	var names []string
-	for _, command := range c.App.VisibleCommands() {
+	for _, command := range app.VisibleCommands() {
 		names = append(names, command.Name)
 	}
-	return fault.Input("unknown command %q: %s", c.Args().First(), suggest.Hint(c.Args().First(), names))
+	return fault.Input("unknown command %q: %s", name, suggest.Hint(name, names))
 }

@@ -91,7 +91,7 @@ func mixParser(numbers int, meaning string) func(string) ([]int, error) {
 		for _, word := range words(text) {
 			n, err := strconv.Atoi(word)
 			if err != nil {
-				return nil, fmt.Errorf("%q is not a whole number", word)
+				return nil, fmt.Errorf("%q is not a whole number: write the count and each percentage as one, as in 5000 30 40 10 20", word)
 			}
 			mix = append(mix, n)
 		}

@@ -32,14 +32,14 @@ func runCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "run",
 		Usage:     "start a database, import a graph and measure queries on it",
-		ArgsUsage: "[WORKLOAD/VARIANT/GROUP/QUERY...]",
-		Description: `Without a selector, a small showcase runs. Numbers can be lists, as in --num-workers-for-benchmark 1,8,32.
+		ArgsUsage: "[FILE.yaml] [WORKLOAD/VARIANT/GROUP/QUERY...]",
+		Description: `With nothing selected, a small showcase runs. Several vendors, with commas between them, are compared;
+a flag of a server then holds for one if it ends in its name, as in --vendor-binary-memgraph.
 
-benchgraph run --vendor-binary build/memgraph --repeat 5 'social/small/match/*'
-benchgraph run social/small/basic --workload-realistic 5000 30 40 10 20
-benchgraph run --vendor-name memgraph,neo4j --vendor-binary-memgraph build/memgraph social/small/match --report page.html
+benchgraph run social/small/match --vendor-binary build/memgraph --repeat 5
+benchgraph run shop.yaml --workers 1,8,32 --report page.html
 benchgraph run --dataset dump.cypherl --queries queries.cypher
-benchgraph run --uri bolt://localhost:7687 --no-import --queries reads.cypher --find-max-rate --slo 'p99<10ms'`,
+benchgraph run social/small/match --vendor-name memgraph,neo4j`,
 		Flags: append(cliargs.Flags(slices.Concat(declared, vendorSettings())),
 			&cli.StringFlag{Category: category, Name: "plan", Destination: &f.plan, TakesFile: true, Usage: "take targets, benchmarks and defaults from this YAML `FILE`"},
 			&cli.BoolFlag{Category: category, Name: "dump-plan", Destination: &f.dumpPlan, Usage: "write the whole plan for these flags, with comments, and run nothing"},

@@ -57,7 +57,7 @@ func (s *settings) server() []cliargs.Setting {
 	hasSlash := func(text string) bool { return strings.Contains(text, "/") }
 	c.ImportWorkers = max(2, runtime.NumCPU()/2)
 	return cliargs.Group("Server", []cliargs.Setting{
-		{Name: "vendor-name", Value: cliargs.Parsed(&c.Vendor, lowerCase[string]), Usage: "the `VENDOR`: memgraph, neo4j, falkordb, postgresql, or bolt for any other running server (default: that of the binary, image or server; else memgraph if it is on PATH, else neo4j). For run, several with commas are compared, and a flag of a server then holds for one if it ends in its name, as in --vendor-binary-memgraph"},
+		{Name: "vendor-name", Value: cliargs.Parsed(&c.Vendor, lowerCase[string]), Usage: "the `VENDOR`: memgraph, neo4j, falkordb, postgresql, or bolt for any other running server (default: that of the binary, image or server; else memgraph if it is on PATH, else neo4j)"},
 		{Name: "installation-type", Value: cliargs.Parsed(&c.Place, lowerCase[results.Place]), Usage: "the `PLACE` of the server: native, docker or external (default: native)"},
 		{Name: "vendor-binary", Value: cliargs.Text(&c.Binary).AsPathIf(hasSlash), Usage: "the `PATH` of a Memgraph binary, a Neo4j installation, FalkorDB's module or PostgreSQL's postgres, which is never modified"},
 		{Name: "vendor-version", Value: cliargs.Text(&c.Version), Usage: "the `RELEASE` to install or pull"},
@@ -92,7 +92,7 @@ func (s *settings) connection() []cliargs.Setting {
 func (s *settings) workload() []cliargs.Setting {
 	isNoWorkload := func(text string) bool { return strings.ContainsAny(text, ".*?[{") }
 	return cliargs.Group("Workload", []cliargs.Setting{
-		{Name: "customer-workloads", Value: cliargs.Paths(&s.workloads), Usage: "add the workloads in this YAML `FILE` or directory; repeatable"},
+		{Name: "customer-workloads", Value: cliargs.Paths(&s.workloads), Usage: "add the workloads in this YAML `FILE` or directory; repeatable. A file can also be named without the flag"},
 		{Name: "dataset", Value: cliargs.Paths(&s.datasets).AsPathIf(isNoWorkload), Usage: "import this Cypher `FILE` or URL, or the data of a workload file or of a workload such as social/small; repeatable"},
 		{Name: "queries", Value: cliargs.Paths(&s.queries), Usage: "measure the statements in this Cypher `FILE`, glob or directory; repeatable"},
 		{Name: "dataset-dir", Value: cliargs.Path(&s.DatasetDir), Usage: "find a workload's data in `DIR` instead of downloading it"},
@@ -110,11 +110,11 @@ func (s *settings) method() []cliargs.Setting {
 		{Name: "workload-mixed", Value: cliargs.Each(&s.Mixed, mixParser(6, shares+" and of the query under test")), Usage: "run each query within a mix: `COUNT WRITE READ UPDATE ANALYTICAL QUERY`; repeatable"},
 		{Name: "scenario", Value: cliargs.Each(&s.Scenarios, func(name string) (string, error) { return name, nil }), Usage: "run the streams of the workload's scenario `NAME` at once, in place of each query; repeatable"},
 		{Name: "streams-alone", Value: cliargs.Bool(&s.Alone), Usage: "also run each stream alone and beside each other one, and report what they cost each other"},
-		{Name: "num-workers-for-benchmark", Value: cliargs.Int(&m.Load.Workers, 1), Usage: "measure on `N` connections (default: 1, or 32 on a schedule)"},
+		{Name: "num-workers-for-benchmark", Aliases: []string{"workers"}, Value: cliargs.Int(&m.Load.Workers, 1), Usage: "measure on `N` connections, or on each of a list such as 1,8,32 (default: 1, or 32 on a schedule)"},
 		{Name: "single-threaded-runtime-sec", Default: "10", Value: cliargs.Parsed(&m.SingleThreaded, parseWait).Swept(), Usage: "run as many queries as one worker does in this many `SECONDS`"},
 		{Name: "query-count-lower-bound", Default: "30", Value: cliargs.Int(&m.LowerBound, 1), Usage: "run at least `N` queries"},
 		{Name: "query-count", Value: cliargs.Int(&m.Count, 1), Usage: "run exactly `N` queries in isolation, without calibrating"},
-		{Name: "time-depended-execution", Aliases: []string{"time-dependent-execution", "duration"}, Value: cliargs.Parsed(&m.Load.Duration, loadflags.ParseDuration).Swept(), Usage: "run for this many `SECONDS` instead of a count"},
+		{Name: "time-depended-execution", Aliases: []string{"time-dependent-execution", "duration"}, Value: cliargs.Parsed(&m.Load.Duration, loadflags.ParseDuration).Swept(), Usage: "run for this `TIME`, such as 30s or 30, instead of a count"},
 		{Name: "repeat", Value: cliargs.Int(&m.Repeat, 1), Usage: "make each measurement `N` times (default: 1, or 3 for different vendors)"},
 		{Name: "warm-up", Default: string(bench.Steady), Value: cliargs.Parsed(&m.WarmUp, parseWarmUp).Swept(), Usage: "the `WARM-UP`: steady, cold, hot, vulcanic, or a time such as 2m"},
 		{Name: "warm-up-limit", Default: "2m", Value: cliargs.Duration(&m.WarmUpLimit, time.Second), Usage: "wait at most this `TIME` for a steady speed"},
@@ -122,7 +122,7 @@ func (s *settings) method() []cliargs.Setting {
 		{Name: "client-cpus", Value: cliargs.Parsed(&s.clientCPUs, parseCPUs), Usage: "keep the client on this `LIST` of processors, or on all (default: with 4 or more cores, not the server's)"},
 		{Name: "performance-tracking", Value: cliargs.Bool(&m.Track), Usage: "record the server's RAM and CPU every 50 ms instead of every second"},
 		{Name: "use-parallel-execution", Value: cliargs.Bool(&m.ParallelExecution), Usage: "put USING PARALLEL EXECUTION before each query on Memgraph"},
-		{Name: "no-authorization", Value: cliargs.Bool(&s.noAuthorization), Usage: "skip the second pass as a user with fine-grained privileges"},
+		{Name: "no-authorization", Value: cliargs.Bool(&s.noAuthorization), Usage: "skip the second pass as a user with fine-grained privileges, which runs on a licensed Memgraph; with =false, say why if it cannot run"},
 		{Name: "client-language", Value: cliargs.Value{Set: checkClientLanguage}, Usage: "accepted for mgbench's sake if it is cpp; see --client for a `CLIENT`"},
 		{Name: "client-binary", Value: cliargs.Path(new(string)), Usage: "accepted for mgbench's sake; the `PATH` is not used, as the client is built in"},
 	})

@@ -37,11 +37,11 @@ func validateCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "validate",
 		Usage:     "check that two databases, or one and saved answers, answer the same queries alike",
-		ArgsUsage: "WORKLOAD/VARIANT/GROUP/QUERY...",
-		Description: `Every Server and Connection flag holds for both targets, or with -1 or -2 after its name for one of them.
+		ArgsUsage: "[FILE.yaml] [WORKLOAD/VARIANT/GROUP/QUERY...]",
+		Description: `A flag of a server holds for both targets, or with -1 or -2 after its name for one of them.
 
-benchgraph validate --vendor-name-1 neo4j --vendor-binary-2 build/memgraph social/small
-benchgraph validate --vendor-name neo4j --save answers.json social/small
+benchgraph validate social/small --vendor-name-1 neo4j --vendor-binary-2 build/memgraph
+benchgraph validate social/small --vendor-name neo4j --save answers.json
 benchgraph validate --vendor-binary build/memgraph --expect answers.json`,
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{Category: category, Name: "save", Destination: &f.save, TakesFile: true, Usage: "write the first target's answers to `FILE`, unless a query differs or fails"},

@@ -31,7 +31,9 @@ func main() {
 	os.Exit(fault.ExitCode(err))
 }
 
-const examples = `# One query, once
+const description = `Each batch of queries gives one line of JSON. The exit code is 2 for bad flags or input, and 3 for a run that failed.
+
+# One query, once
 echo 'RETURN 1' | boltclient --uri bolt://localhost:7687
 
 # A file of statements, repeated for 30 s on 16 connections
@@ -40,35 +42,28 @@ boltclient --input queries.txt --num-workers 16 --duration 30s --progress
 # Statements with parameters at a fixed rate, with a log of the latencies
 echo '["RETURN $id", {"id": 7}]' | boltclient --queries-json --num-workers 8 --rate 500 --duration 30s --hdr-log latency.hlog`
 
-const helpTemplate = `{{.Name}}: {{.Usage}}
-
-USAGE:
-{{indent 3 .UsageText}}
-
-EXAMPLES:
-{{indent 3 .Description}}
-
-FLAGS:{{template "visibleFlagCategoryTemplate" .}}
-Each batch of queries gives one line of JSON. The exit code is 2 for bad flags or input, and 3 for a run that failed.
-`
+// commonFlags are those that --help shows.
+var commonFlags = []string{"uri", "user", "password-file", "input", "queries-json", "workers", "duration", "rate", "query-timeout", "output", "progress"}
 
 func execute(args []string) error {
 	app := &cli.App{
-		Name:                  "boltclient",
-		Usage:                 "run a pool of queries on many connections to a Bolt server, FalkorDB or PostgreSQL, and time them",
-		UsageText:             "boltclient [flags] < QUERIES\nboltclient --job FILE [--shard I/N] [--start-at TIME]",
-		Description:           examples,
-		CustomAppHelpTemplate: helpTemplate,
-		Version:               version.String(),
-		Flags:                 cliargs.Plain(flags()),
-		Action:                action,
-		HideHelpCommand:       true,
-		OnUsageError:          func(_ *cli.Context, err error, _ bool) error { return fault.Input("%w (see boltclient --help)", err) },
-		ExitErrHandler:        func(*cli.Context, error) {},
+		Name:            "boltclient",
+		Usage:           "run a pool of queries on many connections to a Bolt server, FalkorDB or PostgreSQL, and time them",
+		UsageText:       "boltclient [flags] < QUERIES\nboltclient --job FILE [--shard I/N] [--start-at TIME]",
+		Version:         version.String(),
+		Flags:           cliargs.Plain(flags()),
+		Action:          action,
+		HideHelpCommand: true,
+		OnUsageError:    func(_ *cli.Context, err error, _ bool) error { return fault.Input("%w (see boltclient --help)", err) },
+		ExitErrHandler:  func(*cli.Context, error) {},
 	}
-	normal, err := cliargs.Normalise(args[1:], append(flags(), cli.VersionFlag))
+	normal, err := cliargs.Normalise(args[1:], append(flags(), cli.VersionFlag), cliargs.Syntax{})
 	if err != nil {
 		return err
+	}
+	if asked, all := cliargs.AsksForHelp(normal); asked {
+		help := cliargs.Help{Name: app.Name, Summary: app.Usage, Usage: app.UsageText, Description: description, Flags: app.Flags, Common: commonFlags}
+		return help.Write(os.Stdout, all)
 	}
 	return app.Run(append([]string{app.Name}, normal...))
 }

@@ -83,7 +83,10 @@ func TestTheManual(t *testing.T) {
 func TestTheExamplesOfTheHelp(t *testing.T) {
 	quick := strings.NewReplacer("boltclient --uri bolt://localhost:7687", "boltclient --uri $URI", "boltclient", "boltclient --uri $URI", "30s", "50ms")
 	dir, script := t.TempDir(), `exec boltclient --help
-stdout '(?s)EXAMPLES:.*--rate 500.*Connection\n.*Input\n.*Load\n.*Output\n'
+stdout '(?s)Examples:.*--rate 500.*--workers N.*boltclient --help-all'
+! stdout max-retries
+exec boltclient --help-all
+stdout '(?s)Connection:\n.*Load:\n.*max-retries'
 exec boltclient --version
 stdout '^boltclient version \S+$'
 [!exec:sh] stop
@@ -93,6 +96,7 @@ stdout -count=3 '"errors":0,"rows":[1-9]'
 RETURN 1
 -- example --
 `
+	_, examples, _ := strings.Cut(description, "\n\n")
 	if err := os.WriteFile(filepath.Join(dir, "help.txtar"), []byte(script+quick.Replace(examples)), 0o600); err != nil {
 		t.Fatal(err)
 	}

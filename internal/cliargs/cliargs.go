@@ -25,14 +25,21 @@ type List struct {
 	Join bool
 }
 
+// A Syntax is what a command's flags do not say about how they are written.
+type Syntax struct {
+	Lists []List
+	// Later names flags that came after a release. A prefix that meant another flag then still means that one.
+	Later []string
+}
+
 // Normalise returns the arguments of one command (without its name) as flags in the form
 // --name=value, followed by "--" and the operands if there are any.
 //
 // Flags may stand anywhere, with one dash or two, with _ for -, or cut to a unique prefix.
-// A switch can be turned off as --noname or --no-name. -h and --help are always known.
-func Normalise(args []string, flags []cli.Flag, lists ...List) ([]string, error) {
-	p := parser{rest: args, lists: lists, flags: map[string]cli.Flag{}}
-	for _, flag := range slices.Concat([]cli.Flag{cli.HelpFlag}, flags) {
+// A switch can be turned off as --noname or --no-name. -h, --help and --help-all are always known.
+func Normalise(args []string, flags []cli.Flag, syntax Syntax) ([]string, error) {
+	p := parser{rest: args, Syntax: syntax, flags: map[string]cli.Flag{}}
+	for _, flag := range slices.Concat([]cli.Flag{cli.HelpFlag, &cli.BoolFlag{Name: helpAllFlag}}, flags) {
 		for _, name := range flag.Names() {
 			p.flags[dashed(name)] = flag
 		}
@@ -60,7 +67,7 @@ type parser struct {
 	rest  []string
 	out   []string
 	flags map[string]cli.Flag
-	lists []List
+	Syntax
 }
 
 func (p *parser) pop() string {
@@ -99,11 +106,11 @@ func (p *parser) flag(word string) error {
 // values returns a flag's first value together with those that follow it, if it is a list.
 func (p *parser) values(flag cli.Flag, first string) []string {
 	values := []string{first}
-	i := slices.IndexFunc(p.lists, func(l List) bool { return l.Name == flag.Names()[0] })
+	i := slices.IndexFunc(p.Lists, func(l List) bool { return l.Name == flag.Names()[0] })
 	if i < 0 {
 		return values
 	}
-	list := p.lists[i]
+	list := p.Lists[i]
 	for len(p.rest) > 0 && !isFlag(p.rest[0]) && (list.Accepts == nil || list.Accepts(p.rest[0])) {
 		values = append(values, p.pop())
 	}
@@ -130,8 +137,7 @@ func (p *parser) find(name string) (cli.Flag, error) {
 	if flag := p.flags[name]; flag != nil {
 		return flag, nil
 	}
-	var known, matches []string
-	var match cli.Flag
+	var known, matches, released []string
 	// A hidden flag is a visible one with a suffix, so it would make every prefix of that ambiguous.
 	for _, visible := range []bool{true, false} {
 		if len(matches) > 0 {
@@ -143,18 +149,24 @@ func (p *parser) find(name string) (cli.Flag, error) {
 				continue
 			}
 			known = append(known, "--"+candidate)
-			if first := "--" + flag.Names()[0]; name != "" && strings.HasPrefix(candidate, name) && !slices.Contains(matches, first) {
-				match, matches = flag, append(matches, first)
+			if name == "" || !strings.HasPrefix(candidate, name) || slices.ContainsFunc(matches, func(m string) bool { return p.flags[m] == flag }) {
+				continue
+			}
+			matches = append(matches, candidate)
+			if candidate != helpAllFlag && !slices.Contains(p.Later, candidate) {
+				released = append(released, candidate)
 			}
 		}
 	}
-	switch len(matches) {
-	case 0:
+	switch {
+	case len(matches) == 0:
 		return nil, fault.Input("unknown flag --%s: %s", name, suggest.Hint("--"+name, known))
-	case 1:
-		return match, nil
+	case len(matches) == 1:
+		return p.flags[matches[0]], nil
+	case len(released) == 1:
+		return p.flags[released[0]], nil
 	}
-	return nil, fault.Input("--%s could be any of %s", name, strings.Join(matches, ", "))
+	return nil, fault.Input("--%s could be any of --%s", name, strings.Join(matches, ", --"))
 }
 
 // Plain keeps help from saying of every switch that it is off by default.

@@ -15,9 +15,10 @@ func normalise(line string) (string, error) {
 		&cli.BoolFlag{Name: "use-ssl"}, &cli.BoolFlag{Name: "import"}, &cli.BoolFlag{Name: "no-import"},
 		&cli.StringSliceFlag{Name: "mix"}, &cli.StringSliceFlag{Name: "set"},
 	}
-	out, err := Normalise(strings.Fields(line), flags,
-		List{Name: "mix", Join: true, Accepts: func(word string) bool { return word[0] <= '9' }},
-		List{Name: "set", Accepts: func(word string) bool { return strings.Contains(word, "=") }})
+	out, err := Normalise(strings.Fields(line), flags, Syntax{Lists: []List{
+		{Name: "mix", Join: true, Accepts: func(word string) bool { return word[0] <= '9' }},
+		{Name: "set", Accepts: func(word string) bool { return strings.Contains(word, "=") }},
+	}})
 	return strings.Join(out, "|"), err
 }
 

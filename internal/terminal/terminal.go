@@ -20,10 +20,15 @@ type Display interface {
 
 // New returns the display that suits w. All text goes through hide.
 func New(w io.Writer, hide func(string) string) Display {
-	if file, ok := w.(*os.File); ok && term.IsTerminal(file.Fd()) && os.Getenv("TERM") != "dumb" {
+	if isTerminal(w) && os.Getenv("TERM") != "dumb" {
 		return newBars(w, hide)
 	}
 	return newLines(w, hide)
+}
+
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(file.Fd())
 }
 
 // printable keeps a name or a server's message from steering the terminal.

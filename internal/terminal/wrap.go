@@ -1,0 +1,117 @@
+package terminal
+
+import (
+	"io"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/charmbracelet/x/term"
+)
+
+const (
+	// PageWidth is the width of text that goes to a file or a pipe.
+	PageWidth = 100
+	// leastWidth is the width below which nothing could be laid out.
+	leastWidth = 30
+)
+
+// Width returns the columns that w has: a terminal's own, or else $COLUMNS for a stream, or else PageWidth.
+func Width(w io.Writer) int {
+	file, ok := w.(*os.File)
+	if !ok {
+		return PageWidth
+	}
+	width, _, _ := term.GetSize(file.Fd())
+	if width <= 0 {
+		width, _ = strconv.Atoi(os.Getenv("COLUMNS"))
+	}
+	if width <= 0 {
+		return PageWidth
+	}
+	return max(width, leastWidth)
+}
+
+var (
+	spacedWord = regexp.MustCompile(` *[^ ]+`)
+	endsNumber = regexp.MustCompile(`[0-9]$`)
+	startsUnit = regexp.MustCompile(`^ (ns|µs|ms|s|min|h|B|[KMGT]iB|QPS|times|(quer(y|ies)|workers?|cores?|threads?|runs?|rounds?|pairs?|nodes?|edges?|rows?|seconds?))(/\w+)?[.,;:)]*$`)
+)
+
+// units cuts text where a line may end: at spaces, but not between a number and its unit, nor before a separator.
+// Each piece keeps the spaces before it.
+func units(text string) (pieces []string) {
+	for _, word := range spacedWord.FindAllString(text, -1) {
+		last := len(pieces) - 1
+		if last >= 0 && (word == " ·" || startsUnit.MatchString(word) && endsNumber.MatchString(pieces[last])) {
+			pieces[last] += word
+		} else {
+			pieces = append(pieces, word)
+		}
+	}
+	return pieces
+}
+
+// Wrap breaks one line of plain text into lines of at most first columns for the first, and rest for the others.
+// Only a word that no line could hold is cut.
+func Wrap(text string, first, rest int) (lines []string) {
+	line, used, width := "", 0, first
+	end := func() {
+		lines = append(lines, line)
+		line, used, width = "", 0, rest
+	}
+	for _, piece := range units(text) {
+		if used > 0 && used+ansi.StringWidth(piece) > width {
+			end()
+			piece = strings.TrimLeft(piece, " ")
+		}
+		left := ansi.StringWidth(piece)
+		for left > width && left > 2 {
+			line = startOfWord(piece, width)
+			piece = piece[len(line):]
+			left -= ansi.StringWidth(line)
+			end()
+		}
+		line += piece
+		used += left
+	}
+	return append(lines, line)
+}
+
+// startOfWord returns as much of a long word as fits, up to a joint of a path or a name if it has one.
+func startOfWord(word string, width int) string {
+	end, used := 0, 0
+	for end < len(word) {
+		cluster, columns := ansi.FirstGraphemeCluster(word[end:], ansi.GraphemeWidth)
+		if used += columns; used > width && end > 0 {
+			break
+		}
+		end += len(cluster)
+	}
+	if joint := strings.LastIndexAny(word[:end], "/_,:;=(<"); joint >= end/3 {
+		return word[:joint+1]
+	}
+	return word[:end]
+}
+
+// Paragraph writes text after a lead, with later lines indented by hang, and ends in a newline.
+func Paragraph(lead, text string, hang, width int) string {
+	lines := Wrap(text, width-ansi.StringWidth(lead), width-hang)
+	return lead + strings.Join(lines, "\n"+strings.Repeat(" ", hang)) + "\n"
+}
+
+// Fitted wraps a message if w is a terminal. A log keeps each message on its line, where it can be searched for.
+func Fitted(w io.Writer, message string) string {
+	if !isTerminal(w) {
+		return message
+	}
+	return fitted(message, Width(w))
+}
+
+// fitted leaves the lines after the first as they are, since they quote something.
+func fitted(message string, width int) string {
+	first, quoted, _ := strings.Cut(message, "\n")
+	return strings.TrimRight(Paragraph("", first, 2, width)+quoted, "\n")
+}
