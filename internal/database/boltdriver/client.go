@@ -142,7 +142,7 @@ func (c *Client) ask(ctx context.Context, mode neo4j.AccessMode, s database.Stat
 	return inSession(ctx, c, mode, func(ctx context.Context, session neo4j.SessionWithContext) (*Answer, error) {
 		stream, err := session.Run(ctx, s.Text, s.Params, options...)
 		if err != nil {
-			return nil, err
+			return nil, refusalOf(s.Text, err)
 		}
 		return collect(ctx, stream)
 	})
@@ -160,7 +160,7 @@ func (c *Client) Transact(ctx context.Context, statements []database.Statement, 
 		for i, s := range statements {
 			stream, err := tx.Run(ctx, s.Text, kept.AddTo(s.Params))
 			if err != nil {
-				return nil, err
+				return nil, refusalOf(s.Text, err)
 			}
 			if results[i], err = resultOf(collect(ctx, stream)); err != nil {
 				return nil, err
@@ -227,7 +227,7 @@ func refusal(err error) error {
 	if !ok {
 		return err
 	}
-	r := &database.Refusal{Code: failure.Code, Message: failure.Msg}
+	r := &database.Refusal{Code: failure.Code, Message: bolt.ShortenSyntaxError(failure.Msg)}
 	switch {
 	case failure.Category() == "Security":
 		r.Cause = database.Forbidden
@@ -237,6 +237,15 @@ func refusal(err error) error {
 		r.Cause = database.Invalid
 	}
 	return r
+}
+
+// refusalOf is refusal for the error of one statement, which can be quoted.
+func refusalOf(statement string, err error) error {
+	err = refusal(err)
+	if r := database.Refused(err); r != nil {
+		r.Message = bolt.PointAtSyntaxError(r.Message, statement)
+	}
+	return err
 }
 
 // AnsweringDatabase returns the database that the server names in an answer, or nothing if it names none.

@@ -9,7 +9,7 @@ import (
 
 // Classify returns a server's failure with its remedy. Only a routed client can turn to another server.
 func Classify(code, message string, routed bool) *protocols.Failure {
-	f := &protocols.Failure{Code: code, Message: message}
+	f := &protocols.Failure{Code: code, Message: ShortenSyntaxError(message)}
 	title := code[strings.LastIndexByte(code, '.')+1:]
 	wrongServer := title == "NotALeader" || title == "ForbiddenOnReadOnlyDatabase" || title == "DatabaseUnavailable" ||
 		strings.HasPrefix(code, "Memgraph.") && containsAny(message, "forbidden on the replica instance", "currently forbidden on the main instance")
