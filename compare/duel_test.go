@@ -87,14 +87,14 @@ func TestDuelSpendsItsBudgetOnTheDoubtful(t *testing.T) {
 	if want := []string{"same halved broken noisy", "same halved noisy", "same halved noisy"}; !slices.Equal(a.rounds[:3], want) || a.rounds[len(a.rounds)-1] != "noisy" || c.Rounds < 15 {
 		t.Errorf("the rounds were %q", a.rounds)
 	}
-	wantError(t, c.Err(), fault.ExitGate, "1 slower, 1 failed, 1 unchanged, 1 without enough data")
+	wantError(t, c.Err(), fault.ExitGate, "1 slower, 1 failed, 1 unchanged, 1 undecided")
 	wantCaveat(t, c.Caveats, compare.Undecided, "1 measurement stayed")
 }
 
 func TestADuelThatCannotTellDoesNotPass(t *testing.T) {
 	c, err := mixedField("same", "noisy").duel(t, 0)
 	must(t, err)
-	wantError(t, c.Err(), fault.ExitNoVerdict, "noisy: its throughput may be 20% worse; raise --budget")
+	wantError(t, c.Err(), fault.ExitNoVerdict, "noisy is undecided: its throughput may be 20% worse; raise --budget")
 	if c.Rounds != 45 {
 		t.Errorf("it took %d rounds", c.Rounds)
 	}

@@ -10,6 +10,17 @@ import (
 	"github.com/benchgraph/benchgraph/results"
 )
 
+// undecidedWord is what people read wherever the evidence does not tell.
+const undecidedWord = "undecided"
+
+// Words is the verdict for people. Formats for programs keep the verdict itself, which also says why it is undecided.
+func (v Verdict) Words() string {
+	if v == NotEnoughData || v == Unproven {
+		return undecidedWord
+	}
+	return string(v)
+}
+
 // Delta returns the row's figure for a metric, or nil.
 func (r Row) Delta(metric results.Metric) *Delta {
 	if i := slices.IndexFunc(r.Deltas, func(d Delta) bool { return d.Metric == metric }); i >= 0 {
@@ -68,9 +79,9 @@ func (c *Comparison) lack() string {
 	case 0:
 		return ""
 	case 1:
-		return fmt.Sprintf("no verdict on %s: %s", rows[0].Name, rows[0].Lack())
+		return fmt.Sprintf("%s is undecided: %s", rows[0].Name, rows[0].Lack())
 	}
-	return fmt.Sprintf("no verdict on %d measurements, the first being %s: %s", len(rows), rows[0].Name, rows[0].Lack())
+	return fmt.Sprintf("%d measurements are undecided, the first being %s: %s", len(rows), rows[0].Name, rows[0].Lack())
 }
 
 // Passed says that nothing stops the gate. It does not say that everything was decided; Verdict does.
@@ -107,7 +118,7 @@ func (c *Comparison) Headline() string {
 	case verdict == Faster:
 		opening = "Improvement"
 	case verdict == Unproven:
-		opening = "Unproven without repeated runs"
+		opening = "Too few runs to compare"
 	case verdict != NoChange:
 		opening = "No regression proven"
 	}
@@ -123,7 +134,7 @@ func (c *Comparison) tally() string {
 	var parts []string
 	for _, outcome := range []string{
 		"slower", "with more RAM", "failed", "vanished", "without a gated metric", "faster", "with less RAM",
-		"unchanged", "without enough data", "unproven", "not judged", "not reached", "not started", "new", "skipped",
+		"unchanged", undecidedWord, "not judged", "not reached", "not started", "new", "skipped",
 	} {
 		if n := counts[outcome]; n > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", n, outcome))
@@ -147,8 +158,6 @@ func (r Row) outcome() string {
 		return "without a gated metric"
 	case verdict == NoChange:
 		return "unchanged"
-	case verdict == NotEnoughData:
-		return "without enough data"
 	}
-	return string(verdict)
+	return verdict.Words()
 }

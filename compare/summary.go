@@ -3,6 +3,8 @@ package compare
 import (
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/benchgraph/benchgraph/internal/phrase"
 	"github.com/benchgraph/benchgraph/results"
@@ -35,10 +37,10 @@ func (c *Comparison) sumUp() {
 		c.Caveats = append(c.Caveats, singleSampleCaveat())
 	}
 	if lack := c.lack(); lack != "" {
-		c.Caveats = append(c.Caveats, results.NewCaveat(NoVerdict, "There is %s.", lack))
+		c.Caveats = append(c.Caveats, results.NewCaveat(NoVerdict, "The gate cannot pass, because %s.", lack))
 	}
 	for _, metric := range c.Options.Gate {
-		c.Caveats = append(c.Caveats, gateCaveats(c.Rows, metric)...)
+		c.Caveats = append(c.Caveats, c.gateCaveats(metric)...)
 	}
 	c.Caveats = append(c.Caveats, sideCaveats(c.Base, c.Head)...)
 }
@@ -74,7 +76,8 @@ func overall(rows []Row) (means []Overall) {
 }
 
 // gateCaveats says where a gated metric passed only because it could not be judged.
-func gateCaveats(rows []Row, metric results.Metric) (caveats []results.Caveat) {
+func (c *Comparison) gateCaveats(metric results.Metric) (caveats []results.Caveat) {
+	rows := c.Rows
 	var unjudged []Row
 	for _, r := range rows {
 		applies := r.State == Compared && speaksFor(r.Key, metric) && (r.Key.Mode == "") == (metric == results.ImportTime)
@@ -94,12 +97,27 @@ func gateCaveats(rows []Row, metric results.Metric) (caveats []results.Caveat) {
 		}
 		return nil
 	}
-	why := "neither side has it"
-	if d := unjudged[0].Delta(metric); d != nil {
-		why = d.Note
+	where := unjudged[0].Name
+	if len(unjudged) > 1 {
+		where = phrase.Counted(len(unjudged), "measurement") + ", the first being " + where
 	}
-	return []results.Caveat{results.NewCaveat(GateIncomplete, "The gate did not cover %s in %s. In %s: %s.",
-		metric.Label(), phrase.Counted(len(unjudged), "measurement"), unjudged[0].Name, why)}
+	return []results.Caveat{results.NewCaveat(GateIncomplete, "The gate did not cover %s in %s: %s.", metric.Label(), where, c.whyUnjudged(unjudged[0], metric))}
+}
+
+func (c *Comparison) whyUnjudged(r Row, metric results.Metric) string {
+	if d := r.Delta(metric); d != nil {
+		return d.Note
+	}
+	// A run that has a mean latency lacks a percentile only if no query could lie above that.
+	percentile, err := strconv.ParseFloat(strings.TrimPrefix(string(metric), "p"), 64)
+	if err != nil || r.Delta(results.Mean) == nil {
+		return "neither side has it"
+	}
+	needs := "it takes " + phrase.Counted(int(math.Round(100/(100-percentile))), "query")
+	if c.Rounds > 0 {
+		return needs + " in a window; for longer windows, raise --budget or select fewer queries"
+	}
+	return needs + " in a run; raise --query-count or --duration"
 }
 
 // sideCaveats returns the caveats of the runs and their servers, and says when a side pools unlike runs.

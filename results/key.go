@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/benchgraph/benchgraph/internal/phrase"
 )
 
 // Path is the key as a selector: dataset/variant/group/query, without the parts that it lacks.
@@ -14,10 +16,27 @@ func (k Key) Path() string {
 
 // Name is the key for people: its path and what sets it apart from a plain isolated run.
 // It leaves out the target, the workers and the warm-up; Names adds those where they vary.
-func (k Key) Name() string {
+func (k Key) Name() string { return k.nameWith("(" + k.MixWords() + ")") }
+
+// MixWords says what a mix holds, as in "500 queries: 30% write, 70% read". It is empty without one.
+func (k Key) MixWords() string {
+	kinds := []string{"write", "read", "update", "analytical", "under test"}
+	if len(k.Mix) < 2 || len(k.Mix) > 1+len(kinds) {
+		return joinNumbers(k.Mix, " ")
+	}
+	var shares []string
+	for i, share := range k.Mix[1:] {
+		if share != 0 {
+			shares = append(shares, strconv.Itoa(share)+"% "+kinds[i])
+		}
+	}
+	return phrase.Counted(k.Mix[0], "query") + ": " + strings.Join(shares, ", ")
+}
+
+func (k Key) nameWith(mix string) string {
 	parts := []string{k.Path()}
 	if len(k.Mix) > 0 {
-		parts = append(parts, string(k.Mode), joinNumbers(k.Mix, " "))
+		parts = append(parts, string(k.Mode), mix)
 	}
 	if len(k.Only) > 0 {
 		parts = append(parts, "only="+strings.Join(k.Only, ","))
@@ -45,7 +64,7 @@ func (k Key) Name() string {
 
 // StableName is unique on a target and, unlike those of Names, does not depend on what else was measured.
 func (k Key) StableName() string {
-	name := k.Name()
+	name := k.nameWith(joinNumbers(k.Mix, " "))
 	if k.Workers != 0 {
 		name += " workers=" + strconv.Itoa(k.Workers)
 	}

@@ -96,7 +96,7 @@ func ExampleNames() {
 	}
 	// Output:
 	// social/small/basic/read workers=4
-	// social/small/basic realistic 500 30 40 10 20 rate=2000 workers=8
+	// social/small/basic realistic (500 queries: 30% write, 40% read, 10% update, 20% analytical) rate=2000 workers=8
 }
 
 func TestThresholds(t *testing.T) {

@@ -1,6 +1,6 @@
 package results
 
-import "fmt"
+import "github.com/benchgraph/benchgraph/internal/phrase"
 
 // A Place is where a server runs.
 type Place string
@@ -89,7 +89,9 @@ type Counts struct {
 	Edges int64 `json:"edges"`
 }
 
-func (c Counts) String() string { return fmt.Sprintf("%d nodes and %d edges", c.Nodes, c.Edges) }
+func (c Counts) String() string {
+	return phrase.Counted(c.Nodes, "node") + " and " + phrase.Counted(c.Edges, "edge")
+}
 
 // Plus adds two sizes.
 func (c Counts) Plus(other Counts) Counts {

@@ -81,6 +81,7 @@ func (s *settings) needs(group []cliargs.Setting, holds bool, condition string) 
 func (s *settings) completeMethod() error {
 	m := &s.Method
 	m.Authorization = !s.noAuthorization
+	m.AuthorizationAsked = m.Authorization && s.given["no-authorization"].Texts != nil
 	m.CPUsGiven = s.serverCPUs.Given || s.clientCPUs.Given || s.serverCores > 0
 	return firstBroken([]rule{
 		{m.Count > 0 && len(s.Mixed)+len(s.Realistic) > 0, "--query-count: a mix has its own count, the first of its numbers"},

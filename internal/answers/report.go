@@ -25,7 +25,7 @@ func (r *Report) Write(w io.Writer) error {
 		width = max(width, utf8.RuneCountInString(o.Name))
 	}
 	for _, o := range r.Outcomes {
-		fmt.Fprintf(&out, "%-8s  %-*s  %s\n", o.Verdict, width, phrase.OneLine(o.Name), phrase.OneLine(o.Detail))
+		fmt.Fprintf(&out, "%-9s  %-*s  %s\n", o.Verdict.words(), width, phrase.OneLine(o.Name), phrase.OneLine(o.Detail))
 		if o.Difference != nil {
 			r.writeDifference(&out, o.Difference)
 		}
@@ -33,7 +33,7 @@ func (r *Report) Write(w io.Writer) error {
 	var totals []string
 	for _, verdict := range verdicts {
 		if n := r.Count(verdict); n > 0 {
-			totals = append(totals, fmt.Sprintf("%d %s", n, verdict))
+			totals = append(totals, fmt.Sprintf("%d %s", n, verdict.words()))
 		}
 	}
 	fmt.Fprintf(&out, "\n%s\n", strings.Join(totals, ", "))
@@ -41,8 +41,16 @@ func (r *Report) Write(w io.Writer) error {
 	return err
 }
 
+// words is the verdict for people, in the word that comparisons have for the same.
+func (v Verdict) words() string {
+	if v == Unproven {
+		return "undecided"
+	}
+	return string(v)
+}
+
 func (r *Report) writeDifference(out *strings.Builder, d *Difference) {
-	const indent = "          "
+	const indent = "           "
 	fmt.Fprintf(out, "%s%s\n", indent, phrase.OneLine(d.Problem))
 	if d.Want == nil && d.Got == nil {
 		return

@@ -92,6 +92,8 @@ type Method struct {
 	ParallelExecution bool
 	// Authorization adds a pass as a user with fine-grained privileges, where the server has them.
 	Authorization bool
+	// AuthorizationAsked says that the user asked for that pass, and so is told if it cannot run.
+	AuthorizationAsked bool
 	Thresholds    []results.Threshold
 	// Objective, when set, makes the measurement a search for the highest rate that holds it.
 	Objective    []results.Threshold

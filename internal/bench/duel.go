@@ -13,6 +13,7 @@ import (
 
 	"github.com/benchgraph/benchgraph/compare"
 	"github.com/benchgraph/benchgraph/internal/answers"
+	"github.com/benchgraph/benchgraph/internal/phrase"
 	"github.com/benchgraph/benchgraph/results"
 )
 
@@ -61,7 +62,8 @@ func Duel(ctx context.Context, schedule *Schedule, options Options, verdicts com
 	var comparison *compare.Comparison
 	if err = d.prepare(ctx); err == nil {
 		judge := compare.Duel{Options: verdicts, Deadline: deadline, Measure: d.round, Progress: func(round, undecided int) {
-			s.options.Progress.Note("Round %d leaves %d undecided, and %s", round, undecided, max(0, time.Until(deadline)).Round(time.Second))
+			s.options.Progress.Note("After round %d: %s undecided, %s of the budget left",
+				round, phrase.Counted(undecided, "measurement"), max(0, time.Until(deadline)).Round(time.Second))
 		}}
 		if !options.NoProfile {
 			judge.Profile = d.profile

@@ -210,7 +210,7 @@ func Outcome(run *results.Run) error {
 	for _, m := range run.Measurements {
 		measured = measured || m.Status != results.Skipped
 		if m.Status == results.Failed {
-			failed = append(failed, m.Name()+": "+m.Reason)
+			failed = append(failed, m.Name())
 		}
 		for _, check := range m.Checks {
 			if !check.Passed {
@@ -220,7 +220,7 @@ func Outcome(run *results.Run) error {
 	}
 	switch differing := differingAnswers(run); {
 	case len(failed) > 0:
-		return fmt.Errorf("%d of %d measurements failed, the first being %s", len(failed), len(run.Measurements), failed[0])
+		return fmt.Errorf("%d of %s failed, the first being %s", len(failed), phrase.Counted(len(run.Measurements), "measurement"), failed[0])
 	case len(differing) > 0:
 		return fault.Gate("the answers differ for %s, the first being %s", phrase.Counted(len(differing), "query"), differing[0])
 	case len(missed) > 0:

@@ -151,7 +151,9 @@ func TestAStreamThatCannotGoOnFailsItsScenario(t *testing.T) {
 		b.Variables, b.Method.Load.MaxErrorRate = map[string]string{"orders": "3"}, 0.2
 		run, err := Run(t.Context(), casesOf(t, b), Options{CacheDir: t.TempDir()})
 		must(t, err)
-		wantError(t, Outcome(run), want)
+		if err := Outcome(run); err == nil || strings.Contains(err.Error(), want) || !strings.Contains(run.Measurements[0].Reason, want) {
+			t.Errorf("want %q in the reason %q, and not again in the closing line %q", want, run.Measurements[0].Reason, err)
+		}
 	}
 	b, _ := scenarioBenchmark(t, "day")
 	b.Variables, b.Method.Load.Duration = map[string]string{"orders": "100"}, time.Minute

@@ -137,7 +137,9 @@ func (st *stage) addAuthorizationPass() error {
 			continue
 		}
 		if reason := st.live.runner.WhyNoAuthorization(); reason != "" {
-			results.AddCaveats(&st.session.run.Caveats, results.NewCaveat("no-authorization", "The authorization pass was skipped: %s.", reason))
+			if m.Method.AuthorizationAsked || m.Target.licensed() {
+				results.AddCaveats(&st.session.run.Caveats, results.NewCaveat("no-authorization", "The authorization pass was skipped: %s.", reason))
+			}
 			return nil
 		}
 		again := newMeasurement(m.authorized(), st.data.Fingerprint())

@@ -197,7 +197,7 @@ func sortsAndFilters(t *testing.T, b *browser) {
 			t.Errorf("the rows are %q, want %q", got, names)
 		}
 	}
-	const mix, qpsHeader = "realistic 5000 30 40 10 20", "thead th:nth-child(3) button"
+	const mix, qpsHeader = "realistic mix", "thead th:nth-child(3) button"
 	b.click(t, qpsHeader)
 	want("fast", mix, "read", "write", "slow", "skipped")
 	b.click(t, qpsHeader)

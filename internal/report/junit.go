@@ -130,7 +130,7 @@ func comparisonJUnit(w io.Writer, c *compare.Comparison) error {
 		case r.Fails():
 			test.Failure = outcome(joinKnown(": ", string(r.State), r.Reason))
 		case r.LacksEvidence():
-			test.Error = outcome("No verdict: " + r.Lack() + ".")
+			test.Error = outcome("Undecided: " + r.Lack() + ".")
 		case r.State == compare.NotStarted:
 			test.Error = outcome(joinKnown(": ", string(r.State), r.Reason))
 		case r.State != compare.Compared || !isDecided(r.Verdict()):

@@ -48,7 +48,7 @@ func storageFacet(k results.Key) string {
 func authorizedFacet(k results.Key) string { return when(k.Authorized, "authorized") }
 
 func mixFacet(k results.Key) string {
-	return when(k.Mode == results.Mixed, "mixed "+numberWords(k.Mix))
+	return when(len(k.Mix) > 0, when(k.Mode == results.Mixed, "mixed into ")+k.MixWords())
 }
 
 func variableFacet(name string) facet {
@@ -130,7 +130,7 @@ func (n namer) name(k results.Key) string {
 	}
 	query := k.Query
 	if k.Mode == results.Realistic {
-		query = joinKnown(" ", "realistic", numberWords(k.Mix))
+		query = "realistic mix"
 	}
 	if k.Mode == results.Scenario {
 		query = scenarioName(k)

@@ -33,7 +33,7 @@ func (l vendorLayout) verdict() verdict {
 	case slices.ContainsFunc(speeds, func(s compare.Standing) bool { return s.HasIntervals() }):
 		v.headline = "No server is clearly the fastest"
 	default:
-		v.tone, v.headline = warning, "Unproven: "+l.fastestAt(speeds, func(r *compare.Ranking) string { return l.Names[r.Best] })
+		v.tone, v.headline = warning, "Undecided, but in a single repetition "+l.fastestAt(speeds, func(r *compare.Ranking) string { return l.Names[r.Best] })
 	}
 	return v
 }
@@ -83,7 +83,7 @@ func (l vendorLayout) standingNote(s compare.Standing) note {
 	name := func(vendor int) string { return l.Names[vendor] }
 	n := note{text: subject + ": " + name(s.Best) + " " + best + "."}
 	if leaders := s.Leaders(); !s.HasIntervals() {
-		n = note{tone: warning, text: subject + ": unproven, but " + name(s.Best) + " " + best + " in a single repetition."}
+		n = note{tone: warning, text: subject + ": undecided, but " + name(s.Best) + " " + best + " in a single repetition."}
 	} else if len(leaders) > 1 {
 		n = note{tone: muted, text: subject + ": " + phrase.Listed(mapped(leaders, name)) + " cannot be told apart. Against " + name(s.Best) + ","}
 	}

@@ -85,7 +85,7 @@ func TestMixHasARowForEachQuery(t *testing.T) {
 	m := exactMaker()
 	m.mix(1000, "read", "write")
 	wantLines(t, rendered(t, OfRun(m.run).Text),
-		`^realistic 5000 30 40 10 20 +30,000 +1,000 ±0% +3.20 ms `,
+		`5,000 queries: 30% write, 40% read, 10% update, 20% analytical$`, `^realistic mix +30,000 +1,000 ±0% +3.20 ms `,
 		`^  read +15,000 +500 ±0% +1.60 ms `,
 		`^  write +7,500 +250 ±0% +3.20 ms `)
 }
@@ -113,7 +113,7 @@ func TestLeftOutRepetitionCountsItsFailuresButNotItsSpeed(t *testing.T) {
 	broken.Load.Errors = []results.ErrorGroup{{Code: "Io", Count: 7, Sample: "reset by peer"}}
 	made.Summarise()
 	wantLines(t, rendered(t, OfRun(m.run).Text),
-		`^realistic.* 1,000 ±0% .* 7 +400 MiB$`, `^  read .* 500 ±0% `, `A repetition was left out: the connection broke`, `7 × Io: reset by peer`)
+		`^realistic.* 1,000 ±0% .* 7 +0 +400 MiB$`, `^  read .* 500 ±0% `, `A repetition was left out: the connection broke`, `7 × Io: reset by peer`)
 }
 
 func TestRunWithOnlyFailures(t *testing.T) {

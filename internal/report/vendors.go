@@ -125,7 +125,7 @@ func (l vendorLayout) outcomeCell(r compare.VendorRow) cell {
 	case r.Speed == nil:
 		return words("no ratio").in(warning)
 	case !r.Speed.HasIntervals():
-		return words("unproven").in(muted)
+		return words(compare.Unproven.Words()).in(muted)
 	case !slices.ContainsFunc(r.Speed.Gaps, compare.Gap.Clear):
 		return words("no clear fastest")
 	}

@@ -37,7 +37,7 @@ func TestVendorsPageSaysWhoIsFasterInWords(t *testing.T) {
 	wantLines(t, text,
 		`^A 1\.0 · B 1\.0 · C 1\.0 · shop/small/main`, `^  - Reads: A and B cannot be told apart\. Against A, B may be 1\.01 times slower \(0\.\d+ to 1\.\d+\)`,
 		`^  - Analytical queries: no ratio`, `^  - Whole mixes: no ratio`,
-		`^realistic 100 0 100 0 0$`, `^  all queries +no ratio: answers differ$`, `^  sum +no ratio: answers differ$`,
+		`^realistic mix$`, `^  all queries +no ratio: answers differ$`, `^  sum +no ratio: answers differ$`,
 		`^  find +fastest: A or B$`, `^    C +29 times slower \(2\d to 3\d\) `,
 		`^  no ratio: the answers to sum differ: a and b against c$`, `^  benchgraph run --vendor-name=a,b,c$`,
 		`^A or B is the fastest at reads$`)

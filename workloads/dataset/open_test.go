@@ -57,7 +57,7 @@ func TestOpenFindsMistakesInFiles(t *testing.T) {
 		{tables, files{"n.csv": "id\n1\n", "e.csv": "1,1\n"}, "e.csv:1: this row holds data"},
 		{strings.Replace(tables, "int", "string", 1), files{"n.csv": "id\nann\nbo\n", "e.csv": "ann,bo\nbo,ann\n"}, "e.csv:1: this row holds the ids of two nodes"},
 		{tables, files{"n.csv": ""}, "n.csv: the file is empty"},
-		{tables + "\ncounts: {nodes: 1, edges: 2}", files{"n.csv": "id\n1\n", "e.csv": "a,b\n1,1\n"}, "but its sources hold 1 nodes and 1 edges"},
+		{tables + "\ncounts: {nodes: 1, edges: 2}", files{"n.csv": "id\n1\n", "e.csv": "a,b\n1,1\n"}, "but its sources hold 1 node and 1 edge"},
 		{"data: {nodes: {labels: N, count: 2, properties: {id: {sequence: 0}}}, edges: {type: E, count: 3, from: {label: N, id: 0}, to: {label: N, id: {sequence: 0}}}}",
 			nil, "data.edges[0], row 3: the edge has no end"},
 		{scripts, files{"s.cypher": "// nothing"}, "no statement"},
