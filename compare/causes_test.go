@@ -68,7 +68,7 @@ func TestTheLikelyCause(t *testing.T) {
 		"the plan changed: Expand went":                                                  {cpu: 2, plan: "Produce ScanAllByLabelPropertyValue"},
 		"burn takes":                                                                     {cpu: 1.1, plan: plan, profile: more(map[string]float64{"main send wrap burn": 0.1})},
 		"check takes":                                                                    {cpu: 1.2, plan: plan, profile: more(map[string]float64{"main check": 0.05, "main check copy": 0.08, "main check scan": 0.07})},
-		"300 µs more CPU a query (+30%), in no one function":                           {cpu: 1.3, plan: plan, profile: more(nil)},
+		"300 µs more CPU a query (+30%), in no one function":                             {cpu: 1.3, plan: plan, profile: more(nil)},
 		"waiting, not CPU":                                                               {cpu: 1.05, asleep: 1, plan: plan},
 		"waiting for a processor":                                                        {cpu: 1, queued: 1, plan: plan},
 		"garbage collection":                                                             {cpu: 1.5, paused: 0.5, plan: plan},

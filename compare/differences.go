@@ -109,10 +109,15 @@ func schemaDifferences(pairs []pair) (found []Difference) {
 		return cmp.Or(strings.Join(own, ", "), "nothing more")
 	}
 	for _, p := range pairs {
-		if p.base == nil || p.head == nil || len(p.base.done) == 0 || len(p.head.done) == 0 || p.base.done[0].Data == p.head.done[0].Data {
+		if p.base == nil || p.head == nil || len(p.base.done) == 0 || len(p.head.done) == 0 {
 			continue
 		}
-		base, head := p.base.done[0].dataset().Schema, p.head.done[0].dataset().Schema
+		before, after := p.base.done[0].dataset(), p.head.done[0].dataset()
+		// One graph can still have other SQL of its own. Results without a Content do not list their schema.
+		if p.base.done[0].Data == p.head.done[0].Data && (before.Content == "" || after.Content == "") {
+			continue
+		}
+		base, head := before.Schema, after.Schema
 		d := Difference{"schema of " + p.key().Dataset + "/" + p.key().Variant, []string{only(base, head), only(head, base)}}
 		if d.Values[0] != d.Values[1] && !slices.ContainsFunc(found, func(known Difference) bool { return known.Name == d.Name }) {
 			found = append(found, d)

@@ -104,6 +104,8 @@ func (st *stage) prepare(ctx context.Context) error {
 	if err := st.live.acquire(ctx, Each); err != nil {
 		return err
 	}
+	// Only a running server tells its durability.
+	st.recordTarget()
 	if err := st.recordDataset(); err != nil {
 		return err
 	}
@@ -177,6 +179,12 @@ func (st *stage) recordDataset() error {
 		Target: key.Target, StorageMode: key.StorageMode, Name: key.Dataset, Variant: key.Variant,
 		Fingerprint: st.data.Fingerprint(), Content: st.data.Content(), Schema: st.data.DeclaredSchema(), Import: snapshot.Import,
 	}
+	if st.live.runner.Traits().Language == database.SQL {
+		// The fingerprint is the same on every vendor, and so leaves this out.
+		for _, statement := range st.data.SQL() {
+			d.Schema = append(slices.Clip(d.Schema), st.measurements[0].secrets.Hide(statement))
+		}
+	}
 	if !snapshot.Imported {
 		// The definition says nothing about data that was already there.
 		d.Fingerprint = fmt.Sprint("existing ", d.Counts)
@@ -184,18 +192,26 @@ func (st *stage) recordDataset() error {
 	}
 	st.loadedRAM, _ = st.live.server.RAM()
 	d.LoadedRAM = st.loadedRAM
+	at := slices.IndexFunc(run.Datasets, func(old results.Dataset) bool {
+		return old.Fingerprint == d.Fingerprint && old.Target == d.Target && old.Key().ID() == d.Key().ID()
+	})
+	// Results from before there was a Content have no Schema.
+	otherSchema := at >= 0 && run.Datasets[at].Content != "" && !slices.Equal(run.Datasets[at].Schema, d.Schema)
 	for _, m := range st.measurements {
 		// Writes that the user allowed change the data, and their own caveat says so.
-		if m.recorded && m.result.Data != d.Fingerprint && !m.Target.AllowWrites {
+		if m.recorded && (otherSchema || m.result.Data != d.Fingerprint && !m.Target.AllowWrites) {
 			return cannotResume("the data of %s has changed", m.Key.Name())
+		}
+		if otherSchema && m.earlier != nil {
+			m.earlier.Data = "" // so that it is not salvaged
 		}
 		m.result.Data = d.Fingerprint
 		results.AddCaveats(&m.result.Caveats, snapshot.Caveats...)
 	}
-	if !slices.ContainsFunc(run.Datasets, func(old results.Dataset) bool {
-		return old.Fingerprint == d.Fingerprint && old.Target == d.Target && old.Key().ID() == d.Key().ID()
-	}) {
+	if at < 0 {
 		run.Datasets = append(run.Datasets, d)
+	} else if otherSchema {
+		run.Datasets[at] = d
 	}
 	st.session.options.Progress.Note("%s/%s on %s: %s", d.Name, d.Variant, d.Target, d.Counts)
 	return nil

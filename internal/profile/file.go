@@ -35,7 +35,7 @@ func Save(path string, run *results.Run) error {
 			continue
 		}
 		id := sha256.Sum256([]byte(run.ID + m.Target + m.ID()))
-		name := fmt.Sprintf("%s/%.80s-%x.pb.gz", folder, notInFileNames.ReplaceAllString(m.Key.Path(), "-"), id[:4])
+		name := fmt.Sprintf("%s/%.80s-%x.pb.gz", folder, notInFileNames.ReplaceAllString(m.Path(), "-"), id[:4])
 		var content bytes.Buffer
 		if err := encode(m.Profile, m.Metrics[results.CPU].Mean).Write(&content); err != nil {
 			return err

@@ -222,7 +222,7 @@ func TestALogMayGrowButNotChange(t *testing.T) {
 		clientLog + `["half a line`:                           nil,
 		strings.Replace(clientLog, "22", "23", 1):             errChanged,
 		strings.Replace(clientLog, "RETURN n", "DELETE n", 1): errChanged,
-		clientLog[:strings.Index(clientLog, "\n")]:            errChanged,
+		strings.Split(clientLog, "\n")[0]:                     errChanged,
 	} {
 		if err := os.WriteFile(log.Path, []byte(text), 0o644); err != nil {
 			t.Fatal(err)

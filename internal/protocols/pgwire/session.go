@@ -203,7 +203,7 @@ func (s *session) Receive(out, data []byte) ([]byte, protocols.Progress, error) 
 	case s.reader.owed == 0:
 		return out, protocols.Over, nil
 	case s.reader.outcome.Failure != nil:
-		return out, protocols.Recovering, nil
+		return out, protocols.Recovering, nil //nolint:nilerr // The outcome holds the failure, and the connection goes on.
 	}
 	return out, protocols.Waiting, nil
 }
