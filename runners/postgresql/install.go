@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/fault"
@@ -157,6 +158,9 @@ func (p *installation) Initialize(ctx context.Context, home string) error {
 	}
 	c, err := p.command(home, program, "--username", pgwire.Default, "--auth", "trust", "--encoding", "UTF8", "--locale", "C", "--no-sync")
 	if err == nil {
+		// It takes a second, and leaves shared memory behind if it is interrupted.
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
+		defer cancel()
 		err = p.RunTool(ctx, c)
 	}
 	if err != nil {
