@@ -1,9 +1,7 @@
 package compare
 
 import (
-	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/benchgraph/benchgraph/internal/phrase"
@@ -130,26 +128,4 @@ func (r Row) moreWork(cpu Delta) string {
 			f.Name, results.Seconds.Format(f.Head), results.Seconds.Format(f.Base), phrase.Percent(cpu.Change))
 	}
 	return rise + ", in no one function that has a name"
-}
-
-// Worst returns the rows that got worse, the one with the largest change in a gated figure first.
-func (c *Comparison) Worst() []Row {
-	rows := slices.DeleteFunc(slices.Clone(c.Rows), func(r Row) bool { return r.State != Compared || r.Key.Mode == "" || r.Verdict() != Slower })
-	slices.SortStableFunc(rows, func(a, b Row) int { return cmp.Compare(b.harm(), a.harm()) })
-	return rows
-}
-
-// harm is how many times worse the row's worst gated figure is. Tail latencies swing too far to rank by, and count least.
-func (r Row) harm() (most float64) {
-	for _, d := range r.Deltas {
-		if !d.Gated || d.Verdict != Slower || !d.HasChange {
-			continue
-		}
-		harm := math.Abs(math.Log(max(1+d.Change, 1e-9)))
-		if d.Metric.IsPercentile() && d.Metric != results.P50 {
-			harm /= 10
-		}
-		most = max(most, harm)
-	}
-	return most
 }

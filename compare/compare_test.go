@@ -87,7 +87,7 @@ func TestIntervalIsStudents(t *testing.T) {
 func TestAGainDoesNotHideWhatIsUndecided(t *testing.T) {
 	noisy := []float64{800, 1200, 900, 1100}
 	c := compared(t, side(query("q", samples{results.QPS: noisy})), side(query("q", samples{results.QPS: noisy, results.PeakRAM: around(1<<29, 10)})))
-	if c.Headline() != "No verdict: 1 with less RAM." || c.Verdict() != compare.NotEnoughData || c.Undecided() != 1 {
+	if c.Headline() != "No verdict: 1 undecided." || c.Verdict() != compare.NotEnoughData || c.Undecided() != 1 {
 		t.Errorf("%s %s", c.Headline(), c.Verdict())
 	}
 }

@@ -87,7 +87,7 @@ func TestDuelSpendsItsBudgetOnTheDoubtful(t *testing.T) {
 	if want := []string{"same halved broken noisy", "same halved noisy", "same halved noisy"}; !slices.Equal(a.rounds[:3], want) || a.rounds[len(a.rounds)-1] != "noisy" || c.Rounds < 15 {
 		t.Errorf("the rounds were %q", a.rounds)
 	}
-	wantError(t, c.Err(), fault.ExitGate, "1 slower, 1 failed, 1 unchanged, 1 undecided")
+	wantError(t, c.Err(), fault.ExitGate, "1 slower, 1 failed, 1 undecided, 1 unchanged")
 	wantCaveat(t, c.Caveats, compare.Undecided, "1 measurement stayed")
 }
 

@@ -139,17 +139,18 @@ func historyOf(reduced []*reducedRun, options HistoryOptions) (*History, error) 
 // inOrder sorts by commit and then by start. Commit times order commits even in a shallow clone, where
 // every depth is 1; depth parts those of one second. Runs without either keep the order of their files.
 func inOrder(reduced []*reducedRun) []*reducedRun {
-	when := func(r *results.Run) time.Time {
-		if r.Git.Time.IsZero() {
-			return r.Started
-		}
-		return r.Git.Time
-	}
 	slices.SortStableFunc(reduced, func(x, y *reducedRun) int {
 		a, b := x.run, y.run
-		return cmp.Or(when(a).Compare(when(b)), cmp.Compare(a.Git.Depth, b.Git.Depth), a.Started.Compare(b.Started))
+		return cmp.Or(commitTime(a).Compare(commitTime(b)), cmp.Compare(a.Git.Depth, b.Git.Depth), a.Started.Compare(b.Started))
 	})
 	return reduced
+}
+
+func commitTime(r *results.Run) time.Time {
+	if r.Git.Time.IsZero() {
+		return r.Started
+	}
+	return r.Git.Time
 }
 
 func byMachine(reduced []*reducedRun) (groups [][]*reducedRun) {
@@ -292,44 +293,6 @@ func spikeCaveats(shortest map[results.Metric]int) []results.Caveat {
 		return nil
 	}
 	return []results.Caveat{results.NewCaveat(Spiky, "Single runs spike so often that a step shows only once it has held for %s.", strings.Join(spiky, ", "))}
-}
-
-// Range names what lies between the two levels, as git log takes it where both runs know their commit.
-func (c ChangePoint) Range() string {
-	from, to := c.From.Git, c.To.Git
-	switch {
-	case from.Commit == "" || to.Commit == "":
-		return runName(c.From) + " to " + runName(c.To)
-	case from.Commit == to.Commit:
-		return fmt.Sprintf("%s to %s, both at %s", runName(c.From), runName(c.To), shortCommit(c.To))
-	}
-	return from.Short() + ".." + to.Short()
-}
-
-func runName(run *results.Run) string {
-	if run.Started.IsZero() {
-		return cmp.Or(run.Path, run.ID)
-	}
-	return run.Started.UTC().Format("2006-01-02 15:04")
-}
-
-// Headline sums up the history in one sentence.
-func (h *History) Headline() string {
-	var runs, series int
-	changes := map[Verdict]int{}
-	for _, m := range h.Machines {
-		runs, series = runs+len(m.Runs), series+len(m.Series)
-		for _, s := range m.Series {
-			for _, c := range s.Changes {
-				changes[c.Verdict]++
-			}
-		}
-	}
-	scope := fmt.Sprintf("%d series over %s", series, phrase.Counted(runs, "run"))
-	if len(changes) == 0 {
-		return "No change point in " + scope + "."
-	}
-	return fmt.Sprintf("%s in %s: %d for the worse, %d for the better.", phrase.Counted(changes[Slower]+changes[Faster], "change point"), scope, changes[Slower], changes[Faster])
 }
 
 // RecentErr returns the error of a failed gate, which has exit code 1, if the present level of

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -34,10 +35,8 @@ func (r Row) Fails() bool {
 	return r.State == Failed || r.State == Vanished || slices.ContainsFunc(r.Deltas, func(d Delta) bool { return d.Fails })
 }
 
-// Verdict sums up the row's gated figures by the one that matters most. It is empty if there is none.
-func (r Row) Verdict() Verdict {
-	return firstAmong([]Row{r}, Slower, Missing, Faster, NotEnoughData, Unproven, NoChange, NotJudged)
-}
+// Verdict is that of the figure which is Deciding. It is empty if there is none.
+func (r Row) Verdict() Verdict { return cmp.Or(r.Deciding(), &Delta{}).Verdict }
 
 // Verdict sums up the gated figures of all rows. It is Faster or NoChange only if none of them is undecided.
 func (c *Comparison) Verdict() Verdict {
@@ -133,8 +132,8 @@ func (c *Comparison) tally() string {
 	}
 	var parts []string
 	for _, outcome := range []string{
-		"slower", "with more RAM", "failed", "vanished", "without a gated metric", "faster", "with less RAM",
-		"unchanged", undecidedWord, "not judged", "not reached", "not started", "new", "skipped",
+		"slower", "with more RAM", "failed", "vanished", "without a gated metric", undecidedWord, "not started", "not reached",
+		"faster", "with less RAM", "unchanged", "not judged", "new", "skipped",
 	} {
 		if n := counts[outcome]; n > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", n, outcome))

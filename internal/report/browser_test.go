@@ -138,7 +138,7 @@ func TestPageInChromium(t *testing.T) {
 	b := startBrowser(t)
 	all := documents(t)
 	for name, charts := range map[string][]string{
-		"run":        {"Latency by percentile", "Throughput over time", "Latency over time", "Server RAM over time", "Latency by rate", "Throughput by rate"},
+		"run":        {"Latency by percentile", "Throughput over time", "Latency over time", "Server RAM over time", "p99 latency by rate", "Throughput by rate"},
 		"sweep":      {"Throughput by workers", "p99 latency by workers"},
 		"comparison": {"Throughput of each run", "Latency by percentile"},
 		"vendors":    {"Throughput by workers", "Throughput of each run"},
@@ -188,7 +188,7 @@ func sortsAndFilters(t *testing.T, b *browser) {
 	m := newMaker(1)
 	m.measure("slow", 9)
 	m.end("skipped", "skipped", "not here")
-	m.mix(1000, "read", "write")
+	m.mix(1000, "lookup", "write")
 	m.measure("fast", 20_000)
 	b.open(t, OfRun(m.run))
 	want := func(names ...string) {
@@ -199,13 +199,13 @@ func sortsAndFilters(t *testing.T, b *browser) {
 	}
 	const mix, qpsHeader = "realistic mix", "thead th:nth-child(3) button"
 	b.click(t, qpsHeader)
-	want("fast", mix, "read", "write", "slow", "skipped")
+	want("fast", mix, "lookup", "write", "slow", "skipped")
 	b.click(t, qpsHeader)
-	want("slow", mix, "write", "read", "fast", "skipped")
+	want("slow", mix, "write", "lookup", "fast", "skipped")
 	b.click(t, qpsHeader)
-	want("slow", "skipped", mix, "read", "write", "fast")
-	check(t, chromedp.Do(b.ctx, chromedp.SendKeys(chromedp.CSS("input[type=search]"), "WRI")))
-	want(mix, "write")
+	want("slow", "skipped", "fast", mix, "lookup", "write")
+	check(t, chromedp.Do(b.ctx, chromedp.SendKeys(chromedp.CSS("input[type=search]"), "LOOK")))
+	want(mix, "lookup")
 }
 
 func pagesALongTable(t *testing.T, b *browser) {

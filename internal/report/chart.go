@@ -15,6 +15,8 @@ type chart struct {
 	Y      axis     `json:"y"`
 	Series []series `json:"series"`
 	Marks  []mark   `json:"marks,omitempty"`
+	Limits []limit  `json:"limits,omitempty"`
+	Gaps   []gap    `json:"gaps,omitempty"`
 	// Wide gives the chart a line of its own.
 	Wide bool `json:"wide,omitempty"`
 }
@@ -24,6 +26,8 @@ func (c chart) plain() chart {
 	c.Title, c.X.Label, c.X.Names = plain(c.Title), plain(c.X.Label), mapped(c.X.Names, plain)
 	c.Series = mapped(c.Series, func(s series) series { s.Name = plain(s.Name); return s })
 	c.Marks = mapped(c.Marks, func(m mark) mark { m.Label = plain(m.Label); return m })
+	c.Limits = mapped(c.Limits, func(l limit) limit { l.Label = plain(l.Label); return l })
+	c.Gaps = mapped(c.Gaps, func(g gap) gap { g.Text = plain(g.Text); return g })
 	return c
 }
 
@@ -55,6 +59,10 @@ const (
 	asPoints style = "points"
 	asGuide  style = "guide"
 	asLevel  style = "level"
+	// These three may have several points at one X.
+	asDots    style = "dots"
+	asRings   style = "rings"
+	asCrosses style = "crosses"
 )
 
 // A series has ascending X. Low and High, if set, give each point an error bar.
@@ -62,6 +70,8 @@ type series struct {
 	Name  string `json:"name"`
 	Style style  `json:"style"`
 	Tone  tone   `json:"tone,omitempty"`
+	// Colour counts into the palette, unless there is a tone. drawable sets it.
+	Colour int `json:"colour,omitempty"`
 	// X may be left out for the positions 0, 1, 2 and so on.
 	X    numbers `json:"x,omitempty"`
 	Y    numbers `json:"y"`
@@ -91,6 +101,18 @@ type mark struct {
 	Tone  tone    `json:"tone,omitempty"`
 }
 
+// A limit is a labelled horizontal line.
+type limit struct {
+	Y     float64 `json:"y"`
+	Label string  `json:"label"`
+}
+
+// A gap says under a chart why a point is missing, and links to the section that has the whole reason.
+type gap struct {
+	Text   string `json:"text"`
+	Anchor string `json:"anchor"`
+}
+
 // numbers are written with no more digits than a chart can show. NaN is a gap.
 type numbers []float64
 
@@ -113,8 +135,12 @@ func (n numbers) MarshalJSON() ([]byte, error) {
 }
 
 // drawable leaves out the series without a value, and the charts that are then empty.
+// The other series keep their colours, so that a server has the same one in every chart.
 func drawable(charts ...chart) []chart {
 	for i, c := range charts {
+		for n := range c.Series {
+			c.Series[n].Colour = n
+		}
 		charts[i].Series = filtered(c.Series, func(s series) bool {
 			return slices.ContainsFunc(s.Y, func(y float64) bool { return !math.IsNaN(y) })
 		})

@@ -14,6 +14,7 @@ import (
 // OfComparison lays out a head held against a base.
 func OfComparison(c *compare.Comparison) *Document {
 	l := comparisonLayout{Comparison: c, names: newSideNamer(mapped(c.Rows, func(r compare.Row) results.Key { return r.Key }), c.Base, c.Head)}
+	l.ranked = c.WorstFirst()
 	sides, measurements := []string{"base", "head"}, l.measurementTable()
 	d := &Document{title: "Comparison", verdict: l.verdict(), context: l.context()}
 	d.sections = slices.Concat([]section{
@@ -34,6 +35,8 @@ func OfComparison(c *compare.Comparison) *Document {
 type comparisonLayout struct {
 	*compare.Comparison
 	names namer
+	// ranked are the rows, the worst first.
+	ranked []compare.Row
 }
 
 func (l comparisonLayout) verdict() verdict {
@@ -43,7 +46,14 @@ func (l comparisonLayout) verdict() verdict {
 	} else if isDecided(l.Verdict()) {
 		v.tone = good
 	}
-	v.detail = joinKnown(" ", l.firstCause(), l.geometricMeans(l.gated))
+	var tally string
+	findings := l.worstFindings()
+	if len(findings) > 0 && !l.Passed() {
+		opening, counts, _ := strings.Cut(v.headline, ": ")
+		v.headline = opening + ": " + findings[0]
+		findings, tally = findings[1:], when(len(l.Rows) > 1, "In all: "+counts+".")
+	}
+	v.detail = joinKnown(" ", strings.Join(mapped(findings, sentence), " "), l.firstCause(), tally, l.geometricMeans(l.gated))
 	return v
 }
 
@@ -91,32 +101,35 @@ func (l comparisonLayout) samples() string {
 	return ifAny(len(counts), countRange(counts, "run")+" a side")
 }
 
-// changeTable has the figures that moved, with those that fail the gate first.
+// changeTable has the figures that moved or may have: those that fail the gate, the other losses, and then the gains.
 func (l comparisonLayout) changeTable() table {
 	t := l.figureTable()
 	t.columns = slices.Insert(t.columns, 1, column{title: "metric", words: true})
-	var failing, others []row
-	for _, r := range l.Rows {
+	var failing, worse, others []row
+	for _, r := range l.ranked {
 		for _, d := range r.Deltas {
 			proven := hasMoved(d.Verdict) || d.Fails
 			// With one run a side nearly everything differs, which would flood a terminal.
 			suspected := d.Verdict == compare.Unproven && d.Gated && d.HasChange && math.Abs(d.Change) >= l.Options.Threshold
-			if r.State != compare.Compared || !l.leading(d.Metric) && !d.Gated || !proven && !suspected {
+			if r.State != compare.Compared || !l.leading(d.Metric) && !d.Gated || !proven && !suspected && !d.Suspect() {
 				continue
 			}
 			line := l.names.row(r.Key, l.figureCells(d.Metric.Label(), d)...)
-			if !proven {
+			if !proven && (d.Verdict == compare.Unproven || r.Deciding().Metric != d.Metric) {
 				line.depth = onPage
 			}
 			line.charts = func() []chart { return deltaCharts(r, d.Metric) }
-			if d.Fails {
+			switch {
+			case d.Fails:
 				failing = append(failing, line)
-			} else {
+			case d.Verdict == compare.Slower || d.Suspect():
+				worse = append(worse, line)
+			default:
 				others = append(others, line)
 			}
 		}
 	}
-	t.rows = slices.Concat(banded(failing), banded(others))
+	t.rows = slices.Concat(banded(failing), banded(worse), banded(others))
 	return t
 }
 
@@ -133,12 +146,14 @@ func (l comparisonLayout) figureTable() table {
 	}}
 }
 
+const tooFewRuns = "too few runs"
+
 func intervalTitle(confidence float64) string {
 	return phrase.Percent(confidence) + " interval"
 }
 
 func (l comparisonLayout) figureCells(name string, d compare.Delta) []cell {
-	outcome := words(verdictWords(d)).in(verdictTone(d.Verdict))
+	outcome := words(verdictWords(d)).in(deltaTone(d))
 	if d.Fails {
 		outcome.tone = bad
 	} else if !d.Gated && d.Verdict == compare.Slower {
@@ -154,8 +169,19 @@ func deltaInterval(d compare.Delta) cell {
 	return intervalCell(d.Low, d.High)
 }
 
+// widestInterval is the factor between the ends of an interval beyond which the far end says nothing.
+const widestInterval = 10
+
 func intervalCell(low, high float64) cell {
-	return figure(signedPercent(low)+" to "+signedPercent(high), high-low).in(muted)
+	text := signedPercent(low) + " to " + signedPercent(high)
+	switch {
+	case 1+high <= widestInterval*(1+low) || high < 0:
+	case low > 0:
+		text = signedPercent(low) + " or more"
+	default:
+		text = tooFewRuns
+	}
+	return figure(text, high-low).in(muted)
 }
 
 func (l comparisonLayout) glyphCell(d compare.Delta) cell {
@@ -180,7 +206,7 @@ func changeCell(d compare.Delta) cell {
 	if !d.HasChange {
 		return absent
 	}
-	c := figure(signedPercent(d.Change), d.Change).in(verdictTone(d.Verdict))
+	c := figure(signedPercent(d.Change), d.Change).in(deltaTone(d))
 	if c.tone == bad && !d.Gated {
 		c.tone = warning
 	}
@@ -190,6 +216,13 @@ func changeCell(d compare.Delta) cell {
 func hasMoved(v compare.Verdict) bool { return v == compare.Slower || v == compare.Faster }
 
 func isDecided(v compare.Verdict) bool { return hasMoved(v) || v == compare.NoChange }
+
+func deltaTone(d compare.Delta) tone {
+	if d.Suspect() {
+		return warning
+	}
+	return verdictTone(d.Verdict)
+}
 
 func verdictTone(v compare.Verdict) tone {
 	switch v {
@@ -234,8 +267,6 @@ func (l comparisonLayout) measurementTable() table {
 		{title: "base QPS", spare: 4},
 		{title: "head QPS", spare: 3},
 		{title: "QPS"},
-		{title: intervalTitle(l.Confidence), spare: 2},
-		{title: "", depth: onPage},
 	}}
 	metrics := filtered(l.Metrics, func(m results.Metric) bool {
 		return l.leading(m) && m != results.QPS && (m != results.ErrorRate || l.gated(m))
@@ -247,32 +278,43 @@ func (l comparisonLayout) measurementTable() table {
 		}
 		t.columns = append(t.columns, column{title: metric.ShortLabel(), spare: spare})
 	}
-	t.columns = append(t.columns, column{title: "verdict", words: true})
-	for _, r := range l.Rows {
+	t.columns = append(t.columns, column{title: intervalTitle(l.Confidence), spare: 2}, column{title: "verdict", words: true})
+	for _, r := range l.ranked {
 		if !isDataset(r.Key) {
 			t.rows = append(t.rows, l.measurementRow(r, metrics))
 		}
 	}
 	t.rows = banded(t.rows)
-	t.legend = legend{always: joinKnown(" ", "Changes from base to head.", l.geometricMeans(l.leading))}
+	t.legend = legend{always: joinKnown(" ", "Changes from base to head. The interval is that of the figure which decides the verdict.", l.geometricMeans(l.leading))}
 	return t
 }
 
 func (l comparisonLayout) measurementRow(r compare.Row, metrics []results.Metric) row {
 	qps := deltaOf(r, results.QPS)
-	cells := []cell{sampleCell(results.QPS, qps.Base), sampleCell(results.QPS, qps.Head), changeCell(qps), deltaInterval(qps), l.glyphCell(qps)}
+	cells := []cell{sampleCell(results.QPS, qps.Base), sampleCell(results.QPS, qps.Head), changeCell(qps)}
 	for _, metric := range metrics {
 		cells = append(cells, changeCell(deltaOf(r, metric)))
 	}
-	line := l.names.row(r.Key, append(cells, rowVerdictCell(r))...)
-	line.charts = func() []chart { return deltaCharts(r, results.QPS) }
+	deciding := qps
+	if d := r.Deciding(); d != nil && r.State == compare.Compared {
+		deciding = *d
+	}
+	interval := deltaInterval(deciding)
+	if deciding.HasInterval && interval.text != tooFewRuns {
+		interval.text = cmp.Or(when(deciding.Metric == results.QPS, "QPS"), deciding.Metric.ShortLabel()) + " " + interval.text
+	}
+	line := l.names.row(r.Key, append(cells, interval, rowVerdictCell(r))...)
+	line.charts = func() []chart { return deltaCharts(r, deciding.Metric) }
 	return line
 }
 
 func rowVerdictCell(r compare.Row) cell {
 	c := words(string(r.State))
 	if r.State == compare.Compared {
-		c = words(rowVerdictWords(r)).in(verdictTone(r.Verdict()))
+		c = cell{}
+		if d := r.Deciding(); d != nil {
+			c = words(rowVerdictWords(*d)).in(deltaTone(*d))
+		}
 	}
 	if r.Fails() {
 		c.tone = bad
@@ -280,18 +322,15 @@ func rowVerdictCell(r compare.Row) cell {
 	return c
 }
 
-// rowVerdictWords names the metric that moved unless it is throughput, so that more RAM is not read as less speed.
-func rowVerdictWords(r compare.Row) string {
-	v := r.Verdict()
-	deciding := filtered(r.Deltas, func(d compare.Delta) bool { return d.Gated && d.Verdict == v })
+// rowVerdictWords names the metric unless it is throughput, so that more RAM is not read as less speed.
+func rowVerdictWords(d compare.Delta) string {
 	switch {
-	case len(deciding) == 0:
-		return string(v)
-	case hasMoved(v) || v == compare.Missing:
-		first := deciding[0]
-		return when(first.Metric != results.QPS && first.Metric != results.Typical, first.Metric.ShortLabel()+" ") + verdictWords(first)
+	case d.Metric == results.QPS || d.Metric == results.Typical || d.Verdict == compare.NoChange:
+		return verdictWords(d)
+	case hasMoved(d.Verdict) || d.Verdict == compare.Missing:
+		return d.Metric.ShortLabel() + " " + verdictWords(d)
 	}
-	return verdictWords(slices.MaxFunc(deciding, func(a, b compare.Delta) int { return a.RunsNeeded - b.RunsNeeded }))
+	return d.Metric.ShortLabel() + ": " + verdictWords(d)
 }
 
 func (l comparisonLayout) importTable() table {
@@ -330,6 +369,9 @@ func (l comparisonLayout) stateNotes() []note {
 			compare.Skipped:   "Neither side has figures.",
 			compare.Unreached: "It did not fit into the budget.",
 		}[r.State])
+		if r.State == compare.Failed && r.Reason != "" {
+			text = "in the head: " + text
+		}
 		said := remark{tone: muted, label: string(r.State), text: text, subject: l.names.full(r.Key)}
 		if r.Fails() {
 			said.tone = bad

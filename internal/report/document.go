@@ -58,7 +58,9 @@ type section struct {
 	folded bool
 	// caveats has the top of the page point to the section.
 	caveats bool
-	table   table
+	// anchor lets the charts of the page link to the section.
+	anchor string
+	table  table
 	// longTable, if set, makes the table, and only where the section is shown.
 	longTable func() table
 	notes     []note

@@ -109,7 +109,7 @@ func planListing(side string, plan results.Plan) listing {
 	}
 }
 
-// pauseMarks are the longest pauses for garbage collection.
+// pauseMarks are the longest pauses for garbage collection. Only the longest has a label, since more would cover the chart.
 func pauseMarks(r results.Repetition) []mark {
 	const most = 8
 	if r.Usage == nil || r.Usage.JVM == nil {
@@ -117,7 +117,7 @@ func pauseMarks(r results.Repetition) []mark {
 	}
 	pauses := slices.SortedStableFunc(slices.Values(r.Usage.JVM.Pauses), func(a, b results.Pause) int { return cmp.Compare(b.Seconds, a.Seconds) })
 	marks := mapped(pauses[:min(len(pauses), most)], func(p results.Pause) mark {
-		return mark{X: p.Offset, Label: "GC " + results.Seconds.Format(p.Seconds), Tone: warning}
+		return mark{X: p.Offset, Label: when(p == pauses[0], "GC "+results.Seconds.Format(p.Seconds)), Tone: warning}
 	})
 	slices.SortFunc(marks, func(a, b mark) int { return cmp.Compare(a.X, b.X) })
 	return marks

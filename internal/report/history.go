@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/benchgraph/benchgraph/compare"
@@ -24,10 +25,10 @@ func OfHistory(h *compare.History) *Document {
 			trends.depth, trends.folded = inDocuments, true
 		}
 		d.sections = append(d.sections, changes, trends)
-		d.timelines = append(d.timelines, mapped(machine.Runs, runName))
+		d.timelines = append(d.timelines, l.runNames)
 		environments = append(environments, latestEnvironment("Environment"+on, machine.Runs))
 		if len(h.Machines) == 1 {
-			d.context = slices.Concat([]string{machine.Label}, l.names.shared, []string{span(machine.Runs)})
+			d.context = slices.Concat([]string{machine.Label}, l.names.shared, []string{phrase.Counted(len(machine.Runs), "run"), span(machine.Runs)})
 		}
 	}
 	d.context = known(append(d.context, when(len(h.Machines) > 1, phrase.Counted(len(h.Machines), "machine")),
@@ -39,25 +40,36 @@ func OfHistory(h *compare.History) *Document {
 
 func historyVerdict(h *compare.History) verdict {
 	v := verdict{tone: muted, headline: strings.TrimSuffix(h.Headline(), ".")}
-	var worse []compare.ChangePoint
-	for _, machine := range h.Machines {
-		for _, s := range machine.Series {
-			if len(s.Changes) > 0 {
-				v.tone = good
-			}
-			worse = append(worse, filtered(s.Changes, func(c compare.ChangePoint) bool { return c.Verdict == compare.Slower })...)
-		}
+	shifts := h.Shifts()
+	if len(shifts) == 0 {
+		return v
 	}
-	if len(worse) > 0 {
-		latest := slices.MaxFunc(worse, func(a, b compare.ChangePoint) int { return a.To.Started.Compare(b.To.Started) })
-		v.tone, v.detail = bad, "The latest change for the worse: "+latest.Range()+"."
+	first, others := shifts[0], shifts[1:]
+	switch {
+	case first.Verdict == compare.Faster:
+		v.tone = good
+	case first.Holds:
+		v.tone = bad
+	default:
+		v.tone = warning
 	}
+	const mostTold = 2
+	told := others[:min(len(others), mostTold)]
+	differing := mapped(first.Differences, func(d compare.Difference) string { return d.Name })
+	v.detail = joinKnown(" ", ifAny(len(differing), "The runs before and after it differ in "+some(differing, namedSubjects)+"."),
+		strings.Join(mapped(told, compare.Shift.Sentence), " "), ifAny(len(others)-len(told), "The table has "+phrase.Counted(len(others)-len(told), "more change")+"."))
 	return v
 }
 
-// runName starts with a word that can stand alone on an axis.
-func runName(run *results.Run) string {
-	return joinKnown(" ", plain(cmp.Or(run.Git.Short(), day(run), run.ID)), when(!run.Started.IsZero(), "("+moment(run.Started)+")"))
+// runNames each start with a word that can stand alone on an axis: the commit, or else the day if that tells the runs apart, or else a number.
+func runNames(runs []*results.Run) []string {
+	daily := len(distinct(known(mapped(runs, day)...))) == len(runs)
+	names := make([]string, len(runs))
+	for i, run := range runs {
+		word := cmp.Or(run.Git.Short(), when(daily, day(run)), "#"+strconv.Itoa(i+1))
+		names[i] = plain(word + " (" + joinKnown(", ", when(run.Git.Commit == "", run.ID), moment(run.Started)) + ")")
+	}
+	return mapped(names, func(name string) string { return strings.TrimSuffix(name, " ()") })
 }
 
 func day(run *results.Run) string {
@@ -76,18 +88,19 @@ type machineLayout struct {
 	compare.Machine
 	names    namer
 	timeline int
+	runNames []string
 	// firstRuns tell apart the series of one key that a new pool or new data has split.
 	firstRuns map[string]string
 }
 
 func newMachineLayout(machine compare.Machine, timeline int) machineLayout {
-	l := machineLayout{Machine: machine, timeline: timeline, firstRuns: map[string]string{}}
+	l := machineLayout{Machine: machine, timeline: timeline, runNames: runNames(machine.Runs), firstRuns: map[string]string{}}
 	firsts := mapped(l.measurements(), func(series []compare.Series) compare.Series { return series[0] })
 	l.names = newNamer(mapped(firsts, func(s compare.Series) results.Key { return s.Key }), machine.Runs...)
 	for _, sameKey := range groupBy(firsts, func(s compare.Series) string { return l.names.full(s.Key) }) {
 		for _, s := range sameKey {
 			if len(sameKey) > 1 && len(s.Points) > 0 {
-				l.firstRuns[s.Name], _, _ = strings.Cut(runName(l.Runs[s.Points[0].Run]), " ")
+				l.firstRuns[s.Name], _, _ = strings.Cut(l.runNames[s.Points[0].Run], " ")
 			}
 		}
 	}
@@ -103,7 +116,7 @@ func (l machineLayout) since(s compare.Series) string {
 	return when(l.firstRuns[s.Name] != "", separator+"since "+l.firstRuns[s.Name])
 }
 
-// changeTable gathers the change points by their commit range, the latest first.
+// changeTable gathers the change points by their commit range, the latest first, and within it the worst.
 func (l machineLayout) changeTable() table {
 	t := table{columns: []column{
 		{title: "measurement", words: true},
@@ -114,11 +127,17 @@ func (l machineLayout) changeTable() table {
 		{title: "95% interval", spare: 1},
 		{title: "verdict", words: true},
 	}}
+	type place struct {
+		run  int
+		name string
+	}
 	type found struct {
 		row
-		run int
+		place
 	}
 	var changes []found
+	// harm is how many times worse a measurement got in a run, in its worst figure. It is zero for a gain.
+	harm := map[place]float64{}
 	for _, s := range l.Series {
 		for _, c := range s.Changes {
 			t := verdictTone(c.Verdict)
@@ -130,10 +149,14 @@ func (l machineLayout) changeTable() table {
 				line.cells[4], line.cells[5] = absent, absent
 			}
 			line.charts = func() []chart { return drawable(l.trendChart(s, true)) }
-			changes = append(changes, found{line, s.Points[c.Index].Run})
+			at := place{s.Points[c.Index].Run, s.Name}
+			if c.Verdict == compare.Slower {
+				harm[at] = max(harm[at], c.After/c.Before, c.Before/c.After)
+			}
+			changes = append(changes, found{line, at})
 		}
 	}
-	slices.SortStableFunc(changes, func(a, b found) int { return b.run - a.run })
+	slices.SortStableFunc(changes, func(a, b found) int { return cmp.Or(b.run-a.run, cmp.Compare(harm[b.place], harm[a.place])) })
 	t.rows = banded(mapped(changes, func(f found) row { return f.row }))
 	// Every series is under Trends too, so a long history need not hold each of them many times.
 	for i := chartedChanges; i < len(t.rows); i++ {
@@ -145,7 +168,9 @@ func (l machineLayout) changeTable() table {
 const chartedChanges = 100
 
 func changeBand(c compare.ChangePoint) string {
-	differences := mapped(c.Differences, func(d compare.Difference) string { return d.Name + " " + strings.Join(d.Values, " → ") })
+	differences := mapped(c.Differences, func(d compare.Difference) string {
+		return d.Name + " " + strings.Join(mapped(d.Values, shortHashes), " → ")
+	})
 	return joinKnown(separator, c.Range(), day(c.To), some(differences, namedSubjects))
 }
 
@@ -219,7 +244,8 @@ func (l machineLayout) trendChart(s compare.Series, wide bool) chart {
 		if last := float64(s.Points[len(s.Points)-1].Run); i == len(s.Changes)-1 && last > at {
 			level.add(last, change.After)
 		}
-		c.Marks = append(c.Marks, mark{X: at, Label: joinKnown(" from ", ifAny(change.Before, signedPercent(change.Change)), change.To.Git.Short()), Tone: verdictTone(change.Verdict)})
+		first, _, _ := strings.Cut(l.runNames[s.Points[change.Index].Run], " ")
+		c.Marks = append(c.Marks, mark{X: at, Label: joinKnown(" from ", ifAny(change.Before, signedPercent(change.Change)), first), Tone: verdictTone(change.Verdict)})
 	}
 	c.Series = []series{runs, level}
 	return c

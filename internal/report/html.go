@@ -71,7 +71,7 @@ func (d *Document) HTML(w io.Writer) error {
 	for _, s := range d.sectionsAt(onPage) {
 		shown := viewOfSection(s)
 		if s.caveats {
-			shown.FirstCaveats = caveats == 0
+			shown.Anchor = when(caveats == 0, "caveats")
 			caveats += len(s.notes)
 		}
 		view.Sections = append(view.Sections, shown)
@@ -106,12 +106,11 @@ type (
 		Style                                    template.CSS
 	}
 	sectionView struct {
-		Title, Legend, Command string
-		FirstCaveats           bool
-		Table                  *table
-		Facts                  [][2]string
-		Notes                  []noteView
-		Panels                 []panelView
+		Title, Anchor, Legend, Command string
+		Table                          *table
+		Facts                          [][2]string
+		Notes                          []noteView
+		Panels                         []panelView
 	}
 	panelView struct {
 		Title string
@@ -131,6 +130,7 @@ type (
 func viewOfSection(s section) sectionView {
 	view := sectionView{
 		Title:   s.title,
+		Anchor:  s.anchor,
 		Command: strings.Join(plainLines(s.command), "\n"),
 		Facts:   mapped(s.facts, func(f fact) [2]string { return [2]string{f.name, f.value} }),
 		Notes:   mapped(s.notes, viewOfNote),
@@ -195,7 +195,7 @@ func (h *htmlTable) table(t table) error {
 		h.put("<tbody", classes(when(len(r.parts) > 0, "parted"), when(i >= firstRows, "later")), ">")
 		if r.band != band {
 			band = r.band
-			h.put(`<tr class="band"><th colspan="`, strconv.Itoa(len(t.columns)), `">`, escapeHTML(band), "</th></tr>")
+			h.put(`<tr class="band"><th colspan="`, strconv.Itoa(len(t.columns)), `"><span>`, escapeHTML(band), "</span></th></tr>")
 		}
 		charts, err := chartsJSON(r)
 		if err != nil {

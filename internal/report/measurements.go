@@ -44,6 +44,15 @@ func countCell(n int64, isKnown bool, t tone) cell {
 	return figure(phrase.Grouped(n), float64(n)).in(t)
 }
 
+// measurementSection needs a title only where another table comes before it.
+func (r runLayout) measurementSection() section {
+	searched := slices.ContainsFunc(r.Measurements, func(m *results.Measurement) bool { return m.Capacity != nil })
+	s := section{title: when(searched || len(r.scalings) > 0, "Results"), table: r.measurementTable()}
+	s.table.legend.always = when(slices.ContainsFunc(r.Measurements, func(m *results.Measurement) bool { return m.Capacity != nil && m.Capacity.MaxRate > 0 }),
+		"The figures of a search are those of the long step at its highest rate.")
+	return s
+}
+
 func (r runLayout) measurementTable() table {
 	all := outcomesOf(r.Measurements...)
 	spareIfNone := func(n int64, rank int) int {
@@ -78,10 +87,7 @@ func (r runLayout) measurementTable() table {
 }
 
 func (r runLayout) measurementRow(m *results.Measurement) row {
-	if m.Status == results.Skipped {
-		return r.names.row(m.Key, words("skipped").in(warning))
-	}
-	if len(m.Metrics) == 0 {
+	if m.Status == results.Skipped || !hasFigures(m) {
 		return r.names.row(m.Key, statusCell(m))
 	}
 	whole := r.names.row(m.Key, append(loadCells(m), serverCells(m)...)...)
@@ -112,7 +118,16 @@ func serverCells(m *results.Measurement) []cell {
 	return []cell{meanCell(m, results.CPU, unknown), ram, meanCell(m, results.LiveHeap, cell{}), meanCell(m, results.PageCache, cell{})}
 }
 
+func hasFigures(m *results.Measurement) bool { return len(m.Metrics) > 0 && !heldNoRate(m) }
+
+// statusCell stands for the figures of a measurement that has none.
 func statusCell(m *results.Measurement) cell {
+	if m.Status == results.Skipped {
+		return words("skipped").in(warning)
+	}
+	if heldNoRate(m) {
+		return words("no rate held").in(bad)
+	}
 	if m.Status != results.Failed {
 		return words("no figures").in(muted)
 	}

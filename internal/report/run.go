@@ -16,18 +16,18 @@ func OfRun(run *results.Run) *Document {
 	r := runLayout{Run: run, names: newNamer(keysOf(run.Measurements), run), costs: costsOf(run.Measurements), scalings: findScalings(run.Measurements)}
 	d := &Document{title: "Benchmark run", verdict: r.verdict(), context: r.context()}
 	d.sections = slices.Concat([]section{
+		r.capacitySection(),
 		sweepSection(withStreams(run.Measurements), run),
-		{table: r.measurementTable()},
-		{title: "Shapes of the log", notes: r.shapeNotes()},
 		scalingSection(r.scalings, run),
+		r.measurementSection(),
+		{title: "Shapes of the log", notes: r.shapeNotes()},
 		{title: "What the streams cost each other", table: r.costTable()},
 	}, r.timeSections(), []section{
 		{title: "Fixed rate", table: r.openLoopTable()},
-		{title: "Capacity", table: r.capacityTable()},
 		{title: "Distributed load", table: r.shardTable()},
 	}, r.evidenceSections(), []section{
 		{title: "Checks", notes: r.checkNotes()},
-		{title: "Failed and skipped", notes: r.problemNotes()},
+		{title: "Failed and skipped", anchor: reasonsAnchor(run), notes: r.problemNotes()},
 		{title: "Data", table: r.dataTable()},
 		caveatSection(r.caveats(), len(run.Measurements)),
 	}, environment(run))
@@ -63,8 +63,13 @@ func (r runLayout) verdict() verdict {
 	checks, missed := r.countChecks()
 	costliest := when(len(r.wholeScenarios()) == 1, r.costHeadline())
 	v := verdict{tone: good, headline: phrase.Counted(done, "measurement") + " done" + ifAny(skipped, ", "+phrase.Grouped(skipped)+" skipped")}
-	var count string
+	var count, reason string
+	// A search that found no rate fails one check, which is then its answer.
+	searched := total == 1 && done == 1 && r.Measurements[0].Capacity != nil
 	switch {
+	case searched && (missed == 0 || heldNoRate(r.Measurements[0])):
+		m := r.Measurements[0]
+		v, reason = verdict{tone: capacityTone(m), headline: capacityHeadline(m.Capacity)}, capacityReason(m)
 	case failed+missed > 0:
 		v = verdict{tone: bad, headline: joinKnown(", and ",
 			ifAny(failed, fmt.Sprintf("%s of %s failed", phrase.Grouped(failed), phrase.Counted(total, "measurement"))),
@@ -81,8 +86,9 @@ func (r runLayout) verdict() verdict {
 	case costliest != "":
 		v.headline = costliest
 	}
-	v.detail = joinKnown(" ", count, when(v.tone == bad && costliest != "", costliest+"."), r.totals(),
-		when(checks > 0 && missed == 0, phrase.Counted(checks, "check")+" passed."),
+	v.detail = joinKnown(" ", count, when(v.tone == bad && costliest != "", costliest+"."), cmp.Or(reason, r.firstFailedCheck()),
+		when(reason == "", r.totals()),
+		when(checks > 0 && missed == 0 && !searched, phrase.Counted(checks, "check")+" passed."),
 		when(r.Interrupted && v.tone == bad, "The run was interrupted."),
 		when(r.Unfinished() && !r.Interrupted, "The run had not finished when this was saved."))
 	return v
@@ -92,10 +98,7 @@ func (r runLayout) verdict() verdict {
 func (r runLayout) soleHeadline(otherwise string) string {
 	m := r.Measurements[0]
 	_, measured := m.Metrics[results.QPS]
-	if m.Capacity != nil && m.Capacity.MaxRate+m.Capacity.UpTo > 0 {
-		return capacitySentence(m.Capacity)
-	}
-	if !measured || m.Capacity != nil {
+	if !measured {
 		return otherwise
 	}
 	if m.Streams != nil {
@@ -172,6 +175,15 @@ func (r runLayout) checkNotes() []note {
 		}
 	}
 	return append(failed, gather(passed)...)
+}
+
+func (r runLayout) firstFailedCheck() string {
+	for _, m := range r.Measurements {
+		if failed := m.FailedChecks(); len(failed) > 0 {
+			return cmp.Or(r.subject(m), "It") + " missed " + checkWords(failed[0]) + "."
+		}
+	}
+	return ""
 }
 
 func checkWords(c results.Check) string {

@@ -28,6 +28,7 @@ func measurementCharts(m *results.Measurement) []chart {
 		if i == 0 {
 			latency.Series = latencyOverTime(r.Load)
 			latency.Marks = pauseMarks(r)
+			latency.Title += ifAny(len(latency.Marks), ", with the longest GC pauses")
 		}
 	}
 	name := "latency" + when(len(repetitions) > 1, ": the mean and range of the repetitions")
@@ -94,38 +95,4 @@ func ramOverTime(name string, r results.Repetition) series {
 		}
 	}
 	return s
-}
-
-// capacityCharts plot a search against the rate asked for. Steps at one rate make one point with an error bar.
-func capacityCharts(c *results.Capacity) []chart {
-	steps := slices.SortedStableFunc(slices.Values(c.Steps), func(a, b results.CapacityStep) int { return cmp.Compare(a.Rate, b.Rate) })
-	byRate := groupBy(steps, func(s results.CapacityStep) float64 { return s.Rate })
-	curve := func(name string, metric results.Metric) series {
-		s := series{Name: name, Style: asCurve}
-		for _, same := range byRate {
-			var values []float64
-			for _, step := range same {
-				if value, measured := step.Metrics[metric]; measured {
-					values = append(values, value)
-				}
-			}
-			if len(values) > 0 {
-				s.addRange(same[0].Rate, results.NewSpread(values).Mean, slices.Min(values), slices.Max(values))
-			}
-		}
-		return s
-	}
-	asked := series{Name: "asked", Style: asGuide, Tone: muted}
-	for _, same := range byRate {
-		asked.add(same[0].Rate, same[0].Rate)
-	}
-	var marks []mark
-	if c.MaxRate > 0 {
-		marks = []mark{{X: c.MaxRate, Label: "highest rate " + bareFigure(results.QPS, c.MaxRate), Tone: good}}
-	}
-	rate := axis{Label: "rate asked, QPS", Log: suitsLogAxis(asked.X)}
-	return drawable(
-		chart{Title: "Latency by rate", X: rate, Y: axis{Unit: results.Seconds, Log: true}, Marks: marks, Series: []series{curve("p50", results.P50), curve("p99", results.P99)}},
-		chart{Title: "Throughput by rate", X: rate, Y: axis{Label: "QPS", Log: rate.Log}, Marks: marks, Series: []series{curve("reached", results.QPS), asked}},
-	)
 }

@@ -1,7 +1,9 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -23,6 +25,9 @@ type scaling struct {
 	points []scalingPoint
 	// ofServer says that the resource is the server's, and not connections.
 	ofServer bool
+	// gaps are the measurements of the curve that have no result, and sweep is what they are missing from.
+	gaps  []*results.Measurement
+	sweep sweep
 }
 
 type scalingPoint struct {
@@ -58,8 +63,9 @@ func findScalings(measurements []*results.Measurement) (scalings []scaling) {
 }
 
 func (s sweep) scalingOf(measurements []*results.Measurement) scaling {
-	c := scaling{key: s.key, unit: resourceUnits[s.name], ofServer: s.name != "workers"}
+	c := scaling{key: s.key, unit: resourceUnits[s.name], ofServer: s.name != "workers", sweep: s}
 	c.key.Target = s.lineOf(measurements[0])
+	c.gaps = filtered(s.gaps, func(m *results.Measurement) bool { return s.lineOf(m) == c.key.Target && c.amountOf(m) > 0 })
 	for i, value := range s.values {
 		at := slices.IndexFunc(measurements, func(m *results.Measurement) bool { return s.value(m.Key) == value })
 		if at < 0 {
@@ -75,6 +81,10 @@ func (s sweep) scalingOf(measurements []*results.Measurement) scaling {
 		}
 	}
 	return c
+}
+
+func (c scaling) amountOf(m *results.Measurement) float64 {
+	return c.sweep.positions[slices.Index(c.sweep.values, c.sweep.value(m.Key))]
 }
 
 func (c scaling) speedUp(p scalingPoint) float64 { return p.throughput() / c.points[0].throughput() }
@@ -174,13 +184,17 @@ func scalingSection(scalings []scaling, run *results.Run) section {
 		whole := names.row(c.key, cell{}, cell{}, cell{}, words(c.finding()))
 		for _, p := range c.points {
 			whole.parts = append(whole.parts, row{cells: []cell{
-				words(c.amountWords(p.amount)), spreadCell(p.Measurement, p.metric),
+				figure(c.amountWords(p.amount), p.amount), spreadCell(p.Measurement, p.metric),
 				figure(speedUpWords(c.speedUp(p)), c.speedUp(p)), figure(wholePercent(c.efficiency(p)), c.efficiency(p)), {},
 			}})
 			single = single || len(p.Metrics[p.metric].Values) == 1
 			shared = shared || c.ofServer && len(p.Settings.ClientCPUs) == 0 && p.Settings.LoadOn != "kubernetes"
 		}
-		whole.charts = c.charts
+		for _, m := range c.gaps {
+			whole.parts = append(whole.parts, row{cells: []cell{figure(c.amountWords(c.amountOf(m)), c.amountOf(m)), statusCell(m)}})
+		}
+		slices.SortStableFunc(whole.parts, func(a, b row) int { return cmp.Compare(a.cells[0].value, b.cells[0].value) })
+		whole.charts = func() []chart { return c.charts(reasonsAnchor(run)) }
 		t.rows = append(t.rows, whole)
 	}
 	t.rows = banded(t.rows)
@@ -190,17 +204,27 @@ func scalingSection(scalings []scaling, run *results.Run) section {
 	return section{title: "Scaling", table: t}
 }
 
-func (c scaling) charts() []chart {
-	measured, ideal := series{Name: "measured", Style: asCurve}, series{Name: "ideal", Style: asGuide}
-	for _, p := range c.points {
-		measured.add(p.amount, c.speedUp(p))
-		ideal.add(p.amount, p.amount/c.points[0].amount)
+func (c scaling) charts(anchor string) []chart {
+	measured, ideal := series{Name: "measured", Style: asCurve}, series{Name: "ideal", Style: asGuide, Tone: muted}
+	speedUps := map[float64]float64{}
+	for _, m := range c.gaps {
+		speedUps[c.amountOf(m)] = math.NaN()
 	}
-	speedUp := chart{Title: "Speed-up by " + c.unit + "s", X: axis{Label: c.unit + "s", Exact: true}, Y: axis{Label: "speed-up"}, Series: []series{measured, ideal}}
+	for _, p := range c.points {
+		speedUps[p.amount] = c.speedUp(p)
+	}
+	for _, amount := range slices.Sorted(maps.Keys(speedUps)) {
+		measured.add(amount, speedUps[amount])
+		ideal.add(amount, amount/c.points[0].amount)
+	}
+	speedUp := chart{Title: "Speed-up by " + c.unit + "s", Series: []series{measured, ideal}}
+	// Both axes are alike, so that the ideal is a straight line and does not flatten the curve.
+	speedUp.X = axis{Label: c.unit + "s", Exact: true, Log: suitsLogAxis(ideal.X)}
+	speedUp.Y = axis{Log: speedUp.X.Log}
 	if flat := c.flatFrom(1); flat < len(c.points)-1 {
 		speedUp.Marks = []mark{{X: c.points[flat].amount, Label: "flat from here"}}
 	}
-	return []chart{speedUp}
+	return drawable(c.sweep.withGaps(speedUp, c.gaps, anchor))
 }
 
 // lineOf names the curve that a point lies on: its target, without the swept setting that a server has in its name.

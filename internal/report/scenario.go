@@ -16,7 +16,7 @@ import (
 func withStreams(measurements []*results.Measurement) (all []*results.Measurement) {
 	for _, m := range measurements {
 		all = append(all, m)
-		if len(m.Metrics) > 0 {
+		if hasFigures(m) {
 			all = append(all, m.ByStream()...)
 		}
 	}
@@ -44,7 +44,7 @@ func streamWords(k results.Key) string {
 }
 
 func (r runLayout) wholeScenarios() []*results.Measurement {
-	return filtered(r.Measurements, func(m *results.Measurement) bool { return m.Streams != nil && m.Only == nil && len(m.Metrics) > 0 })
+	return filtered(r.Measurements, func(m *results.Measurement) bool { return m.Streams != nil && m.Only == nil && hasFigures(m) })
 }
 
 // streamsHeadline gives the figures of each stream.

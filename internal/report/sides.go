@@ -13,14 +13,17 @@ import (
 // unfoldedRows is the longest table of every measurement that Markdown shows unasked.
 const unfoldedRows = 15
 
+var longHash = regexp.MustCompile(`\b([0-9a-f]{12})[0-9a-f]{28,}\b`)
+
+func shortHashes(text string) string { return longHash.ReplaceAllString(text, "$1…") }
+
 func differenceSection(sides []string, differences []compare.Difference) section {
 	t := table{columns: []column{{title: "", words: true}}}
 	for _, side := range sides {
 		t.columns = append(t.columns, column{title: side, words: true})
 	}
-	hash := regexp.MustCompile(`\b([0-9a-f]{12})[0-9a-f]{28,}\b`)
 	for _, d := range differences {
-		values := mapped(d.Values, func(value string) cell { return words(hash.ReplaceAllString(value, "$1…")) })
+		values := mapped(d.Values, func(value string) cell { return words(shortHashes(value)) })
 		t.rows = append(t.rows, row{cells: append([]cell{words(d.Name)}, values...)})
 	}
 	return section{title: "What differs besides the figures", table: t}
@@ -70,6 +73,9 @@ func metricAxis(metric results.Metric) axis {
 
 // capitalised starts a heading with a metric's label. A percentile keeps its small p.
 func capitalised(label string) string {
+	if label == results.Mean.Label() {
+		return "Mean latency"
+	}
 	if strings.ContainsAny(label, "0123456789") {
 		return label + " latency"
 	}

@@ -2,11 +2,14 @@ package report
 
 import (
 	"cmp"
+	"encoding/hex"
 	"maps"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/charmbracelet/x/ansi"
 
 	"github.com/benchgraph/benchgraph/results"
 )
@@ -67,6 +70,8 @@ type sweep struct {
 	dimension
 	key    results.Key
 	points []*results.Measurement
+	// gaps are the measurements without a result, on the lines that have a point.
+	gaps []*results.Measurement
 	// values are the settings in the order of the axis, and positions where they stand on it.
 	values    []string
 	positions []float64
@@ -76,12 +81,9 @@ type sweep struct {
 func findSweeps(measurements []*results.Measurement) []sweep {
 	var sweeps []sweep
 	for _, d := range dimensions(keysOf(measurements)) {
-		measured := filtered(measurements, func(m *results.Measurement) bool {
-			_, searched := m.Metrics[results.MaxRate]
-			return m.Status == results.Done && d.value(m.Key) != "" && (!searched || !d.ofRate)
-		})
-		for _, points := range groupBy(measured, func(m *results.Measurement) string { return d.without(m.Key).ID() }) {
-			if s := newSweep(d, points); len(s.values) > 1 {
+		swept := filtered(measurements, func(m *results.Measurement) bool { return d.value(m.Key) != "" && (!isSearch(m) || !d.ofRate) })
+		for _, alike := range groupBy(swept, func(m *results.Measurement) string { return d.without(m.Key).ID() }) {
+			if s := newSweep(d, alike); len(s.values) > 1 {
 				sweeps = append(sweeps, s)
 			}
 		}
@@ -89,10 +91,22 @@ func findSweeps(measurements []*results.Measurement) []sweep {
 	return sweeps
 }
 
-func newSweep(d dimension, points []*results.Measurement) sweep {
-	s := sweep{dimension: d, key: d.without(points[0].Key), points: points}
+func isSearch(m *results.Measurement) bool {
+	_, searched := m.Metrics[results.MaxRate]
+	return searched || m.Capacity != nil
+}
+
+func newSweep(d dimension, alike []*results.Measurement) sweep {
+	isPoint := func(m *results.Measurement) bool { return m.Status == results.Done && !heldNoRate(m) }
+	s := sweep{dimension: d, key: d.without(alike[0].Key), points: filtered(alike, isPoint)}
 	s.key.Target = ""
-	s.values = distinct(mapped(points, func(m *results.Measurement) string { return d.value(m.Key) }))
+	if len(alike) == 1 {
+		return s
+	}
+	lines := distinct(mapped(s.points, s.lineOf))
+	alike = filtered(alike, func(m *results.Measurement) bool { return slices.Contains(lines, s.lineOf(m)) })
+	s.gaps = filtered(alike, func(m *results.Measurement) bool { return !isPoint(m) })
+	s.values = distinct(mapped(alike, func(m *results.Measurement) string { return d.value(m.Key) }))
 	number := func(value string) float64 {
 		n, err := strconv.ParseFloat(value, 64)
 		if err != nil || math.IsInf(n, 0) {
@@ -120,40 +134,72 @@ func sweepSection(measurements []*results.Measurement, runs ...*results.Run) sec
 			{title: "lowest QPS"},
 			{title: "highest QPS"},
 			{title: "highest at", words: true},
+			{title: "no result at", words: true},
 		},
 		legend: legend{aside: "Error bars are one standard deviation between repetitions."},
 	}
 	sweeps := findSweeps(measurements)
 	names := newNamer(mapped(sweeps, func(s sweep) results.Key { return s.key }), runs...)
 	for _, s := range sweeps {
+		speed := s.speed()
 		byThroughput := func(a, b *results.Measurement) int {
-			return cmp.Compare(a.Metrics[results.QPS].Mean, b.Metrics[results.QPS].Mean)
+			return cmp.Compare(a.Metrics[speed].Mean, b.Metrics[speed].Mean)
 		}
 		lowest, highest := slices.MinFunc(s.points, byThroughput), slices.MaxFunc(s.points, byThroughput)
 		line := names.row(s.key,
 			words(s.name+" "+strings.Join(s.values, ", ")),
-			spreadCell(lowest, results.QPS), spreadCell(highest, results.QPS),
-			words(joinKnown(separator, s.name+" "+s.value(highest.Key), when(severalTargets(s.points), highest.Target))))
-		line.charts = s.charts
+			spreadCell(lowest, speed), spreadCell(highest, speed),
+			words(s.pointName(highest)), words(some(mapped(s.gaps, s.pointName), namedSubjects)).in(bad))
+		line.charts = func() []chart { return s.charts(reasonsAnchor(runs...)) }
 		t.rows = append(t.rows, line)
 	}
 	t.rows = banded(t.rows)
 	return section{title: "Sweeps", depth: onPage, table: t}
 }
 
-func (s sweep) charts() []chart {
+// speed is what the sweep is read by. That of a search is the rate which it found.
+func (s sweep) speed() results.Metric {
+	if isSearch(s.points[0]) {
+		return results.MaxRate
+	}
+	return results.QPS
+}
+
+func (s sweep) pointName(m *results.Measurement) string {
+	several := slices.ContainsFunc(s.points, func(p *results.Measurement) bool { return s.lineOf(p) != s.lineOf(m) })
+	return joinKnown(separator, s.name+" "+s.value(m.Key), when(several, s.lineOf(m)))
+}
+
+// reasonsAnchor names the section that says why measurements have no result. A page may have one for each run.
+func reasonsAnchor(runs ...*results.Run) string {
+	return "reasons" + strings.Join(mapped(runs, func(run *results.Run) string { return "-" + hex.EncodeToString([]byte(run.ID)) }), "")
+}
+
+// withGaps marks the missing points of a chart, and says under it why each is missing.
+func (s sweep) withGaps(c chart, gaps []*results.Measurement, anchor string) chart {
+	const longestReason = 120
+	for _, m := range gaps {
+		status, _, _ := strings.Cut(statusCell(m).text, ":")
+		c.Marks = append(c.Marks, mark{X: s.positions[slices.Index(s.values, s.value(m.Key))], Label: status, Tone: statusCell(m).tone})
+		reason := ansi.Truncate(strings.Join(plainLines(m.Reason), " "), longestReason, "…")
+		c.Gaps = append(c.Gaps, gap{Text: joinKnown(": ", status+" at "+s.pointName(m), reason), Anchor: when(!heldNoRate(m), anchor)})
+	}
+	c.Marks = distinct(c.Marks)
+	return c
+}
+
+func (s sweep) charts(anchor string) []chart {
 	x := axis{Label: s.name, Exact: true}
 	if !s.numeric {
 		x = axis{Label: s.name, Names: s.values}
 	}
 	x.Log = s.numeric && suitsLogAxis(s.positions)
-	return drawable(
-		chart{Title: "Throughput by " + s.name, X: x, Y: axis{Label: "QPS"}, Series: s.curves(results.QPS)},
-		chart{Title: "p99 latency by " + s.name, X: x, Y: axis{Unit: results.Seconds}, Series: s.curves(results.P99)},
-	)
+	return drawable(mapped([]results.Metric{s.speed(), results.P99}, func(metric results.Metric) chart {
+		return s.withGaps(chart{Title: capitalised(metric.Label()) + " by " + s.name, X: x, Y: metricAxis(metric), Series: s.curves(metric)}, s.gaps, anchor)
+	})...)
 }
 
-// curves has a line for each target.
+// curves has a line for each target, which breaks where a figure is missing.
 func (s sweep) curves(metric results.Metric) []series {
 	return mapped(groupBy(s.points, s.lineOf), func(points []*results.Measurement) series {
 		curve := series{Name: s.lineOf(points[0]), Style: asCurve}
@@ -164,6 +210,8 @@ func (s sweep) curves(metric results.Metric) []series {
 		for i, value := range s.values {
 			if m := byValue[value]; m != nil && len(m.Metrics[metric].Values) > 0 {
 				curve.addSpread(s.positions[i], m.Metrics[metric])
+			} else {
+				curve.addRange(s.positions[i], math.NaN(), math.NaN(), math.NaN())
 			}
 		}
 		return curve

@@ -21,7 +21,7 @@ func OfVendors(v *compare.VendorView) *Document {
 		sweepSection(l.measurements()),
 		{title: "Memory, disk, import and start-up", table: l.resourceTable()},
 		{title: "What was and was not equal", notes: mapped(v.Conditions, conditionNote)},
-		{title: "Skipped, failed or without a ratio", notes: l.absenceNotes()},
+		{title: "Skipped, failed or without a ratio", anchor: reasonsAnchor(), notes: l.absenceNotes()},
 		{title: "Checks", notes: l.failedChecks()},
 		caveatSection(l.caveats(), 0),
 	}, l.origins())
@@ -177,7 +177,10 @@ func (l vendorLayout) measurements() []*results.Measurement {
 				spread.Mean = sample.Centre // as in the tables
 				m.Metrics[metric] = spread
 			}
-			if _, measured := m.Metrics[results.QPS]; measured {
+			if status, reason, _ := strings.Cut(c.Absent, ": "); status == string(results.Failed) || status == string(results.Skipped) {
+				m.Status, m.Reason = results.Status(status), reason
+			}
+			if _, measured := m.Metrics[results.QPS]; measured || m.Status != results.Done {
 				all = append(all, m)
 			}
 		}

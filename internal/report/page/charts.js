@@ -47,21 +47,23 @@ const drawChart = (() => {
     return low > high ? [1, 1] : [low, high];
   }
 
-  // yRange makes room for the error bars, which uPlot does not know about.
+  // yRange makes room for the error bars and limits, which uPlot does not know about.
   function yRange(chart) {
-    const [low, high] = extent(chart.series.flatMap((s) => [...s.y, ...(s.low ?? []), ...(s.high ?? [])]), chart.y.log);
+    const values = chart.series.flatMap((s) => [...s.y, ...(s.low ?? []), ...(s.high ?? [])]);
+    const [low, high] = extent([...values, ...(chart.limits ?? []).map((limit) => limit.y)], chart.y.log);
     // Marks write their labels along the top.
     if (chart.y.log) return [low / 1.5, high * (chart.marks ? 1.5 * (high / low) ** 0.12 : 1.5)];
-    if (!chart.y.floating) return [0, high * 1.1 || 1];
+    if (!chart.y.floating) return [0, high * (chart.marks ? 1.2 : 1.1) || 1];
     // A floor under the span keeps noise from filling the chart.
     const margin = Math.max((high - low) * 0.25, high * 0.06) || 1;
     return [Math.max(0, low - margin), high + margin];
   }
 
-  function xRange(axis, low, high, padded) {
+  // An axis of time starts at zero, unless the reader has zoomed in.
+  function xRange(axis, low, high, padded, zoomed) {
     if (axis.log) return [low / 1.15, high * 1.15];
     const margin = (high - low) * (padded ? 0.05 : 0.01) || 1;
-    return [!padded && !namesOf(axis) && low < (high - low) / 2 ? 0 : low - margin, high + margin];
+    return [!padded && !namesOf(axis) && !zoomed ? 0 : low - margin, high + margin];
   }
 
   function logTicks(low, high) {
@@ -92,17 +94,17 @@ const drawChart = (() => {
   }
 
   function seriesOptions(chart, series, stroke) {
-    const options = { label: series.name, stroke, width: 1.75, value: (_, value) => formatOf(chart.y, 3)(value) };
+    const options = { label: series.name, class: series.style, stroke, width: 1.75, value: (_, value) => formatOf(chart.y, 3)(value) };
     const points = (size) => ({ show: true, size, width: 1, stroke, fill: stroke });
     // A value between two gaps has no line, so it gets a point.
     const lonely = series.y.some((y, i) => y != null && series.y[i - 1] == null && series.y[i + 1] == null);
     return Object.assign(options, {
-      line: { width: 1.5, points: lonely ? points(3.5) : { show: false } },
+      line: { width: 1.5, points: lonely ? points(4.5) : { show: false } },
       curve: { points: points(5.5) },
       points: { paths: () => null, points: points(series.y.length > 150 ? 3 : series.y.length > 30 ? 4.5 : 6.5) },
       guide: { width: 1, dash: [4, 4], points: { show: false } },
       level: { width: 1.5, paths: uPlot.paths.stepped({ align: 1 }), points: { show: false } },
-    }[series.style]);
+    }[series.style] ?? { paths: () => null, points: { show: false } });
   }
 
   function withinPlot(plot, draw) {
@@ -138,38 +140,87 @@ const drawChart = (() => {
     });
   }
 
-  function drawMarks(plot, marks) {
+  // uPlot has one value of a series at each position, so the styles that may have several are drawn here.
+  const shapes = {
+    dots: (ctx, x, y, r) => { ctx.arc(x, y, r, 0, 2 * Math.PI); ctx.fill(); },
+    rings: (ctx, x, y, r) => ctx.arc(x, y, r * 0.85, 0, 2 * Math.PI),
+    crosses: (ctx, x, y, r) => [r, -r].forEach((slope) => { ctx.moveTo(x - r, y - slope); ctx.lineTo(x + r, y + slope); }),
+  };
+
+  function drawShapes(plot, series, stroke) {
+    if (!shapes[series.style]) return;
     withinPlot(plot, (ctx, at) => {
-      const { left, top, width, height } = plot.bbox;
-      const pixel = uPlot.pxRatio;
-      ctx.font = font.replace("11px", `600 ${11 * pixel}px`);
-      ctx.textBaseline = "top";
-      ctx.setLineDash([3 * pixel, 3 * pixel]);
-      marks.forEach((mark, i) => {
-        const x = at(mark.x, "x");
-        const fitsRight = x + ctx.measureText(mark.label).width + 8 * pixel < left + width;
-        ctx.strokeStyle = ctx.fillStyle = mark.colour;
+      ctx.strokeStyle = ctx.fillStyle = stroke;
+      ctx.lineWidth = 1.5 * uPlot.pxRatio;
+      series.y.forEach((y, i) => {
+        if (y == null) return;
         ctx.beginPath();
-        ctx.moveTo(x, top);
-        ctx.lineTo(x, top + height);
+        shapes[series.style](ctx, at(series.x[i], "x"), at(y, "y"), 3.5 * uPlot.pxRatio);
         ctx.stroke();
-        ctx.textAlign = fitsRight ? "left" : "right";
-        ctx.fillText(mark.label, x + (fitsRight ? 5 : -5) * pixel, top + (2 + 13 * (i % 2)) * pixel);
       });
     });
   }
 
+  function dashedLine(ctx, stroke, from, to) {
+    ctx.font = font.replace("11px", `600 ${11 * uPlot.pxRatio}px`);
+    ctx.strokeStyle = ctx.fillStyle = stroke;
+    ctx.textAlign = "left";
+    ctx.setLineDash([3 * uPlot.pxRatio, 3 * uPlot.pxRatio]);
+    ctx.beginPath();
+    ctx.moveTo(...from);
+    ctx.lineTo(...to);
+    ctx.stroke();
+  }
+
+  function drawLimits(plot, limits, stroke) {
+    withinPlot(plot, (ctx, at) => {
+      const { left, width } = plot.bbox;
+      for (const limit of limits) {
+        const y = at(limit.y, "y");
+        dashedLine(ctx, stroke, [left, y], [left + width, y]);
+        ctx.textBaseline = "bottom";
+        ctx.fillText(limit.label, left + 4 * uPlot.pxRatio, y - 2 * uPlot.pxRatio);
+      }
+    });
+  }
+
+  // A label takes the first of a few lines on which it covers no other, and is left out if there is none.
+  function drawMarks(plot, marks, backdrop) {
+    withinPlot(plot, (ctx, at) => {
+      const { left, top, width, height } = plot.bbox;
+      const pixel = uPlot.pxRatio;
+      const lines = [[], [], []];
+      for (const mark of marks) dashedLine(ctx, mark.colour, [at(mark.x, "x"), top], [at(mark.x, "x"), top + height]);
+      for (const mark of marks.filter(({ label }) => label)) {
+        const x = at(mark.x, "x");
+        const length = ctx.measureText(mark.label).width + 5 * pixel;
+        const start = x + length + 3 * pixel < left + width ? x + 5 * pixel : x - length;
+        const line = lines.findIndex((taken) => taken.every(([from, to]) => start + length < from || start > to));
+        if (line < 0) continue;
+        lines[line].push([start, start + length]);
+        ctx.textBaseline = "top";
+        ctx.strokeStyle = backdrop;
+        ctx.fillStyle = mark.colour;
+        ctx.setLineDash([]);
+        ctx.lineWidth = 3 * pixel;
+        ctx.strokeText(mark.label, start, top + (2 + 13 * line) * pixel);
+        ctx.fillText(mark.label, start, top + (2 + 13 * line) * pixel);
+      }
+    });
+  }
+
   function plotOptions(chart, positions, width) {
-    const strokes = chart.series.map((s, i) => colour(s.tone || `series-${i % PALETTE}`));
+    const strokes = chart.series.map((s) => colour(s.tone || `series-${(s.colour ?? 0) % PALETTE}`));
     const marks = (chart.marks ?? []).map((mark) => ({ ...mark, colour: colour(mark.tone || "muted") }));
-    const padded = !chart.x.timeline && chart.series.some((s) => s.style === "curve" || s.style === "points");
+    const [warning, backdrop] = ["warning", "inset"].map(colour);
+    const padded = !chart.x.timeline && chart.series.some((s) => s.style === "curve" || s.style === "points" || shapes[s.style]);
     return {
       width, height: HEIGHT, padding: [10, chart.x.timeline ? 36 : 14, 0, 0],
       // Lines over time are sampled at slightly different moments, so each shows its nearest value. Others show only their own.
       cursor: chart.series[0].style === "line" ? { y: false } : { y: false, dataIdx: (_, __, hovered) => hovered },
       legend: { markers: { width: 0, fill: (_, i) => strokes[i - 1] } },
       scales: {
-        x: { time: false, distr: chart.x.log ? 3 : 1, range: (_, low, high) => xRange(chart.x, low, high, padded) },
+        x: { time: false, distr: chart.x.log ? 3 : 1, range: (_, low, high) => xRange(chart.x, low, high, padded, low > positions[0]) },
         y: { distr: chart.y.log ? 3 : 1, range: yRange(chart) },
       },
       axes: [axisOptions(chart.x, false, positions), axisOptions(chart.y, true)],
@@ -178,10 +229,16 @@ const drawChart = (() => {
         ...chart.series.map((s, i) => seriesOptions(chart, s, strokes[i])),
       ],
       hooks: {
-        drawSeries: [(plot, i) => drawErrorBars(plot, chart.series[i - 1], strokes[i - 1])],
-        draw: [(plot) => drawMarks(plot, marks)],
+        drawSeries: [drawErrorBars, drawShapes].map((draw) => (plot, i) => draw(plot, chart.series[i - 1], strokes[i - 1])),
+        draw: [(plot) => drawMarks(plot, marks, backdrop), (plot) => drawLimits(plot, chart.limits ?? [], warning)],
       },
     };
+  }
+
+  function gapLine(gap) {
+    const line = Object.assign(document.createElement("p"), { className: "gap" });
+    line.append(gap.anchor ? Object.assign(document.createElement("a"), { href: `#${gap.anchor}`, textContent: gap.text }) : gap.text);
+    return line;
   }
 
   // The figure must be in the page already. The result removes the chart's listeners.
@@ -191,8 +248,10 @@ const drawChart = (() => {
       series.x ??= series.y.map((_, i) => i);
       if (chart.y.log) series.y = series.y.map((y) => (y > 0 ? y : null));
     }
-    const data = uPlot.join(chart.series.map((s) => [s.x, s.y]));
+    // Each position is given once, as uPlot needs.
+    const data = uPlot.join(chart.series.map((s) => new Map(s.x.map((x, i) => [x, s.y[i]]))).map((byX) => [[...byX.keys()], [...byX.values()]]));
     const plot = new uPlot(plotOptions(chart, data[0], figure.clientWidth), data, figure);
+    figure.append(...(chart.gaps ?? []).map(gapLine));
     const resize = new ResizeObserver(() => {
       if (figure.clientWidth > 0 && figure.clientWidth !== plot.width) {
         requestAnimationFrame(() => plot.setSize({ width: figure.clientWidth, height: HEIGHT }));

@@ -9,7 +9,8 @@
 
   function draw(figure) {
     const source = figure.querySelector("script").textContent;
-    const differential = JSON.parse(source).b !== undefined;
+    const root = JSON.parse(source);
+    const differential = root.b !== undefined;
     const tools = add(figure, "p", { className: "tools" });
     const search = add(tools, "input", { type: "search", placeholder: "Find a function", ariaLabel: "Find a function" });
     const sides = add(tools, "select", { ariaLabel: "The side that gives the widths", hidden: !differential });
@@ -19,13 +20,14 @@
     const describe = (name, h, b) => `${name}: ${time(h ?? 0)} a query` + (differential ? `, against ${time(b ?? 0)}` : "");
     const matches = (frame) => search.value !== "" && frame.n.toLowerCase().includes(search.value.toLowerCase());
     const sumOfMatches = (frame, side) => (matches(frame) ? frame[side] ?? 0 : (frame.c ?? []).reduce((sum, callee) => sum + sumOfMatches(callee, side), 0));
-    const summary = () => search.value && describe("all that match", ...["h", "b"].map((side) => sumOfMatches(JSON.parse(source), side)));
+    const summary = () => search.value && describe("all that match", ...["h", "b"].map((side) => sumOfMatches(root, side)));
 
     function colour({ data, highlight }) {
       if (highlight) return "#e6a0ff";
       if (!differential) return data.k ? "#a9c9f0" : "#f3c38b";
       const [head, base] = [data.h ?? 0, data.b ?? 0];
-      const pale = Math.round(232 - 150 * Math.abs(head - base) / Math.max(head, base));
+      // A frame of a few samples can double by chance, so a small one is measured against a share of the whole.
+      const pale = Math.round(232 - 150 * Math.abs(head - base) / Math.max(head, base, (root.h ?? 0) / 25));
       return head > base ? `rgb(240,${pale},${pale})` : `rgb(${pale},${pale},240)`;
     }
 

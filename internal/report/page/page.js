@@ -1,7 +1,8 @@
 
-// Sorting, filtering, charts on demand and the theme. Each tbody is one row with its parts.
+// Sorting, filtering, charts on demand, copying and the theme. Each tbody is one row with its parts.
 (() => {
   const FILTER_FROM = 6;
+  const CHARTS_FIRST_FROM = 8;
   const openCharts = new Map();
 
   const add = (parent, tag, properties) => parent.appendChild(Object.assign(document.createElement(tag), properties));
@@ -11,6 +12,8 @@
   function open(body) {
     const charts = chartsOf(body);
     const row = add(body, "tr", { className: "charts" });
+    // Below a long list of parts, such as the steps of a search, the charts would be off the screen.
+    if (body.querySelectorAll(".part").length > CHARTS_FIRST_FROM) body.querySelector(".whole").after(row);
     const cell = add(row, "td", { colSpan: body.parentElement.tHead.rows[0].cells.length });
     const plots = add(cell, "div", { className: charts.length === 3 ? "plots" : "plots pairs" });
     const figures = charts.map((chart) => add(plots, "figure", { className: chart.wide ? "wide" : "" }));
@@ -44,29 +47,40 @@
     };
   }
 
+  // namesOf is what the filter looks at: the row's name, and such words as its metric and its verdict, but no cell with a figure.
+  const namesOf = (row) => (row.names ??= [...row.cells]
+    .filter((cell, i) => i === 0 || (cell.matches(".words") && !/\b\d/.test(cell.textContent)))
+    .map(textOf).join(" ").replace(/\s+/g, " ").toLowerCase());
+
+  // A number stays with the word after it and is matched from its start, so "2 workers" finds neither "32 workers" nor "hop_2 · 4 workers".
+  function termsOf(query) {
+    const terms = query.toLowerCase().replace(/\s+/g, " ").match(/\d+ \p{L}\S*|\S+/gu) ?? [];
+    const pattern = (term) => new RegExp((/^\d/.test(term) ? "(?<!\\d)" : "") + term.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+    return terms.map(pattern);
+  }
+
   function enhance(table) {
     const groups = [...table.tBodies].map((body) => ({ body, whole: body.querySelector(".whole"), parts: [...body.querySelectorAll(".part")] }));
     const headers = [...table.tHead.rows[0].cells];
     const heading = table.closest("section").querySelector(".heading");
     const count = add(heading, "output");
     const rows = groups.reduce((sum, group) => sum + 1 + group.parts.length, 0);
-    const filter = add(heading, "input", { type: "search", placeholder: "Filter", ariaLabel: "Filter the rows", hidden: rows < FILTER_FROM });
+    const filter = add(heading, "input", { type: "search", placeholder: "Filter by name", ariaLabel: "Filter the rows by name", hidden: rows < FILTER_FROM });
     const more = add(table.parentElement, "button", { className: "more" });
     let order = groups, limit = table.querySelectorAll(":scope > tbody:not(.later)").length;
 
     function show() {
-      const words = filter.value.toLowerCase().split(/\s+/).filter(Boolean);
-      const text = (row) => (row.searched ??= [...row.cells].map(textOf).join(" ").toLowerCase());
-      const matches = (...lines) => words.every((word) => lines.some((row) => text(row).includes(word)));
+      const terms = termsOf(filter.value);
+      const matches = (...lines) => terms.every((term) => lines.some((row) => term.test(namesOf(row))));
       let found = 0;
       for (const { body, whole, parts } of order) {
         for (const part of parts) part.hidden = !matches(whole, part);
         const wanted = matches(whole) || parts.some((part) => !part.hidden);
         body.hidden = !wanted || ++found > limit;
       }
-      count.textContent = words.length > 0 ? `${found} of ${groups.length}` : "";
+      count.textContent = terms.length > 0 ? `${found} of ${groups.length}` : "";
       Object.assign(more, { hidden: found <= limit, textContent: `Show all ${found.toLocaleString("en-US")}` });
-      table.classList.toggle("flat", words.length > 0 || order !== groups);
+      table.classList.toggle("flat", terms.length > 0 || order !== groups);
     }
 
     // A header cycles through both directions and back to the report's own order.
@@ -92,7 +106,10 @@
     });
     table.addEventListener("click", (event) => {
       const body = event.target.closest(".whole")?.parentElement;
-      if (body && toggleOf(body) && getSelection().isCollapsed) (openCharts.has(body) ? close : open)(body);
+      if (!body || !toggleOf(body)) return;
+      // Selecting a row's figures ends in a click, which is not meant to open it.
+      const selecting = !getSelection().isCollapsed && body.contains(getSelection().anchorNode) && !event.target.closest("button");
+      if (!selecting) (openCharts.has(body) ? close : open)(body);
     });
     show();
     table.classList.add("paged");
@@ -100,6 +117,18 @@
     const charted = groups.map((group) => group.body).filter((body) => toggleOf(body) && !body.hidden);
     table.classList.toggle("expandable", charted.length > 0);
     return charted.slice(0, 1);
+  }
+
+  // The clipboard's own interface is missing from pages that a CI server sends over plain HTTP, but copying a selection works everywhere.
+  function offerCopy(button) {
+    button.addEventListener("click", () => {
+      getSelection().selectAllChildren(button.previousElementSibling);
+      if (!document.execCommand("copy")) return;
+      getSelection().removeAllRanges();
+      button.textContent = "Copied";
+    });
+    button.addEventListener("blur", () => { button.textContent = "Copy"; });
+    button.hidden = false;
   }
 
   function offerThemes() {
@@ -124,6 +153,7 @@
   }
 
   offerThemes();
+  document.querySelectorAll(".command button").forEach(offerCopy);
   // Each kind of chart is open once at the start.
   const firstRows = [...document.querySelectorAll(".scroll > table")].flatMap(enhance);
   const kinds = firstRows.map((body) => chartsOf(body)[0].title);

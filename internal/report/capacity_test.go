@@ -1,0 +1,54 @@
+package report
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/benchgraph/benchgraph/results"
+)
+
+// searchedRun finds 6,000/s. Without a long step that holds, it finds no rate.
+func searchedRun(longStepHolds bool) *results.Run {
+	m := exactMaker()
+	m.repetitions = 1
+	search := m.capacity("lookup")
+	search.Checks = []results.Check{{Condition: "p99<5ms", Passed: longStepHolds}}
+	if c := search.Capacity; !longStepHolds {
+		long := &c.Steps[len(c.Steps)-1]
+		long.Passed, long.Reason, long.Metrics[results.P99] = false, "missed p99<5ms (p99 is 80 ms)", 0.08
+		c.MaxRate, c.UpTo = 0, 6000
+	}
+	return m.run
+}
+
+func TestASearchHasOneAnswerAndItsReason(t *testing.T) {
+	wantLines(t, rendered(t, OfRun(searchedRun(true)).Text),
+		`^6,000 queries a second is the highest rate with p99<5ms\nThe step at 7,000/s missed: p99 was `,
+		`^  step 5 +6,000 .* held briefly$`, `^  step 7, long +6,000 .* held: the result$`)
+
+	d := OfRun(searchedRun(false))
+	wantLines(t, rendered(t, d.Text), `^No rate held p99<5ms for long$`, `^lookup +no rate held$`, `^lookup +none `)
+	wantLines(t, d.verdict.detail, `^4 short steps held, up to 6,000/s, but no long one did\. The step at 6,000/s missed: p99<5ms \(p99 is 80 ms\)\.$`)
+
+	unsettled := searchedRun(true)
+	unsettled.Measurements[0].Capacity.UpTo = 7000
+	if v := OfRun(unsettled).verdict; v.tone != warning || !strings.HasPrefix(v.headline, "6,000 queries") || !strings.Contains(v.detail, "as high as 7,000/s") {
+		t.Errorf("an unsettled search gives %+v", v)
+	}
+}
+
+func TestAFailedCheckIsNamedUnderTheHeadline(t *testing.T) {
+	wantLines(t, OfRun(eventfulRun()).verdict.detail, `^neighbours_2_with_data_and_filter missed qps>100 \(throughput is 8.00/s\)\.`)
+}
+
+func TestStepsAtOneRateAreNotAveraged(t *testing.T) {
+	latency := capacityCharts(searchedRun(false).Measurements[0])[0]
+	brief, missed := latency.Series[0], latency.Series[1]
+	if brief.Name != "held briefly" || brief.X[3] != 6000 || brief.Y[3] > 0.005 || missed.Name != "missed" || missed.X[0] != 6000 || missed.Y[0] != 0.08 {
+		t.Errorf("the steps are drawn as %+v", latency.Series)
+	}
+	if !slices.Equal(latency.Limits, []limit{{Y: 0.005, Label: "p99<5ms"}}) || len(latency.Marks) > 0 {
+		t.Errorf("the objective is %+v, and the answer %+v", latency.Limits, latency.Marks)
+	}
+}
