@@ -6,7 +6,7 @@ import (
 	"github.com/benchgraph/benchgraph/internal/testsupport/simulate"
 )
 
-// These are quick, seeded samples of the tables in docs/method.md, which scripts/benchmarks/verdicts prints.
+// These are quick, seeded samples of the tables that scripts/benchmarks/verdicts prints for docs/method.md.
 
 func noise(shape simulate.Shape) simulate.Noise { return simulate.Noise{Shape: shape, Size: 0.02} }
 

@@ -13,7 +13,7 @@ import (
 	"github.com/benchgraph/benchgraph/internal/textfile"
 )
 
-// The limits of a file, which docs/results.md states. All but its samples and repetitions must lie
+// The limits of a file, which docs/limits.md states. All but its samples and repetitions must lie
 // within maxHeadBytes, which spares reading a large file that is no result.
 const (
 	maxHeadBytes  = 64 << 20

@@ -1,5 +1,5 @@
 // Verdicts checks the calibration and speed targets of compare and history. Given names,
-// it prints those calibration tables of docs/method.md instead, which takes some minutes.
+// it prints those calibration tables instead, which docs/method.md sums up. That takes some minutes.
 //
 //	scripts/bench verdicts [-trials N] [-seed N] [-nights N] [compare] [duel] [history]
 package main
