@@ -11,7 +11,7 @@ import (
 var (
 	// Parsers list every token that could have come next. A long list says nothing.
 	longExpectation = regexp.MustCompile(`(?: expecting \{.{60,}\}|: expected .{100,}?( \(line \d))`)
-	// Memgraph 3 counts columns from 1 in the first form, and Memgraph 2 from 0 in the second.
+	// The first form is Memgraph 3's, and the second Memgraph 2's. Both count from 1.
 	placeOfError  = regexp.MustCompile(`^(?:Error on line (\d+) position (\d+)\. The underlying parsing error is|line (\d+):(\d+)) `)
 	planPrefix    = regexp.MustCompile(`^(EXPLAIN|PROFILE) `)
 	wordOrLiteral = regexp.MustCompile(`'(\\.|[^'\\])*'|"(\\.|[^"\\])*"|\w+|.`)
@@ -30,9 +30,7 @@ func PointAtSyntaxError(message, statement string) string {
 	}
 	line, _ := strconv.Atoi(place[1] + place[3])
 	column, _ := strconv.Atoi(place[2] + place[4])
-	if place[2] != "" {
-		column--
-	}
+	column--
 	// The prefix is ours, and not in the text that the user will look at.
 	prefix := planPrefix.FindString(statement)
 	if line == 1 {

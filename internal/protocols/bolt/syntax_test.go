@@ -14,11 +14,11 @@ func TestSyntaxErrorsAreShortAndPointAtThePlace(t *testing.T) {
 			"extraneous input '=' (line 2, column 13)\nWHERE n.é = = 1\n            ^",
 		},
 		{
-			"line 1:18 mismatched input 'RETRUN' expecting {<EOF>, ';'}", "EXPLAIN MATCH (n) RETRUN n",
+			"line 1:19 mismatched input 'RETRUN' expecting {<EOF>, ';'}", "EXPLAIN MATCH (n) RETRUN n",
 			"mismatched input 'RETRUN' expecting {<EOF>, ';'} (line 1, column 11)\nMATCH (n) RETRUN n\n          ^",
 		},
 		{
-			"line 1:100 extraneous input '!'", "RETURN '" + strings.Repeat("a ", 44) + "', 1! + 'a secret that is too long to show'",
+			"line 1:101 extraneous input '!'", "RETURN '" + strings.Repeat("a ", 44) + "', 1! + 'a secret that is too long to show'",
 			"extraneous input '!' (line 1, column 101)\n…, 1! +…\n    ^",
 		},
 		{
