@@ -7,18 +7,16 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/phrase"
+	"github.com/benchgraph/benchgraph/internal/terminal"
 	"github.com/benchgraph/benchgraph/querygen"
 )
 
-func newTable(w io.Writer) *tabwriter.Writer { return tabwriter.NewWriter(w, 0, 0, 2, ' ', 0) }
-
 // WriteOverview writes a line for each workload.
 func (c *Catalog) WriteOverview(w io.Writer) error {
-	table := newTable(w)
+	table := new(strings.Builder)
 	fmt.Fprintln(table, "WORKLOAD\tVARIANTS (* default)\tDESCRIPTION")
 	for _, name := range c.names() {
 		variants, standard, err := c.variants(c.workloads[name])
@@ -28,7 +26,7 @@ func (c *Catalog) WriteOverview(w io.Writer) error {
 		variants[slices.Index(variants, standard)] += "*"
 		fmt.Fprintf(table, "%s\t%s\t%s\n", name, strings.Join(variants, " "), phrase.OneLine(c.workloads[name].Description))
 	}
-	return table.Flush()
+	return terminal.WriteTable(w, table.String())
 }
 
 // A listing is one query, for people and for scripts.
@@ -92,20 +90,20 @@ func (l listing) notes() string {
 
 // WriteQueries writes a line for each selected query and each scenario, under its workload's variables.
 func WriteQueries(w io.Writer, selections []*Selection, dialects []database.Dialect) error {
-	table := newTable(w)
+	table := new(strings.Builder)
 	for i, s := range selections {
 		if i > 0 {
 			fmt.Fprintln(table)
 		}
 		fmt.Fprintln(table, strings.TrimSpace(s.Name+"/"+s.Variant+" "+assignments(s.Values)))
 		for _, l := range s.listings(dialects) {
-			fmt.Fprintln(table, strings.TrimRight(fmt.Sprintf("  %s\t%-10s  %s", l.Selector, l.Class, l.notes()), " "))
+			fmt.Fprintf(table, "  %s\t%s\t%s\n", l.Selector, l.Class, l.notes())
 		}
 		for _, scenario := range s.Scenarios {
-			fmt.Fprintf(table, "  --scenario %s\t%-10s  %s\n", scenario.Name, "scenario", scenario.summary())
+			fmt.Fprintf(table, "  --scenario %s\tscenario\t%s\n", scenario.Name, scenario.summary())
 		}
 	}
-	return table.Flush()
+	return terminal.WriteTable(w, table.String())
 }
 
 // WriteCypher writes the text of each selected query.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/urfave/cli/v2"
@@ -14,6 +13,7 @@ import (
 	"github.com/benchgraph/benchgraph/internal/cache"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/suggest"
+	"github.com/benchgraph/benchgraph/internal/terminal"
 	"github.com/benchgraph/benchgraph/results"
 )
 
@@ -76,12 +76,12 @@ func listCache(c *cli.Context, entries []cache.Entry) error {
 		_, err := fmt.Fprintln(c.App.Writer, "Nothing is cached.")
 		return err
 	}
-	table := tabwriter.NewWriter(c.App.Writer, 0, 0, 2, ' ', 0)
+	table := new(strings.Builder)
 	fmt.Fprintln(table, "KIND\tDATASET\tSERVER\tSIZE\tUSED\tPATH")
 	for _, e := range entries {
 		fmt.Fprintln(table, strings.Join([]string{string(e.Kind), e.Dataset, e.Server, size(e.Bytes), e.Used.Format(time.DateOnly), e.Path}, "\t"))
 	}
-	return table.Flush()
+	return terminal.WriteTable(c.App.Writer, table.String())
 }
 
 func clearCache(c *cli.Context, entries []cache.Entry) error {

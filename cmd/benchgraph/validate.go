@@ -18,6 +18,7 @@ import (
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/plan"
 	"github.com/benchgraph/benchgraph/internal/report"
+	"github.com/benchgraph/benchgraph/internal/terminal"
 )
 
 // The suffixes that keep a server's flag to one of two targets.
@@ -76,10 +77,7 @@ func (f *validateFlags) validate(r *request) error {
 		return err
 	})
 	if verdicts != nil {
-		var text strings.Builder
-		err = errors.Join(verdicts.Write(&text), verdicts.Err(), err)
-		_, unwritten := fmt.Fprint(r.App.Writer, r.plan.Secrets.Hide(text.String()))
-		err = errors.Join(err, unwritten)
+		err = errors.Join(verdicts.Err(), err, terminal.WriteTable(r.App.Writer, r.plan.Secrets.Hide(verdicts.Table())))
 	}
 	if err != nil || f.save == "" {
 		return err

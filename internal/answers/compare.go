@@ -223,9 +223,9 @@ func (r *Report) Count(verdicts ...Verdict) (n int) {
 func (r *Report) Err() error {
 	switch total := len(r.Outcomes); {
 	case r.Count(Differs) > 0:
-		return fault.Gate("the answers differ for %d of %d queries", r.Count(Differs), total)
+		return fault.Gate("the answers differ for %d of %s", r.Count(Differs), phrase.Counted(total, "query"))
 	case r.Count(Failed) > 0:
-		return fmt.Errorf("%d of %d queries failed", r.Count(Failed), total)
+		return fmt.Errorf("%d of %s failed", r.Count(Failed), phrase.Counted(total, "query"))
 	case r.Count(Skipped) == total:
 		return fault.Input("nothing was compared: every selected query was skipped")
 	}

@@ -4,28 +4,26 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"text/tabwriter"
-	"unicode/utf8"
 
 	"github.com/benchgraph/benchgraph/internal/phrase"
+	"github.com/benchgraph/benchgraph/internal/terminal"
 )
 
 // shownWidth is how many bytes of a row a report shows.
 const shownWidth = 240
 
 // Write prints one line for each query, the first differing rows under it, and the totals.
-func (r *Report) Write(w io.Writer) error {
+func (r *Report) Write(w io.Writer) error { return terminal.WriteTable(w, r.Table()) }
+
+// Table is what Write prints, with tabs between the cells.
+func (r *Report) Table() string {
 	var out strings.Builder
 	if r.Want != "" {
 		fmt.Fprintf(&out, "%s against ", phrase.OneLine(r.Want))
 	}
 	fmt.Fprintf(&out, "%s\n\n", phrase.OneLine(r.Got))
-	width := 0
 	for _, o := range r.Outcomes {
-		width = max(width, utf8.RuneCountInString(o.Name))
-	}
-	for _, o := range r.Outcomes {
-		fmt.Fprintf(&out, "%-9s  %-*s  %s\n", o.Verdict.words(), width, phrase.OneLine(o.Name), phrase.OneLine(o.Detail))
+		fmt.Fprintf(&out, "%s\t%s\t%s\n", o.Verdict.words(), phrase.OneLine(o.Name), phrase.OneLine(o.Detail))
 		if o.Difference != nil {
 			r.writeDifference(&out, o.Difference)
 		}
@@ -37,8 +35,7 @@ func (r *Report) Write(w io.Writer) error {
 		}
 	}
 	fmt.Fprintf(&out, "\n%s\n", strings.Join(totals, ", "))
-	_, err := io.WriteString(w, out.String())
-	return err
+	return out.String()
 }
 
 // words is the verdict for people, in the word that comparisons have for the same.
@@ -50,23 +47,21 @@ func (v Verdict) words() string {
 }
 
 func (r *Report) writeDifference(out *strings.Builder, d *Difference) {
-	const indent = "           "
+	const indent = "    "
 	fmt.Fprintf(out, "%s%s\n", indent, phrase.OneLine(d.Problem))
 	if d.Want == nil && d.Got == nil {
 		return
 	}
-	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	if len(d.Columns) > 0 {
-		fmt.Fprintf(table, "%scolumns\t%s\n", indent, phrase.OneLine(shorten(strings.Join(d.Columns, ", "), 0)))
+		fmt.Fprintf(out, "%scolumns\t%s\n", indent, phrase.OneLine(shorten(strings.Join(d.Columns, ", "), 0)))
 	}
 	want, got := d.Want.shown(), d.Got.shown()
 	at := 0
 	for at < min(len(want), len(got)) && want[at] == got[at] {
 		at++
 	}
-	fmt.Fprintf(table, "%s%s\t%s\n", indent, phrase.OneLine(r.Want), shorten(want, at))
-	fmt.Fprintf(table, "%s%s\t%s\n", indent, phrase.OneLine(r.Got), shorten(got, at))
-	_ = table.Flush()
+	fmt.Fprintf(out, "%s%s\t%s\n", indent, phrase.OneLine(r.Want), shorten(want, at))
+	fmt.Fprintf(out, "%s%s\t%s\n", indent, phrase.OneLine(r.Got), shorten(got, at))
 }
 
 func (r Row) shown() string {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/benchgraph/benchgraph/internal/load"
+	"github.com/benchgraph/benchgraph/internal/phrase"
 	"github.com/benchgraph/benchgraph/internal/progress"
 	"github.com/benchgraph/benchgraph/internal/remote"
 	"github.com/benchgraph/benchgraph/querygen"
@@ -198,5 +199,5 @@ func describeFailures(s *results.Load) string {
 	if len(s.Errors) == 0 {
 		return "no query was answered"
 	}
-	return fmt.Sprintf("%d of %d queries failed: %s: %s", s.Failures, s.Successes+s.Failures, s.Errors[0].Code, s.Errors[0].Sample)
+	return fmt.Sprintf("%s of %s failed: %s: %s", phrase.Grouped(s.Failures), phrase.Counted(s.Successes+s.Failures, "query"), s.Errors[0].Code, s.Errors[0].Sample)
 }

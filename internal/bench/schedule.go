@@ -2,13 +2,13 @@ package bench
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"slices"
 	"time"
 
 	"github.com/benchgraph/benchgraph/compare"
 	"github.com/benchgraph/benchgraph/internal/fault"
+	"github.com/benchgraph/benchgraph/internal/phrase"
 	"github.com/benchgraph/benchgraph/querygen"
 	"github.com/benchgraph/benchgraph/results"
 )
@@ -241,7 +241,7 @@ func (s *Schedule) Plan(b Bout) string {
 	case !b.Runs():
 		return "skipped: " + cmp.Or(b.Sides[0].Skip, b.Sides[1].Skip)
 	}
-	length := fmt.Sprintf("%d queries", max(c.mix.Count, c.Method.Count))
+	length := phrase.Counted(max(c.mix.Count, c.Method.Count), "query")
 	if window := s.WindowOf(b); window > 0 {
 		length = window.Round(time.Millisecond).String()
 	}

@@ -8,31 +8,28 @@ import (
 
 	"github.com/charmbracelet/colorprofile"
 	"github.com/charmbracelet/x/ansi"
+
+	"github.com/benchgraph/benchgraph/internal/terminal"
 )
 
-const (
-	textWidth = 100
-	columnGap = 2
-	// narrowestWords is the width below which a column of text is not wrapped.
-	narrowestWords = 16
-)
+// textWidth is the most that a sentence takes.
+const textWidth = terminal.PageWidth
 
-// Text writes the document for a terminal of 100 columns. It uses colour only
-// if w is a terminal and NO_COLOR is not set.
-func (d *Document) Text(w io.Writer) error { return d.text(w, everywhere) }
+// Text writes the document at the width of w. It uses colour only if w is a terminal and NO_COLOR is not set.
+func (d *Document) Text(w io.Writer) error { return d.text(w, everywhere, terminal.Width(w)) }
 
 // Details is Text with the sections that it leaves out for brevity, such as every figure of a comparison.
-func (d *Document) Details(w io.Writer) error { return d.text(w, inDocuments) }
+func (d *Document) Details(w io.Writer) error { return d.text(w, inDocuments, terminal.Width(w)) }
 
-func (d *Document) text(w io.Writer, limit depth) error {
-	var out terminal
+func (d *Document) text(w io.Writer, limit depth, width int) error {
+	out := screen{width: width, brief: limit == everywhere}
 	out.context(d.context)
 	for _, s := range d.sectionsAt(limit) {
 		out.section(s)
 	}
 	// The verdict comes last, because that is where a terminal leaves the eye.
 	out.WriteByte('\n')
-	out.wrapped(0, "", bold(painted(plain(d.verdict.headline), d.verdict.tone)), neutral)
+	out.heading(d.verdict.headline, d.verdict.tone)
 	out.wrapped(0, "", plain(d.verdict.detail), neutral)
 	coloured := colorprofile.NewWriter(w, os.Environ())
 	if os.Getenv("NO_COLOR") != "" { // the library honours only values that read as true
@@ -42,13 +39,22 @@ func (d *Document) text(w io.Writer, limit depth) error {
 	return err
 }
 
-type terminal struct{ strings.Builder }
+// A screen is text that is being laid out for a terminal.
+type screen struct {
+	strings.Builder
+	width int
+	// brief cuts the middle out of cells that would take many lines.
+	brief bool
+}
+
+// proseWidth keeps sentences readable on a wide terminal, where tables use all the room.
+func (t *screen) proseWidth() int { return min(t.width, textWidth) }
 
 // context breaks its lines between phrases.
-func (t *terminal) context(phrases []string) {
+func (t *screen) context(phrases []string) {
 	line := ""
 	for _, phrase := range mapped(phrases, plain) {
-		if ansi.StringWidth(line+separator+phrase) > textWidth {
+		if ansi.StringWidth(line+separator+phrase) > t.proseWidth() {
 			t.wrapped(0, "", line, neutral)
 			line = ""
 		}
@@ -57,14 +63,14 @@ func (t *terminal) context(phrases []string) {
 	t.wrapped(0, "", line, neutral)
 }
 
-func (t *terminal) section(s section) {
+func (t *screen) section(s section) {
 	t.WriteByte('\n')
-	t.wrapped(0, "", bold(plain(s.title)), neutral)
+	t.heading(s.title, neutral)
 	if len(s.table.rows) > 0 {
 		t.table(s.table)
 	}
 	for _, f := range s.facts {
-		t.wrapped(2, plain(f.name)+": ", plain(f.value), neutral)
+		t.wrapped(2, "", plain(f.name+": "+f.value), neutral)
 	}
 	for _, n := range s.notes {
 		t.note(n)
@@ -75,105 +81,129 @@ func (t *terminal) section(s section) {
 	}
 }
 
-func (t *terminal) note(n note) {
+func (t *screen) note(n note) {
 	bullet := "- "
 	if n.label != "" {
 		bullet = painted(n.label, n.tone) + ": "
 	}
 	first, quoted := noteText(n)
 	t.wrapped(2, bullet, first, neutral)
-	for _, line := range quoted {
-		t.wrapped(4, "| ", line, muted)
+	const indent, bar = 4, "| "
+	for _, line := range aroundCarets(quoted, t.proseWidth()-indent-len(bar)) {
+		t.wrapped(indent, painted(bar, muted), line, muted)
 	}
-	t.wrapped(4, "", plain(n.scope()), muted)
+	t.wrapped(indent, "", plain(n.scope()), muted)
 }
 
-// wrapped writes a paragraph whose later lines hang under the first. It writes nothing for no text.
-func (t *terminal) wrapped(indent int, lead, text string, paint tone) {
+// aroundCarets cuts a line that a caret points into down to a width, since wrapping would part the two.
+func aroundCarets(lines []string, width int) []string {
+	for i := 1; i < len(lines); i++ {
+		if strings.TrimSpace(lines[i]) != "^" || max(ansi.StringWidth(lines[i-1]), len(lines[i])) <= width {
+			continue
+		}
+		if hidden := len(lines[i]) - width*2/3; hidden > 0 {
+			lines[i-1] = ansi.TruncateLeft(lines[i-1], hidden+1, "…")
+			lines[i] = lines[i][hidden:]
+		}
+		lines[i-1] = ansi.Truncate(lines[i-1], width, "…")
+	}
+	return lines
+}
+
+func (t *screen) heading(text string, paint tone) {
 	if text == "" {
 		return
 	}
-	hang := indent
-	if lead != "" {
-		hang += 2
-	}
-	for i, line := range strings.Split(ansi.Wrap(lead+text, textWidth-hang, ""), "\n") {
-		if i > 0 {
-			indent = hang
-		}
-		t.line(strings.Repeat(" ", indent) + painted(line, paint))
+	for _, line := range terminal.Wrap(plain(text), t.proseWidth(), t.proseWidth()) {
+		t.line(bold(painted(line, paint)))
 	}
 }
 
-func (t *terminal) line(text string) {
+// wrapped writes a paragraph. If it is indented, later lines hang under the first. It writes nothing for no text.
+func (t *screen) wrapped(indent int, lead, text string, paint tone) {
+	if text == "" {
+		return
+	}
+	hang := indent + min(indent, 2)
+	lead = strings.Repeat(" ", indent) + lead
+	for _, line := range terminal.Wrap(text, t.proseWidth()-ansi.StringWidth(lead), t.proseWidth()-hang) {
+		t.line(lead + painted(line, paint))
+		lead = strings.Repeat(" ", hang)
+	}
+}
+
+func (t *screen) line(text string) {
 	t.WriteString(strings.TrimRight(text, " "))
 	t.WriteByte('\n')
 }
 
-func (t *terminal) table(shown table) {
-	g := fit(shown)
-	header := mapped(g.columns, func(c column) cell { return words(c.title).in(muted) })
-	t.row(g, row{cells: header}, 0, true)
+func (t *screen) table(whole table) {
+	var shown []int
+	for i, g := range fit(whole, t.width) {
+		if i > 0 {
+			t.WriteByte('\n')
+		}
+		t.grid(g)
+		shown = append(shown, g.shown...)
+	}
+	t.wrapped(0, "", plain(whole.keep(func(i int) bool { return slices.Contains(shown, i) }).explanation()), muted)
+}
+
+func (t *screen) grid(g grid) {
+	t.row(g, row{cells: mapped(g.columns, func(c column) cell { return words(c.title).in(muted) })}, 0, true)
 	t.line(painted(strings.Repeat("─", g.width()), muted))
 	band := ""
 	for _, r := range g.rows {
 		if r.band != band {
 			band = r.band
-			t.wrapped(0, "", bold(plain(band)), neutral)
+			t.heading(band, neutral)
 		}
 		t.row(g, r, r.indent(), false)
 		for _, part := range r.parts {
 			t.row(g, part, r.indent()+2, false)
 		}
 	}
-	t.wrapped(0, "", plain(g.explanation()), muted)
-}
-
-func (r row) indent() int {
-	if r.band == "" {
-		return 0
-	}
-	return 2
 }
 
 // row writes as many lines as the row's longest wrapped cell needs.
-func (t *terminal) row(g grid, r row, indent int, header bool) {
-	blocks := make([][]string, len(r.cells))
-	height := 1
-	for i, c := range r.cells {
-		width := g.widths[i]
+func (t *screen) row(g grid, r row, indent int, header bool) {
+	var blocks [][]string
+	var widths []int
+	for _, i := range g.shown {
+		if i > 0 && i >= len(r.cells)-1 && len(r.cells) < len(g.columns) {
+			break
+		}
+		c, width := r.cells[i], g.widths[i]
+		var lines []string
 		switch {
-		case r.spans(i, len(g.columns)):
-			blocks[i] = wrapCell(c, 0, max(narrowestWords, textWidth-g.offset(i)))
 		case i == 0:
-			blocks[i] = wrapCell(c, indent, width)
+			lines = t.wrapCell(c, indent, width)
 		case g.columns[i].words:
-			blocks[i] = wrapCell(c, 0, width)
+			lines = t.wrapCell(c, 0, width)
 		case header:
-			blocks[i] = []string{padLeft(painted(plain(c.text), c.tone), width-g.asides[i])}
+			lines = mapped(terminal.Wrap(plain(c.text), width, width), func(line string) string { return padLeft(painted(line, c.tone), width-g.asides[i]) })
 		default:
-			blocks[i] = []string{padLeft(painted(plain(c.text), c.tone), width-g.asides[i]) + padLeft(painted(plain(c.aside), muted), g.asides[i])}
+			lines = []string{padLeft(painted(plain(c.text), c.tone), width-g.asides[i]) + padLeft(painted(plain(c.aside), muted), g.asides[i])}
 		}
-		height = max(height, len(blocks[i]))
+		blocks = append(blocks, lines)
+		widths = append(widths, width)
 	}
-	for n := range height {
-		var line strings.Builder
-		for i, block := range blocks {
-			text := ""
-			if n < len(block) {
-				text = block[n]
-			}
-			line.WriteString(text + padding(text, g.widths[i]+columnGap))
-		}
-		t.line(line.String())
+	if last := len(r.cells) - 1; last > 0 && r.spans(last, len(g.columns)) {
+		widths = append(widths, 0)
+		blocks = append(blocks, t.wrapCell(r.cells[last], 0, t.width-terminal.TotalWidth(widths)))
 	}
+	t.WriteString(terminal.SideBySide(blocks, widths))
 }
 
-func wrapCell(c cell, indent, width int) []string {
+func (t *screen) wrapCell(c cell, indent, width int) []string {
+	const mostLines = 3
 	text := plain(c.whole())
+	if t.brief {
+		text = terminal.Elided(text, max(textWidth, mostLines*(width-indent-1)))
+	}
 	lines := []string{text}
 	if ansi.StringWidth(text) > width-indent {
-		lines = strings.Split(ansi.Wrap(text, width-indent-1, "/_"), "\n")
+		lines = terminal.Wrap(text, width-indent, width-indent-1)
 	}
 	for i, line := range lines {
 		lines[i] = strings.Repeat(" ", indent+min(i, 1)) + painted(line, c.tone)
@@ -183,91 +213,9 @@ func wrapCell(c cell, indent, width int) []string {
 
 func (c cell) whole() string { return joinKnown(" ", c.text, c.aside) }
 
-// A grid is a table with the widths that it takes in a terminal.
-type grid struct {
-	table
-	// widths include asides, which are aligned on their own.
-	widths, asides []int
+func padLeft(text string, width int) string {
+	return strings.Repeat(" ", max(0, width-ansi.StringWidth(text))) + text
 }
-
-// fit drops spare columns, and then wraps text, until the table fits the terminal.
-func fit(t table) grid {
-	g := measure(t)
-	for g.width()-max(0, g.widths[0]-widestName) > textWidth {
-		sparest := slices.MaxFunc(g.columns, func(a, b column) int { return a.spare - b.spare })
-		if sparest.spare == 0 {
-			break
-		}
-		g = measure(g.keep(func(i int) bool { return g.columns[i].spare != sparest.spare }))
-	}
-	for g.width() > textWidth {
-		widest := 0
-		for i, c := range g.columns {
-			if c.words && g.widths[i] > g.widths[widest] {
-				widest = i
-			}
-		}
-		if g.widths[widest] <= narrowestWords {
-			break
-		}
-		g.widths[widest]--
-	}
-	return g
-}
-
-func measure(t table) grid {
-	g := grid{table: t, widths: make([]int, len(t.columns)), asides: make([]int, len(t.columns))}
-	for i, c := range t.columns {
-		g.widths[i] = ansi.StringWidth(plain(c.title))
-	}
-	for _, r := range t.rows {
-		g.widen(r, r.indent())
-		for _, part := range r.parts {
-			g.widen(part, r.indent()+2)
-		}
-	}
-	for i, aside := range g.asides {
-		g.widths[i] += aside
-	}
-	return g
-}
-
-// widestName is how wide a name may grow at the cost of spare columns. Longer ones wrap if they must.
-const widestName = 44
-
-func (g grid) widen(r row, indent int) {
-	for i, c := range r.cells {
-		switch {
-		case r.spans(i, len(g.columns)):
-		case i == 0:
-			g.widths[i] = max(g.widths[i], min(indent+ansi.StringWidth(plain(c.whole())), textWidth))
-		case g.columns[i].words:
-			g.widths[i] = max(g.widths[i], min(ansi.StringWidth(plain(c.whole())), textWidth))
-		default:
-			g.widths[i] = max(g.widths[i], ansi.StringWidth(plain(c.text)))
-			if c.aside != "" {
-				g.asides[i] = max(g.asides[i], 1+ansi.StringWidth(plain(c.aside)))
-			}
-		}
-	}
-}
-
-// offset is where column i starts.
-func (g grid) offset(i int) int {
-	offset := 0
-	for _, width := range g.widths[:i] {
-		offset += width + columnGap
-	}
-	return offset
-}
-
-func (g grid) width() int { return g.offset(len(g.widths)) - columnGap }
-
-func padding(text string, width int) string {
-	return strings.Repeat(" ", max(0, width-ansi.StringWidth(text)))
-}
-
-func padLeft(text string, width int) string { return padding(text, width) + text }
 
 var toneStyles = map[tone]ansi.Style{
 	good:    ansi.Style{}.ForegroundColor(ansi.Green),

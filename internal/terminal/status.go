@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -12,6 +13,9 @@ func status(done, total int64, unit progress.Unit, elapsed time.Duration) string
 	shift, name := 0, string(unit)
 	if unit == progress.Bytes {
 		shift, name = 20, "MiB"
+	}
+	if max(done, total) == 1 {
+		name = cmp.Or(map[progress.Unit]string{progress.Rows: "row", progress.Queries: "query"}[unit], name)
 	}
 	switch {
 	case done == 0:

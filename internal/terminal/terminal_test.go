@@ -30,6 +30,7 @@ func TestPlainLinesGiveTheTimeLeftWithoutControlCodes(t *testing.T) {
 func TestStatus(t *testing.T) {
 	for want, got := range map[string]string{
 		"3s":                  status(0, 10, progress.Rows, 3*time.Second),
+		"1 of 1 row, 0s left": status(1, 1, progress.Rows, time.Second),
 		"7 queries":           status(7, 0, progress.Queries, time.Second),
 		"1 of 3 MiB, 2s left": status(1<<20, 3<<20, progress.Bytes, time.Second),
 	} {

@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"cmp"
 	"io"
 	"os"
 	"regexp"
@@ -19,17 +20,20 @@ const (
 )
 
 // Width returns the columns that w has: a terminal's own, or else $COLUMNS for a stream, or else PageWidth.
-func Width(w io.Writer) int {
+func Width(w io.Writer) int { return cmp.Or(limit(w), PageWidth) }
+
+// limit is Width, but zero where nothing says how wide w is.
+func limit(w io.Writer) int {
 	file, ok := w.(*os.File)
 	if !ok {
-		return PageWidth
+		return 0
 	}
 	width, _, _ := term.GetSize(file.Fd())
 	if width <= 0 {
 		width, _ = strconv.Atoi(os.Getenv("COLUMNS"))
 	}
 	if width <= 0 {
-		return PageWidth
+		return 0
 	}
 	return max(width, leastWidth)
 }
@@ -56,22 +60,29 @@ func units(text string) (pieces []string) {
 
 // Wrap breaks one line of plain text into lines of at most first columns for the first, and rest for the others.
 // Only a word that no line could hold is cut.
-func Wrap(text string, first, rest int) (lines []string) {
+func Wrap(text string, first, rest int) []string { return wrap(text, first, rest, true) }
+
+func wrap(text string, first, rest int, cuts bool) (lines []string) {
 	line, used, width := "", 0, first
 	end := func() {
 		lines = append(lines, line)
 		line, used, width = "", 0, rest
 	}
 	for _, piece := range units(text) {
-		if used > 0 && used+ansi.StringWidth(piece) > width {
+		left := ansi.StringWidth(piece)
+		// What is too long for this line and would fit the next one moves there whole.
+		if used+left > width && (used > 0 || width < rest && left <= rest) {
 			end()
 			piece = strings.TrimLeft(piece, " ")
+			left = ansi.StringWidth(piece)
 		}
-		left := ansi.StringWidth(piece)
-		for left > width && left > 2 {
-			line = startOfWord(piece, width)
-			piece = piece[len(line):]
-			left -= ansi.StringWidth(line)
+		for cuts && left > width {
+			start := startOfWord(piece, width)
+			if start == piece {
+				break
+			}
+			line, piece = start, piece[len(start):]
+			left -= ansi.StringWidth(start)
 			end()
 		}
 		line += piece
@@ -90,7 +101,7 @@ func startOfWord(word string, width int) string {
 		}
 		end += len(cluster)
 	}
-	if joint := strings.LastIndexAny(word[:end], "/_,:;=(<"); joint >= end/3 {
+	if joint := strings.LastIndexAny(word[:end], "/_,:;=(<-"); joint >= 0 && joint >= end/3 {
 		return word[:joint+1]
 	}
 	return word[:end]
@@ -110,8 +121,8 @@ func Fitted(w io.Writer, message string) string {
 	return fitted(message, Width(w))
 }
 
-// fitted leaves the lines after the first as they are, since they quote something.
+// fitted cuts no path, which may be copied, and leaves the lines after the first as they are, since they quote something.
 func fitted(message string, width int) string {
 	first, quoted, _ := strings.Cut(message, "\n")
-	return strings.TrimRight(Paragraph("", first, 2, width)+quoted, "\n")
+	return strings.TrimRight(strings.Join(wrap(first, width, width-2, false), "\n  ")+"\n"+quoted, "\n")
 }
