@@ -70,7 +70,15 @@ func (c *Comparison) addFindings(pairs []pair) {
 			}
 			row.Causes = append(row.Causes, "the plan"+of+" changed: "+change.Summary)
 		}
-		if cause := p.whereTheTimeWent(*row); cause != "" {
+		// The server's figures of a stream are those of its scenario, whose row comes first.
+		whole := i
+		if row.Key.Stream != "" && row.Key.Part == "" {
+			whole = slices.IndexFunc(c.Rows, func(r Row) bool { return r.Key.Target == row.Key.Target && r.Key.ID() == row.Key.Whole().ID() })
+		}
+		if whole < 0 {
+			continue
+		}
+		if cause := pairs[whole].whereTheTimeWent(*row, c.Rows[whole]); cause != "" {
 			row.Causes = append(row.Causes, cause)
 		}
 	}
@@ -96,9 +104,9 @@ func (r Row) delay() (seconds, fraction float64) {
 }
 
 // whereTheTimeWent tells collections, work and waiting apart, by how much of the delay each accounts for.
-func (p pair) whereTheTimeWent(r Row) string {
-	cpu, mean := r.Delta(results.CPU), r.Delta(results.Mean)
-	if cpu == nil || !cpu.HasChange || mean == nil {
+func (p pair) whereTheTimeWent(r, server Row) string {
+	cpu, mean := server.Delta(results.CPU), cmp.Or(r.Delta(results.Mean), &Delta{})
+	if cpu == nil || !cpu.HasChange {
 		return ""
 	}
 	delay, slowdown := r.delay()
@@ -108,10 +116,13 @@ func (p pair) whereTheTimeWent(r Row) string {
 	switch worked := work >= delay/2 || cpu.Change >= slowdown/2; {
 	case pauses.rise()*float64(r.Key.Workers) > max(delay/4, mean.Base.Centre/100):
 		return "garbage collection: it pauses the server for " + pauses.String()
-	case delay == 0 && !r.isSlower(results.CPU):
+	case delay == 0 && !server.isSlower(results.CPU):
 		return ""
 	case worked:
-		return r.moreWork(*cpu)
+		return server.moreWork(*cpu)
+	case speedIsLatency(r.Key) && server.isSlower(results.CPU):
+		// On a schedule, a little more work can make a long queue.
+		return fmt.Sprintf("a queue or a wait: a query takes %s longer, with %s", results.Seconds.Format(delay), server.moreWork(*cpu))
 	case queued.rise() >= delay/2:
 		return "waiting for a processor, not CPU: " + queued.String()
 	}

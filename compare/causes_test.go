@@ -83,6 +83,29 @@ func TestTheLikelyCause(t *testing.T) {
 	}
 }
 
+func TestAStreamHasTheCauseOfItsScenario(t *testing.T) {
+	day := func(cpu, latency float64) []*results.Run {
+		m := query("day", nil)
+		m.Mode, m.Workers = results.Scenario, 0
+		m.Streams = []results.Stream{{Name: "front", Workers: 4, Rate: results.Rate{QPS: 100}}}
+		for _, noise := range around(1, 10) {
+			front := &results.Load{Stream: "front", Throughput: 100, Tally: results.Tally{Successes: 100}}
+			front.Latency.Count, front.Latency.Mean, front.Latency.Max = 100, latency*noise, 1
+			whole := &results.Load{Throughput: 100, Tally: results.Tally{Successes: 100}, Streams: []*results.Load{front}}
+			m.Repetitions = append(m.Repetitions, results.Repetition{Load: whole, Usage: &results.Usage{CPUSeconds: 100 * cpu * noise}})
+		}
+		m.Summarise()
+		return side(m)
+	}
+	for want, head := range map[string][]*results.Run{"waiting, not CPU": day(0.001, 0.02), "a queue or a wait": day(0.0013, 0.02), "1.00 ms more CPU": day(0.002, 0.003)} {
+		rows := compared(t, day(0.001, 0.002), head).Rows
+		front := rows[slices.IndexFunc(rows, func(r compare.Row) bool { return r.Key.Stream == "front" })]
+		if len(front.Causes) != 1 || !strings.HasPrefix(front.Causes[0], want) {
+			t.Errorf("the causes are %q, want %q", front.Causes, want)
+		}
+	}
+}
+
 func TestAConfiguredSizeIsNeverJudged(t *testing.T) {
 	onJVM := func(ram float64, heap []float64) []*results.Run {
 		runs := side(query("q", samples{results.PeakRAM: around(ram, 10), results.LiveHeap: heap, results.LiveRAM: heap}))
