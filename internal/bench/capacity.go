@@ -70,6 +70,17 @@ func (st *stage) searchCapacity(ctx context.Context, m *measurement) error {
 	return nil
 }
 
+// describeRepetition gives the rate that a search found, since its load is only one step, and perhaps one that missed.
+func describeRepetition(r results.Repetition) string {
+	switch {
+	case r.MaxRate == nil:
+		return describeSpeed(r.Load)
+	case *r.MaxRate == 0:
+		return "no rate held"
+	}
+	return "highest rate " + results.MaxRate.Format(*r.MaxRate)
+}
+
 // firstGuess is the rate that the user gave, or else a little under what a closed loop reaches.
 func (c *capacitySearch) firstGuess(ctx context.Context) (float64, error) {
 	const belowSaturation = 0.7

@@ -35,8 +35,12 @@ func TestTheFiguresOfASearchAreThoseOfItsConfirmingStep(t *testing.T) {
 }
 
 func TestAnObjectiveThatNoRateHoldsFailsTheGate(t *testing.T) {
-	if err := Outcome(searched(t, newFake(results.Native), "main/find", "mean<0.5ms")); err == nil || !strings.Contains(err.Error(), "it held at no rate") {
+	run := searched(t, newFake(results.Native), "main/find", "mean<0.5ms")
+	if err := Outcome(run); err == nil || !strings.Contains(err.Error(), "it held at no rate") {
 		t.Errorf("got %v", err)
+	}
+	if said := describeRepetition(run.Measurements[0].Repetitions[0]); said != "no rate held" {
+		t.Errorf("the progress line says %q", said)
 	}
 }
 

@@ -187,8 +187,9 @@ func (s *session) announce(m *measurement) {
 		line += " on " + m.Key.Target
 	}
 	if m.result.Status == results.Done {
-		l := m.result.Repetitions[len(m.result.Repetitions)-1].Load
-		line += ": " + describeSpeed(l)
+		latest := m.result.Repetitions[len(m.result.Repetitions)-1]
+		l := latest.Load
+		line += ": " + describeRepetition(latest)
 		if l.StartSkewError != 0 {
 			line += fmt.Sprintf(", start skew %s ± %s", results.Mean.Format(l.StartSkew), results.Mean.Format(l.StartSkewError))
 		}

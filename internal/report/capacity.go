@@ -10,6 +10,8 @@ import (
 	"github.com/benchgraph/benchgraph/results"
 )
 
+var noRateHeld = cell{text: "no rate held", tone: bad}
+
 // heldNoRate is true of a search that found no rate. Its figures are those of a step that missed, and are no result.
 func heldNoRate(m *results.Measurement) bool {
 	return m.Capacity != nil && m.Status == results.Done && m.Capacity.MaxRate == 0

@@ -5,7 +5,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/benchgraph/benchgraph/compare"
 	"github.com/benchgraph/benchgraph/results"
+	"github.com/benchgraph/benchgraph/runners/neo4j"
 )
 
 // searchedRun finds 6,000/s. Without a long step that holds, it finds no rate.
@@ -38,8 +40,18 @@ func TestASearchHasOneAnswerAndItsReason(t *testing.T) {
 	}
 }
 
+func TestAVendorThatHeldNoRateHasNoFigures(t *testing.T) {
+	m := exactMaker()
+	m.capacity("lookup").Metrics[results.MaxRate] = results.NewSpread([]float64{6000, 6000, 6000})
+	none := m.on(neo4j.Name, "5.26.0").capacity("lookup")
+	none.Capacity.MaxRate, none.Metrics[results.MaxRate] = 0, results.NewSpread([]float64{0, 0, 0})
+	view, err := compare.Vendors([][]*results.Run{{m.run}}, compare.DefaultOptions())
+	check(t, err)
+	wantLines(t, rendered(t, OfVendors(view).Text), `^  neo4j +no rate held$`, `^  memgraph .* 6,000 `)
+}
+
 func TestAFailedCheckIsNamedUnderTheHeadline(t *testing.T) {
-	wantLines(t, OfRun(eventfulRun()).verdict.detail, `^neighbours_2_with_data_and_filter missed qps>100 \(throughput is 8.00/s\)\.`)
+	wantLines(t, OfRun(eventfulRun()).verdict.detail, `^Failed in neighbours_2_with_data_and_filter: qps>100 \(throughput is 8.00/s\)\.`)
 }
 
 func TestStepsAtOneRateAreNotAveraged(t *testing.T) {

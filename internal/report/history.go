@@ -42,6 +42,13 @@ func historyVerdict(h *compare.History) verdict {
 	v := verdict{tone: muted, headline: strings.TrimSuffix(h.Headline(), ".")}
 	shifts := h.Shifts()
 	if len(shifts) == 0 {
+		// Finding nothing is no comfort where a step was passed over, or could not have been found.
+		doubts := filtered(h.Caveats, func(c results.Caveat) bool {
+			return slices.Contains([]results.CaveatCode{compare.ShortHistory, compare.UnlikeCounts, compare.MachineDrift, compare.Spiky}, c.Code)
+		})
+		if len(doubts) > 0 {
+			v.tone, v.detail = warning, doubts[0].Message
+		}
 		return v
 	}
 	first, others := shifts[0], shifts[1:]

@@ -61,6 +61,12 @@ func TestAHistoryNamesItsCause(t *testing.T) {
 	}
 }
 
+func TestAHistoryThatCouldFindNothingSaysSo(t *testing.T) {
+	if v := OfHistory(nightly(t, 4, 1)).verdict; v.tone != warning || !strings.HasPrefix(v.detail, "A change point needs at least") {
+		t.Errorf("%+v", v)
+	}
+}
+
 func TestRunsOfOneMinuteAreToldApart(t *testing.T) {
 	d := OfHistory(commits(t, func(_ int, run *results.Run) { run.Git = results.Git{} }))
 	wantLines(t, rendered(t, d.Text), `^run run-7 to run run-8 .* sha256:070000000000… → sha256:080000000000…\n  query_2 +throughput `)

@@ -82,7 +82,7 @@ func (r runLayout) measurementTable() table {
 		t.rows = append(t.rows, r.measurementRow(m))
 	}
 	t.rows = banded(t.rows)
-	t.legend = legend{aside: "Means of the repetitions ± their deviation; counts are totals.", dash: "A dash means too few samples."}
+	t.legend = legend{aside: "Means of the repetitions and their deviation; counts are totals.", dash: "A dash means too few samples."}
 	return t
 }
 
@@ -126,7 +126,7 @@ func statusCell(m *results.Measurement) cell {
 		return words("skipped").in(warning)
 	}
 	if heldNoRate(m) {
-		return words("no rate held").in(bad)
+		return noRateHeld
 	}
 	if m.Status != results.Failed {
 		return words("no figures").in(muted)

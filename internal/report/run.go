@@ -180,7 +180,7 @@ func (r runLayout) checkNotes() []note {
 func (r runLayout) firstFailedCheck() string {
 	for _, m := range r.Measurements {
 		if failed := m.FailedChecks(); len(failed) > 0 {
-			return cmp.Or(r.subject(m), "It") + " missed " + checkWords(failed[0]) + "."
+			return joinKnown(" in ", "Failed", r.subject(m)) + ": " + checkWords(failed[0]) + "."
 		}
 	}
 	return ""

@@ -126,6 +126,10 @@ func (l vendorLayout) wins(s compare.Standing) string {
 func times(factor float64) string { return factorFigure(factor) + " times" }
 
 func bounds(g compare.Gap) string {
+	// A ratio between servers can be large and still be well known, so its interval may be wider than that of a change.
+	if g.Low < 1 && g.High > widestInterval*widestInterval*g.Low {
+		return "(" + tooFewRuns + ")"
+	}
 	return ifAny(g.High, "("+factorFigure(g.Low)+" to "+factorFigure(g.High)+")")
 }
 

@@ -77,6 +77,9 @@ func (l vendorLayout) queryTable() table {
 			for _, metric := range metrics {
 				part.cells = append(part.cells, sampleCell(metric, r.Cells[vendor].Samples[metric]))
 			}
+			if heldNoRateIn(r.Cells[vendor].Samples) {
+				part.cells = []cell{part.cells[0], noRateHeld}
+			}
 			if reason := r.Cells[vendor].Absent; reason != "" {
 				word, _, _ := strings.Cut(reason, ":")
 				part.cells = []cell{part.cells[0], words(word).in(absenceTone(word))}
@@ -90,6 +93,11 @@ func (l vendorLayout) queryTable() table {
 	}
 	t.rows = banded(t.rows)
 	return t
+}
+
+func heldNoRateIn(samples map[results.Metric]compare.Sample) bool {
+	rates := samples[results.MaxRate].Values
+	return len(rates) > 0 && slices.Min(rates) == 0
 }
 
 // queryRow puts a mix or scenario into the band, since its name would stand before that of each of its queries.
@@ -176,6 +184,9 @@ func (l vendorLayout) measurements() []*results.Measurement {
 				spread := results.NewSpread(sample.Values)
 				spread.Mean = sample.Centre // as in the tables
 				m.Metrics[metric] = spread
+			}
+			if heldNoRateIn(c.Samples) {
+				m.Capacity = &results.Capacity{}
 			}
 			if status, reason, _ := strings.Cut(c.Absent, ": "); status == string(results.Failed) || status == string(results.Skipped) {
 				m.Status, m.Reason = results.Status(status), reason

@@ -74,4 +74,7 @@ func TestAnIntervalLeavesOutAnEndThatSaysNothing(t *testing.T) {
 			t.Errorf("%v is %q, want %q", ends, got, want)
 		}
 	}
+	if got := bounds(compare.Gap{Factor: 2, Low: 0.001, High: 4000}); got != "(too few runs)" {
+		t.Errorf("a wild ratio between vendors has the bounds %q", got)
+	}
 }

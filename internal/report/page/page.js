@@ -59,6 +59,13 @@
     return terms.map(pattern);
   }
 
+  // A name that is too long for its column would otherwise break at any letter.
+  function breakAtUnderscores(row) {
+    const name = row.cells[0].firstElementChild;
+    if (name.childElementCount > 0 || !name.textContent.includes("_")) return;
+    name.replaceChildren(...name.textContent.split(/(?<=_)/).flatMap((piece) => [piece, document.createElement("wbr")]));
+  }
+
   function enhance(table) {
     const groups = [...table.tBodies].map((body) => ({ body, whole: body.querySelector(".whole"), parts: [...body.querySelectorAll(".part")] }));
     const headers = [...table.tHead.rows[0].cells];
@@ -77,6 +84,7 @@
         for (const part of parts) part.hidden = !matches(whole, part);
         const wanted = matches(whole) || parts.some((part) => !part.hidden);
         body.hidden = !wanted || ++found > limit;
+        if (!body.hidden) [whole, ...parts].forEach(breakAtUnderscores);
       }
       count.textContent = terms.length > 0 ? `${found} of ${groups.length}` : "";
       Object.assign(more, { hidden: found <= limit, textContent: `Show all ${found.toLocaleString("en-US")}` });
