@@ -318,9 +318,9 @@ func (h *History) RecentErr(runs int) error {
 	case len(found) > 0:
 		return fault.Gate("%s within the last %s, the first: %s", phrase.Counted(len(found), "regression"), phrase.Counted(runs, "run"), found[0])
 	case last.name != "" && last.run >= len(newest.Runs)-runs:
-		return fault.WithCode(fault.ExitNoVerdict, fmt.Errorf("no verdict on %s: it writes, and its count changed within the last %s", last.name, phrase.Counted(runs, "run")))
+		return fault.WithCode(fault.ExitNoVerdict, fmt.Errorf("%s is undecided: it writes, and its count changed within the last %s", last.name, phrase.Counted(runs, "run")))
 	case newest.lastDrift.name != "" && newest.lastDrift.run >= len(newest.Runs)-runs:
-		return fault.WithCode(fault.ExitNoVerdict, fmt.Errorf("no verdict on %s: it got slower within the last %s, but so did the machine; a duel would decide",
+		return fault.WithCode(fault.ExitNoVerdict, fmt.Errorf("%s is undecided: it got slower within the last %s, but so did the machine; a duel would decide",
 			newest.lastDrift.name, phrase.Counted(runs, "run")))
 	}
 	return nil

@@ -109,7 +109,7 @@ func (c *Comparison) Headline() string {
 	case slices.ContainsFunc(c.Rows, Row.Fails):
 		opening = "Gate failed"
 	case !c.Passed():
-		opening = "No verdict"
+		opening = "Undecided"
 	case c.ruledOut() != "" && verdict == Faster:
 		opening = "Improvement, and no query is " + c.ruledOut()
 	case c.ruledOut() != "":
@@ -149,6 +149,8 @@ func (r Row) outcome() string {
 	switch {
 	case r.State != Compared:
 		return string(r.State)
+	case r.LacksEvidence():
+		return undecidedWord
 	case verdict == Slower && onlyRAM:
 		return "with more RAM"
 	case verdict == Faster && onlyRAM:

@@ -33,7 +33,7 @@ func TestWritesAreJudgedOnlyAtOneCount(t *testing.T) {
 		if verdict := got.Rows[0].Delta(results.QPS).Verdict; verdict != c.verdict || fault.ExitCode(got.Err()) != c.code || got.Passed() {
 			t.Errorf("%s: %s and %v", name, verdict, got.Err())
 		}
-		if c.code == fault.ExitNoVerdict && !strings.HasPrefix(got.Headline(), "No verdict") {
+		if c.code == fault.ExitNoVerdict && !strings.HasPrefix(got.Headline(), "Undecided") {
 			t.Errorf("%s: %s", name, got.Headline())
 		}
 	}

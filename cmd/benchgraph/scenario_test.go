@@ -35,7 +35,7 @@ func TestScenarioManual(t *testing.T) {
 	output += runIn(t, dir, "benchgraph", "compare", "day.json", "day.json", "--rule-out", "0")
 	for _, line := range []string{
 		`day: front beside back +\d`, `day: back alone +\d`, `passed: .*front: p50<2s`, `back, mean latency +\d`,
-		`day: front: checkout .*unproven`, `day: front alone: browse .*unproven`, `highest rate of front with p50<2s`, `30s a side in whole turns`,
+		`day: front: checkout .*undecided`, `day: front alone: browse .*undecided`, `highest rate of front with p50<2s`, `30s a side in whole turns`,
 	} {
 		if !regexp.MustCompile(line).MatchString(output) {
 			t.Errorf("no line matches %s in\n%s", line, output)

@@ -62,8 +62,7 @@ func Duel(ctx context.Context, schedule *Schedule, options Options, verdicts com
 	var comparison *compare.Comparison
 	if err = d.prepare(ctx); err == nil {
 		judge := compare.Duel{Options: verdicts, Deadline: deadline, Measure: d.round, Progress: func(round, undecided int) {
-			s.options.Progress.Note("After round %d: %s undecided, %s of the budget left",
-				round, phrase.Counted(undecided, "measurement"), max(0, time.Until(deadline)).Round(time.Second))
+			s.options.Progress.Note("%s", describeRound(round, undecided, time.Until(deadline)))
 		}}
 		if !options.NoProfile {
 			judge.Profile = d.profile
@@ -400,4 +399,13 @@ func (s *session) resultOf(target string) *results.Run {
 	run.Datasets = slices.DeleteFunc(slices.Clone(run.Datasets), func(d results.Dataset) bool { return d.Target != target })
 	run.Measurements = slices.DeleteFunc(slices.Clone(run.Measurements), func(m *results.Measurement) bool { return m.Target != target })
 	return &run
+}
+
+// describeRound says what a duel still has to decide, and in what time.
+func describeRound(round, undecided int, left time.Duration) string {
+	state := "all decided"
+	if undecided > 0 {
+		state = phrase.Counted(undecided, "measurement") + " undecided"
+	}
+	return fmt.Sprintf("After round %d: %s, with %s of the budget left", round, state, max(0, left).Round(time.Second))
 }

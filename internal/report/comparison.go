@@ -53,14 +53,14 @@ func (l comparisonLayout) verdict() verdict {
 		v.headline = opening + ": " + findings[0]
 		findings, tally = findings[1:], when(len(l.Rows) > 1, "In all: "+counts+".")
 	}
-	v.detail = joinKnown(" ", strings.Join(mapped(findings, sentence), " "), l.firstCause(), tally, l.geometricMeans(l.gated))
+	v.detail = joinKnown(" ", strings.Join(mapped(findings, sentence), " "), l.firstCause(), tally)
 	return v
 }
 
-func (l comparisonLayout) geometricMeans(wanted func(results.Metric) bool) string {
+func (l comparisonLayout) geometricMeans() string {
 	var means []string
 	for _, o := range l.Overall {
-		if wanted(o.Metric) {
+		if l.leading(o.Metric) && o.Rows > 1 {
 			means = append(means, o.Metric.Label()+" "+signedPercent(o.Change))
 		}
 	}
@@ -85,7 +85,7 @@ func leadingMetrics() []results.Metric {
 
 func (l comparisonLayout) context() []string {
 	gate := strings.Join(mapped(l.Options.Gate, results.Metric.Label), ", ")
-	return known(slices.Concat([]string{"base: " + l.Base.Label, "head: " + l.Head.Label}, l.names.shared, []string{
+	return known(slices.Concat([]string{sideWords(compare.Base, l.Base), sideWords(compare.Head, l.Head)}, l.names.shared, []string{
 		l.samples(), ifAny(l.Rounds, "duel of "+phrase.Counted(l.Rounds, "round")),
 		when(gate != "", "gate: "+gate), "threshold " + phrase.Percent(l.Options.Threshold),
 	})...)
@@ -246,7 +246,7 @@ func directionWord(metric results.Metric, v compare.Verdict) string {
 			return "lower"
 		}
 	}
-	return string(v)
+	return v.Words()
 }
 
 func verdictWords(d compare.Delta) string {
@@ -278,14 +278,14 @@ func (l comparisonLayout) measurementTable() table {
 		}
 		t.columns = append(t.columns, column{title: metric.ShortLabel(), spare: spare})
 	}
-	t.columns = append(t.columns, column{title: intervalTitle(l.Confidence), spare: 2}, column{title: "verdict", words: true})
+	t.columns = append(t.columns, column{title: intervalTitle(l.Confidence), spare: 2, legend: "The interval is that of the figure which decides the verdict."}, column{title: "verdict", words: true})
 	for _, r := range l.ranked {
 		if !isDataset(r.Key) {
 			t.rows = append(t.rows, l.measurementRow(r, metrics))
 		}
 	}
 	t.rows = banded(t.rows)
-	t.legend = legend{always: joinKnown(" ", "Changes from base to head. The interval is that of the figure which decides the verdict.", l.geometricMeans(l.leading))}
+	t.legend = legend{always: joinKnown(" ", "Changes from base to head.", l.geometricMeans())}
 	return t
 }
 

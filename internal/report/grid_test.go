@@ -19,7 +19,7 @@ func textAt(t *testing.T, d *Document, limit depth, width int) string {
 }
 
 func TestEveryDocumentFitsEveryTerminal(t *testing.T) {
-	parted := regexp.MustCompile(`(?m)([ (][-+±]|\w-)$|\d\n *(ms|µs|MiB)\b`)
+	parted := regexp.MustCompile(`[ (][-+±]\n *\d|\w-\n|\d\n *(ms|µs|MiB)\b`)
 	for name, d := range documents(t) {
 		for _, width := range []int{45, 60, 80, 140} {
 			text := textAt(t, d, inDocuments, width)
@@ -30,7 +30,7 @@ func TestEveryDocumentFitsEveryTerminal(t *testing.T) {
 					t.Errorf("%s at %d columns: %q is too wide", name, width, line)
 				}
 			}
-			if found := parted.FindString(regexp.MustCompile(`(?m)^  -$`).ReplaceAllString(text, "")); found != "" && !strings.Contains(name, "hostile") {
+			if found := parted.FindString(text); found != "" && !strings.Contains(name, "hostile") {
 				t.Errorf("%s at %d columns breaks a line at %q:\n%s", name, width, found, text)
 			}
 		}

@@ -48,7 +48,11 @@ func storageFacet(k results.Key) string {
 func authorizedFacet(k results.Key) string { return when(k.Authorized, "authorized") }
 
 func mixFacet(k results.Key) string {
-	return when(len(k.Mix) > 0, when(k.Mode == results.Mixed, "mixed into ")+k.MixWords())
+	return when(k.Mode == results.Mixed, "mixed into "+k.MixWords())
+}
+
+func realisticFacet(k results.Key) string {
+	return when(k.Mode == results.Realistic, "mix of "+k.MixWords())
 }
 
 func variableFacet(name string) facet {
@@ -95,6 +99,12 @@ func newNamer(keys []results.Key, runs ...*results.Run) namer {
 		}
 	}
 	classify(&n.bands, dataFacet, targetFacet, storageFacet, mixFacet)
+	// The only realistic mix is spelt out once, whatever else was measured.
+	if mixes := known(distinct(mapped(keys, realisticFacet))...); len(mixes) > 1 {
+		n.qualifiers = append(n.qualifiers, func(k results.Key) string { return strings.TrimPrefix(realisticFacet(k), "mix of ") })
+	} else {
+		n.shared = append(n.shared, mixes...)
+	}
 	classify(&n.qualifiers, workersFacet, rateFacet(runs), warmUpFacet, authorizedFacet)
 	for _, name := range variableNames(keys) {
 		classify(&n.qualifiers, variableFacet(name))

@@ -124,7 +124,7 @@ func (c scaling) finding() string {
 	case earliest == last:
 		return "still rises at " + from
 	case latest == last:
-		return "may flatten from " + from + " on, but the repetitions differ too much to tell"
+		return "may flatten from " + from + " on (undecided)"
 	case earliest < latest:
 		return fmt.Sprintf("flattens between %v and %s", c.points[earliest].amount, c.amountWords(c.points[latest].amount)) + c.otherLimit(latest)
 	}

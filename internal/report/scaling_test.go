@@ -42,7 +42,7 @@ func TestTheHeadlineSaysWhereACurveFlattens(t *testing.T) {
 		"Throughput flattens at 1 server core, under a load of only 1 worker":                      scaledRun(exactMaker(), 1, 1000, 1010),
 		"Throughput flattens at 2 server cores, where the client may have been the limit: 2.00×":   saturated,
 		"Throughput flattens between 2 and 4 server cores":                                         noisy(1000, 2000, 2180, 2000),
-		"Throughput may flatten from 1 server core on, but the repetitions differ too much":        noisy(1000, 1100),
+		"Throughput may flatten from 1 server core on":                                             noisy(1000, 1100),
 		"Throughput still rises at 16 workers (4 of 4 curves)":                                     sweptRun(),
 		"2 measurements done": paced,
 	} {

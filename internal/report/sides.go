@@ -1,9 +1,11 @@
 package report
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/benchgraph/benchgraph/compare"
 	"github.com/benchgraph/benchgraph/internal/phrase"
@@ -23,10 +25,44 @@ func differenceSection(sides []string, differences []compare.Difference) section
 		t.columns = append(t.columns, column{title: side, words: true})
 	}
 	for _, d := range differences {
-		values := mapped(d.Values, func(value string) cell { return words(shortHashes(value)) })
+		values := mapped(differingWords(d.Values), func(value string) cell { return words(shortHashes(value)) })
 		t.rows = append(t.rows, row{cells: append([]cell{words(d.Name)}, values...)})
 	}
 	return section{title: "What differs besides the figures", table: t}
+}
+
+// differingWords cuts long lists, such as a JVM's flags, down to the words that not all of them have.
+func differingWords(values []string) []string {
+	const long = 60
+	lists := mapped(values, func(value string) []string {
+		return strings.FieldsFunc(value, func(r rune) bool { return r == ',' || r == ';' || unicode.IsSpace(r) })
+	})
+	holders := map[string]int{}
+	for _, list := range lists {
+		for _, word := range distinct(list) {
+			holders[word]++
+		}
+	}
+	own := mapped(lists, func(list []string) []string {
+		return filtered(list, func(word string) bool { return holders[word] < len(lists) })
+	})
+	differing, all := len(slices.Concat(own...)), len(slices.Concat(lists...))
+	// Values that differ only in order, or in most of their words, are no such lists.
+	if differing == 0 || 2*differing > all || !slices.ContainsFunc(values, func(value string) bool { return len(value) > long }) {
+		return values
+	}
+	return mapped(own, func(list []string) string {
+		return cmp.Or(ifAny(len(list), "with "+strings.Join(list, " ")), "without")
+	})
+}
+
+// sideWords names a side of a comparison. In a duel its server has the side's name, so the vendor's takes that place.
+func sideWords(name string, side compare.Side) string {
+	label := side.Label
+	if rest, named := strings.CutPrefix(label+" ", name+" "); named && len(side.Runs[0].Targets) > 0 {
+		label = joinKnown(" ", side.Runs[0].Targets[0].Vendor, strings.TrimSpace(rest))
+	}
+	return joinKnown(": ", name, label)
 }
 
 // sideEnvironments describe each side by its latest run.

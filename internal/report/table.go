@@ -24,11 +24,14 @@ func (t table) explanation() string {
 			}
 		}
 	}
-	return joinKnown(" ", t.legend.always, when(asides, t.legend.aside), when(dashes, t.legend.dash))
+	columns := joinKnown(" ", mapped(t.columns, func(c column) string { return c.legend })...)
+	return joinKnown(" ", t.legend.always, columns, when(asides, t.legend.aside), when(dashes, t.legend.dash))
 }
 
 type column struct {
 	title string
+	// legend explains the column, and is left out with it.
+	legend string
 	// words marks a column of text, which is aligned left and may wrap.
 	words bool
 	depth depth

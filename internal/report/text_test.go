@@ -85,7 +85,7 @@ func TestMixHasARowForEachQuery(t *testing.T) {
 	m := exactMaker()
 	m.mix(1000, "read", "write")
 	wantLines(t, rendered(t, OfRun(m.run).Text),
-		`5,000 queries: 30% write, 40% read, 10% update, 20% analytical$`, `^realistic mix +30,000 +1,000 ±0% +3.20 ms `,
+		`5,000 queries: 30% write, 40% read, 10% update, 20% analytical · `, `^realistic mix +30,000 +1,000 ±0% +3.20 ms `,
 		`^  read +15,000 +500 ±0% +1.60 ms `,
 		`^  write +7,500 +250 ±0% +3.20 ms `)
 }
@@ -160,8 +160,8 @@ func TestComparisonText(t *testing.T) {
 		t.Error("the differences do not come before the figures")
 	}
 	wantLines(t, rendered(t, d.Details), `^query_0\n  throughput .*% to .*% +no change$`, `^  peak RAM .*% to .*% +no change$`, `benchgraph run 'social/small/\*/\*' --repeat 3$`)
-	wantLines(t, rendered(t, OfComparison(compared(t, suiteRun(1, 2, 1, usual), suiteRun(2, 2, 1, usual))).Text), `^query_0 .*% +unproven$`)
-	wantLines(t, rendered(t, OfComparison(compared(t, suiteRun(1, 4, 2, usual), suiteRun(2, 4, 2, usual))).Text), `not enough data \(needs \d+ runs\)$`)
+	wantLines(t, rendered(t, OfComparison(compared(t, suiteRun(1, 2, 1, usual), suiteRun(2, 2, 1, usual))).Text), `^query_0 .*% +undecided$`)
+	wantLines(t, rendered(t, OfComparison(compared(t, suiteRun(1, 4, 2, usual), suiteRun(2, 4, 2, usual))).Text), `undecided \(needs \d+ runs\)$`)
 }
 
 func TestAStartingRateIsNotShownAsTheRate(t *testing.T) {

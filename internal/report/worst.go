@@ -11,7 +11,7 @@ import (
 
 // worstFindings names the worst row of each kind of trouble, the gravest kind first.
 func (l comparisonLayout) worstFindings() []string {
-	var worse, broken, suspected, unstarted string
+	var worse, broken, suspected, unstarted, lacking string
 	keepFirst := func(kept *string, finding string) {
 		if *kept == "" {
 			*kept = finding
@@ -19,6 +19,9 @@ func (l comparisonLayout) worstFindings() []string {
 	}
 	for _, r := range l.ranked {
 		name, d := l.names.full(r.Key), r.Deciding()
+		if r.LacksEvidence() {
+			keepFirst(&lacking, "a slowdown of "+name+" is not ruled out")
+		}
 		switch {
 		case r.State == compare.Failed:
 			keepFirst(&broken, name+" failed in the head")
@@ -36,7 +39,10 @@ func (l comparisonLayout) worstFindings() []string {
 			keepFirst(&suspected, l.figureName(r, *d)+" may be "+changeWords(*d)+" in the head")
 		}
 	}
-	return known(worse, broken, suspected, unstarted)
+	if findings := known(worse, broken, suspected, unstarted); len(findings) > 0 {
+		return findings
+	}
+	return known(lacking)
 }
 
 func (l comparisonLayout) figureName(r compare.Row, d compare.Delta) string {

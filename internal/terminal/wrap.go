@@ -39,17 +39,27 @@ func limit(w io.Writer) int {
 }
 
 var (
-	spacedWord = regexp.MustCompile(` *[^ ]+`)
-	endsNumber = regexp.MustCompile(`[0-9]$`)
-	startsUnit = regexp.MustCompile(`^ (ns|µs|ms|s|min|h|B|[KMGT]iB|QPS|times|(quer(y|ies)|workers?|cores?|threads?|runs?|rounds?|pairs?|nodes?|edges?|rows?|seconds?))(/\w+)?[.,;:)]*$`)
+	// A short remark in brackets, such as an interval, counts as one word.
+	spacedWord     = regexp.MustCompile(` *(\([^()]{1,20}\)[^ ]*|[^ ]+)`)
+	startsNumber   = regexp.MustCompile(`^ [0-9]`)
+	endsSignOrFlag = regexp.MustCompile(`(±|--[a-z-]+)$`)
+	endsNumber     = regexp.MustCompile(`[0-9]$`)
+	startsUnit     = regexp.MustCompile(`^ (ns|µs|ms|s|min|h|B|[KMGT]iB|QPS|times|(quer(y|ies)|workers?|cores?|threads?|runs?|rounds?|pairs?|nodes?|edges?|rows?|seconds?))(/\w+)?[.,;:)]*$`)
 )
 
-// units cuts text where a line may end: at spaces, but not between a number and its unit, nor before a separator.
-// Each piece keeps the spaces before it.
+// belongTogether is true of a number and its sign, unit or flag, and of a word and the separator after it.
+func belongTogether(before, word string) bool {
+	if startsNumber.MatchString(word) {
+		return endsSignOrFlag.MatchString(before)
+	}
+	return word == " ·" || startsUnit.MatchString(word) && endsNumber.MatchString(before)
+}
+
+// units cuts text where a line may end. Each piece keeps the spaces before it.
 func units(text string) (pieces []string) {
 	for _, word := range spacedWord.FindAllString(text, -1) {
 		last := len(pieces) - 1
-		if last >= 0 && (word == " ·" || startsUnit.MatchString(word) && endsNumber.MatchString(pieces[last])) {
+		if last >= 0 && belongTogether(pieces[last], word) {
 			pieces[last] += word
 		} else {
 			pieces = append(pieces, word)
@@ -101,7 +111,7 @@ func startOfWord(word string, width int) string {
 		}
 		end += len(cluster)
 	}
-	if joint := strings.LastIndexAny(word[:end], "/_,:;=(<-"); joint >= 0 && joint >= end/3 {
+	if joint := strings.LastIndexAny(word[:end], " /_,:;=(<-"); joint >= 0 && joint >= end/3 {
 		return word[:joint+1]
 	}
 	return word[:end]

@@ -10,10 +10,10 @@ import (
 )
 
 func TestWrapKeepsSignsFlagsAndUnitsWhole(t *testing.T) {
-	const text = "throughput -0.13%, raise --budget to 1.5 ms or 400 MiB (2 workers) · done"
-	for width := 13; width < len(text); width++ {
+	const text = "throughput -0.13%, raise --budget or --repeat 10 to 1.5 ms or 400 MiB (1.2 to 2.7) · done"
+	for width := 14; width < len(text); width++ {
 		joined := strings.Join(Wrap(text, width, width), "\n")
-		for _, whole := range []string{"-0.13%,", "--budget", "1.5 ms", "400 MiB", "(2 workers) ·"} {
+		for _, whole := range []string{"-0.13%,", "--budget", "--repeat 10", "1.5 ms", "400 MiB", "(1.2 to 2.7) ·"} {
 			if !strings.Contains(joined, whole) {
 				t.Errorf("at %d columns %q is broken:\n%s", width, whole, joined)
 			}
@@ -23,7 +23,7 @@ func TestWrapKeepsSignsFlagsAndUnitsWhole(t *testing.T) {
 
 func TestWrapFitsAndLosesNothing(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		text := rapid.StringMatching(`([a-z1/_漢é-]{1,30}| {1,3}| ms){0,20}`).Draw(t, "text")
+		text := rapid.StringMatching(`([a-z1/_漢é()-]{1,30}| {1,3}| ms){0,20}`).Draw(t, "text")
 		first, rest := rapid.IntRange(2, 40).Draw(t, "first"), rapid.IntRange(2, 40).Draw(t, "rest")
 		lines := Wrap(text, first, rest)
 		tooWide := func(line string) bool { return ansi.StringWidth(line) > rest }
