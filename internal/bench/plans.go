@@ -104,8 +104,10 @@ func withEveryParameter(s database.Statement, language database.Language) databa
 func addCounts(plan, profiled []results.Operator) bool {
 	places := make([]int, len(profiled))
 	next := 0
+	// Some servers write details otherwise in a profile, so those decide only where operators are missing.
+	whole := len(profiled) == len(plan)
 	for i, o := range profiled {
-		ahead := slices.IndexFunc(plan[next:], func(p results.Operator) bool { return p.Name == o.Name && (o.Detail == "" || p.Detail == o.Detail) })
+		ahead := slices.IndexFunc(plan[next:], func(p results.Operator) bool { return p.Name == o.Name && (whole || o.Detail == "" || p.Detail == o.Detail) })
 		if ahead < 0 {
 			return false
 		}
