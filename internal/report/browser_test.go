@@ -203,7 +203,7 @@ func sortsAndFilters(t *testing.T, b *browser) {
 	b.click(t, qpsHeader)
 	want("slow", mix, "write", "lookup", "fast", "skipped")
 	b.click(t, qpsHeader)
-	want("slow", "skipped", "fast", mix, "lookup", "write")
+	want("slow", "skipped", mix, "lookup", "write", "fast")
 	check(t, chromedp.Do(b.ctx, chromedp.SendKeys(chromedp.CSS("input[type=search]"), "LOOK")))
 	want(mix, "lookup")
 }
