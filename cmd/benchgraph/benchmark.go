@@ -85,7 +85,7 @@ func (s *settings) completeMethod() error {
 	m.CPUsGiven = s.serverCPUs.Given || s.clientCPUs.Given || s.serverCores > 0
 	return firstBroken([]rule{
 		{m.Count > 0 && len(s.Mixed)+len(s.Realistic) > 0, "--query-count: a mix has its own count, the first of its numbers"},
-		{m.Count > 0 && m.Load.Duration > 0, "--query-count: give a count or --time-depended-execution, not both"},
+		{m.Count > 0 && m.Load.Duration > 0, "--query-count: give a count or --duration, not both"},
 		{s.searches && len(m.Objective) == 0, "--find-max-rate: it needs an objective, such as --slo 'p99<10ms'"},
 		{!s.searches && len(m.Objective) > 0, "--slo: it needs --find-max-rate; to hold a run to a limit, use --require"},
 		s.needs(named(s.limits(), true, "step-duration"), s.searches, "--find-max-rate"),

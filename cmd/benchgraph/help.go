@@ -23,13 +23,13 @@ var commonFlags = map[string][]string{
 // writeHelp answers a normalised command line that asks for help, whatever else that holds.
 func writeHelp(app *cli.App, args []string) (asked bool, err error) {
 	if len(args) < 2 || args[1] == "help" || args[1] == "h" || asksForAppHelp(args[1]) {
-		if len(args) > 2 && app.Command(args[2]) == nil {
+		switch {
+		case len(args) < 3 || args[2] == "help" || asksForAppHelp(args[2]):
+			return true, appHelp(app).Write(app.Writer, false)
+		case app.Command(args[2]) == nil:
 			return true, unknownCommand(app, args[2])
 		}
-		if len(args) > 2 {
-			return true, commandHelp(app, app.Command(args[2])).Write(app.Writer, false)
-		}
-		return true, appHelp(app).Write(app.Writer, false)
+		return true, commandHelp(app, app.Command(args[2])).Write(app.Writer, false)
 	}
 	command := app.Command(args[1])
 	if asked, all := cliargs.AsksForHelp(args[2:]); asked && command != nil {

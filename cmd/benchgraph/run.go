@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -59,7 +60,7 @@ func (f *runFlags) run(r *request) error {
 	}
 	cases, err := r.cases()
 	if err != nil {
-		return err
+		return cmp.Or(planAmong(r.StringSlice("customer-workloads")), err)
 	}
 	to, exports := r.settings.outputs, r.settings.exports
 	to.Resumed = f.resume
@@ -84,6 +85,16 @@ func (f *runFlags) run(r *request) error {
 	// A list may end quietly at a `| head`.
 	signal.Reset(syscall.SIGPIPE)
 	return errors.Join(writeCases(r.App.Writer, bench.WithAuthorization(cases)), writeManifests(r.App.Writer, cases))
+}
+
+// planAmong explains a plan that was named in the place of a workload file, since both are YAML.
+func planAmong(files []string) error {
+	for _, file := range files {
+		if _, err := plan.Read(file, schema()); err == nil {
+			return fault.Input("%s is a plan and no workload: run it with --plan %[1]s", file)
+		}
+	}
+	return nil
 }
 
 func (f *runFlags) readPlan(r *request) error {

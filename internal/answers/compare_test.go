@@ -208,7 +208,7 @@ func TestReportShowsTheFirstDifferingRow(t *testing.T) {
 	if err := report.Write(&out); err != nil {
 		t.Fatal(err)
 	}
-	for _, part := range []string{"differs  d/v/g/q", "row 2 differs", `éy"]`, `éY"]`, "neo4j: no [31mvector index", "1 differs, 1 skipped"} {
+	for _, part := range []string{"differs   d/v/g/q", "row 2 differs", `éy"]`, `éY"]`, "neo4j: no [31mvector index", "1 differs, 1 skipped"} {
 		if !strings.Contains(out.String(), part) {
 			t.Errorf("no %q in\n%s", part, &out)
 		}

@@ -23,7 +23,7 @@ func (r *Report) Table() string {
 	}
 	fmt.Fprintf(&out, "%s\n\n", phrase.OneLine(r.Got))
 	for _, o := range r.Outcomes {
-		fmt.Fprintf(&out, "%s\t%s\t%s\n", o.Verdict.words(), phrase.OneLine(o.Name), phrase.OneLine(o.Detail))
+		fmt.Fprintf(&out, "%-8s\t%s\t%s\n", o.Verdict.words(), phrase.OneLine(o.Name), phrase.OneLine(o.Detail))
 		if o.Difference != nil {
 			r.writeDifference(&out, o.Difference)
 		}

@@ -94,7 +94,7 @@ type Method struct {
 	Authorization bool
 	// AuthorizationAsked says that the user asked for that pass, and so is told if it cannot run.
 	AuthorizationAsked bool
-	Thresholds    []results.Threshold
+	Thresholds         []results.Threshold
 	// Objective, when set, makes the measurement a search for the highest rate that holds it.
 	Objective    []results.Threshold
 	StepDuration time.Duration

@@ -69,12 +69,25 @@ func emptyCaveats(m *measurement, s *results.Load) (caveats []results.Caveat) {
 	return caveats
 }
 
+// longerWindowAdvice names the setting that decided how long a measurement took.
+func longerWindowAdvice(method Method) string {
+	switch {
+	case method.Load.Log != nil:
+		return "Replay a longer log, or lower --speed."
+	case len(method.Objective) > 0:
+		return "Raise --step-duration."
+	case method.Load.Duration > 0:
+		return "Raise --duration."
+	}
+	return "Raise the count."
+}
+
 // loadCaveats names what makes a load's figures less than they seem.
 func loadCaveats(m *measurement, s *results.Load, compiled time.Duration) []results.Caveat {
 	const shortWindow, busyCompiler = 0.5, 0.25
 	caveats := emptyCaveats(m, s)
 	if s.Seconds < shortWindow {
-		caveats = append(caveats, results.NewCaveat("short-window", "The measurement took under half a second, so one pause can move its figures. Raise the count."))
+		caveats = append(caveats, results.NewCaveat("short-window", "The measurement took under half a second, so one pause can move its figures. %s", longerWindowAdvice(m.Method)))
 	} else if compiled.Seconds() > busyCompiler*s.Seconds {
 		caveats = append(caveats, results.NewCaveat("compiling", "The server's JIT compiler was busy during the measurement, so the settled speed is higher."))
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -183,6 +184,9 @@ func (s *session) record(m *measurement) {
 // announce says how a measurement's latest repetition went and how far the run is.
 func (s *session) announce(m *measurement) {
 	line := m.Key.Name()
+	if s.sweepsWorkers && m.Key.Workers > 0 {
+		line += " workers=" + strconv.Itoa(m.Key.Workers)
+	}
 	if len(s.commits) > 1 {
 		line += " on " + m.Key.Target
 	}

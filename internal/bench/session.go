@@ -84,6 +84,8 @@ type session struct {
 	forecast forecast
 	// commits has the commit under test of each target.
 	commits map[string]results.Git
+	// sweepsWorkers says that only their workers may tell measurements apart.
+	sweepsWorkers bool
 	// recordsPlans is false in a validation, which stores none.
 	recordsPlans bool
 	// closers free what the session holds, the last one first.
@@ -102,6 +104,7 @@ func open(ctx context.Context, cases []*Case, options Options) (*session, error)
 		commits: map[string]results.Git{},
 		holders: map[string]*stage{},
 	}
+	s.sweepsWorkers = slices.ContainsFunc(cases, func(c *Case) bool { return c.Key.Mode != results.Scenario && c.Key.Workers != cases[0].Key.Workers })
 	s.run.Caveats = governorCaveats(s.run.Host)
 	s.findCommits(ctx, cases)
 	err := s.openCache(ctx, cases)

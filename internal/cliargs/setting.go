@@ -89,11 +89,21 @@ func Apply(settings []Setting, given func(Setting) []string) error {
 		}
 		for _, text := range texts {
 			if err := s.Set(text); err != nil {
-				return fault.Input("--%s: %w", s.Name, err)
+				return fault.Input("%s: %w", s.spelling(), err)
 			}
 		}
 	}
 	return nil
+}
+
+// spelling names the flag in an error, with the shorter name that the user has more likely typed.
+func (s Setting) spelling() string {
+	for _, alias := range s.Aliases {
+		if len(alias) > 1 && 2*len(alias) < len(s.Name) {
+			return "--" + s.Name + " (--" + alias + ")"
+		}
+	}
+	return "--" + s.Name
 }
 
 // Parsed is one value that parse reads.

@@ -27,11 +27,11 @@ func (l vendorLayout) verdict() verdict {
 	alone := filtered(proven, func(s compare.Standing) bool { return len(s.Leaders()) == 1 })
 	switch {
 	case len(alone) > 0:
-		v.headline = l.fastestAt(alone, l.leaders) + when(len(alone) < len(speeds), "; elsewhere no server is clearly the fastest")
+		v.headline = l.fastestAt(alone, l.leaders) + when(len(alone) < len(speeds), "; the rest is undecided")
 	case len(proven) > 0:
 		v.headline = l.fastestAt(proven, l.leaders)
 	case slices.ContainsFunc(speeds, func(s compare.Standing) bool { return s.HasIntervals() }):
-		v.headline = "No server is clearly the fastest"
+		v.headline = "Undecided: no server is clearly the fastest"
 	default:
 		v.tone, v.headline = warning, "Undecided, but in a single repetition "+l.fastestAt(speeds, func(r *compare.Ranking) string { return l.Names[r.Best] })
 	}
@@ -85,7 +85,7 @@ func (l vendorLayout) standingNote(s compare.Standing) note {
 	if leaders := s.Leaders(); !s.HasIntervals() {
 		n = note{tone: warning, text: subject + ": undecided, but " + name(s.Best) + " " + best + " in a single repetition."}
 	} else if len(leaders) > 1 {
-		n = note{tone: muted, text: subject + ": " + phrase.Listed(mapped(leaders, name)) + " cannot be told apart. Against " + name(s.Best) + ","}
+		n = note{tone: muted, text: subject + ": undecided between " + phrase.Listed(mapped(leaders, name)) + ". Against " + name(s.Best) + ","}
 	}
 	gaps := mapped(s.Gaps, func(g compare.Gap) string {
 		return joinKnown(" ", name(g.Vendor), verbs[g.Clear()], fmt.Sprintf(worse, times(g.Factor)), bounds(g))

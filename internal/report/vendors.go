@@ -132,10 +132,8 @@ func (l vendorLayout) outcomeCell(r compare.VendorRow) cell {
 		return cell{}
 	case r.Speed == nil:
 		return words("no ratio").in(warning)
-	case !r.Speed.HasIntervals():
+	case !r.Speed.HasIntervals() || !slices.ContainsFunc(r.Speed.Gaps, compare.Gap.Clear):
 		return words(compare.Unproven.Words()).in(muted)
-	case !slices.ContainsFunc(r.Speed.Gaps, compare.Gap.Clear):
-		return words("no clear fastest")
 	}
 	return words("fastest: " + l.leaders(r.Speed))
 }

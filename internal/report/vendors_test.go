@@ -35,7 +35,7 @@ func threeVendors() *results.Run {
 func TestVendorsPageSaysWhoIsFasterInWords(t *testing.T) {
 	text := rendered(t, Finished(threeVendors()).document().Text)
 	wantLines(t, text,
-		`^A 1\.0 · B 1\.0 · C 1\.0 · shop/small/main`, `^  - Reads: A and B cannot be told apart\. Against A, B may be 1\.01 times slower \(0\.\d+ to 1\.\d+\)`,
+		`^A 1\.0 · B 1\.0 · C 1\.0 · shop/small/main`, `^  - Reads: undecided between A and B\. Against A, B may be 1\.01 times slower \(0\.\d+ to 1\.\d+\)`,
 		`^  - Analytical queries: no ratio`, `^  - Whole mixes: no ratio`,
 		`^realistic mix$`, `^  all queries +no ratio: answers differ$`, `^  sum +no ratio: answers differ$`,
 		`^  find +fastest: A or B$`, `^    C +29 times slower \(2\d to 3\d\) `,
