@@ -14,7 +14,7 @@ type ProfileChange struct {
 	Base, Head *results.Profile
 	// BaseCPU and HeadCPU are the seconds of a whole query.
 	BaseCPU, HeadCPU float64
-	// Functions has those whose own share changed by more than chance, and Libraries has all. The largest change is first.
+	// Functions has those whose own share changed by more than chance and by a fiftieth of a query, and Libraries has all. The largest change is first.
 	Functions, Libraries []TimeChange
 }
 
@@ -50,7 +50,7 @@ func (p pair) profileChange(cpu *Delta) *ProfileChange {
 	c.Libraries = c.times(func(s results.Stack) []string { return []string{s.Leaf().Library} })
 	c.Functions = slices.DeleteFunc(c.ownTimes(), func(t TimeChange) bool {
 		// A function whose share fell only because another's rose takes as long as before.
-		return math.Abs(t.score) < beyondChance || t.score*t.Rise() <= 0 || math.Abs(t.Rise()) < max(t.Base, t.Head)/10
+		return math.Abs(t.score) < beyondChance || t.score*t.Rise() <= 0 || math.Abs(t.Rise()) < max(t.Base/10, t.Head/10, c.BaseCPU/50)
 	})
 	return c
 }

@@ -244,5 +244,5 @@ func unboundHint(name string, offered []parameterSet) string {
 	if hint := suggest.Hint(name, known); strings.HasSuffix(hint, "?") {
 		return hint
 	}
-	return "add parameters: {" + name + ": {uniform: [1, 100]}}, return it AS " + name + " from an earlier statement, or write ${" + name + "} if it is a variable"
+	return "add parameters: {" + name + ": {uniform: [1, 100]}}, return it AS " + name + " from an earlier statement, or write ${" + name + "} for a variable of a workload file"
 }

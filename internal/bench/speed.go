@@ -51,10 +51,19 @@ func (u machineUse) shareLeft(r results.Repetition) float64 {
 	const countingError, least = 0.02, 0.05
 	taken := u.stolen
 	if r.Usage != nil {
-		taken += u.busy - r.Usage.CPUSeconds - r.Load.ClientCPUSeconds
+		taken += min(u.busy-r.Usage.CPUSeconds-r.Load.ClientCPUSeconds, u.total*waitedShare(r))
 	}
 	if taken <= countingError {
 		return 1
 	}
 	return max(1-(taken-countingError)/u.total, least)
+}
+
+// waitedShare bounds what other programs cost a load: they also fill the time that a sleeping server leaves, at no cost to it.
+// The client is taken to have waited for a processor as long as the server.
+func waitedShare(r results.Repetition) float64 {
+	if r.Usage.Counters == nil || r.Load.Seconds <= 0 {
+		return 1
+	}
+	return 2 * r.Usage.Counters.QueuedSeconds / r.Load.Seconds / float64(max(1, min(r.Load.Workers, runtime.NumCPU())))
 }
