@@ -107,7 +107,9 @@ func addCounts(plan, profiled []results.Operator) bool {
 	// Some servers write details otherwise in a profile, so those decide only where operators are missing.
 	whole := len(profiled) == len(plan)
 	for i, o := range profiled {
-		ahead := slices.IndexFunc(plan[next:], func(p results.Operator) bool { return p.Name == o.Name && (whole || o.Detail == "" || p.Detail == o.Detail) })
+		ahead := slices.IndexFunc(plan[next:], func(p results.Operator) bool {
+			return p.Name == o.Name && (whole || o.Detail == "" || p.Detail == o.Detail)
+		})
 		if ahead < 0 {
 			return false
 		}
