@@ -3,7 +3,7 @@
 // Campaign breaks many short runs at seeded moments, checks what each left behind, and resumes it.
 //
 //	unshare --mount --ipc scripts/bench campaign [-runs 48] [-seed 1] [-of run,scenario,profile,duel] [-- SERVER FLAGS]
-//	scripts/with-docker unshare --mount --ipc scripts/bench campaign -docker
+//	unshare --mount --ipc scripts/with-docker scripts/bench campaign -docker
 //
 // It needs root, to give each run a small disk of its own. The server is MEMGRAPH_BINARY unless flags name one.
 package main
