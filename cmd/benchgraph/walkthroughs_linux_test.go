@@ -77,7 +77,7 @@ func TestWalkThroughOfTheGate(t *testing.T) {
 	keyLines := []string{
 		`measurement metric base head change 99% interval verdict`,
 		`(count|min_max_avg) (typical throughput|CPU per query) [^a-z]*(.s [^a-z]*)*to \S+ (slower|higher)`,
-		`Likely causes - .*planted_work takes`, `Regression: .*[12] slower`,
+		`Regression: [^:]*(count|min_max_avg) [^:]*in the head`, `Likely cause in \w+: planted_work takes`, `In all: [12] slower`,
 	}
 	gate := readWalkThrough(t, "Gate a pull request")
 	gate.follow(s, 1, keyLines...)
@@ -107,7 +107,7 @@ func TestWalkThroughsOfTwoVendorsAndACause(t *testing.T) {
 	s.wantInFile("people.html", `FalkorDB`, `PostgreSQL`)
 
 	readWalkThrough(t, "Find the cause").follow(s, 1,
-		`index on :Person\(id\) index on :Person\(name\)`, `Regression: .*1 slower`,
+		`index on :Person\(id\) index on :Person\(name\)`, `Regression: [^:]*friends [^:]*in the head`,
 		`Likely cause in friends: the plan changed: Node By Index Scan became Node By Label Scan and Filter`)
 	s.wantInFile("why.html", `Node By Index Scan`, `Node By Label Scan`)
 }
