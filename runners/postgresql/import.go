@@ -126,8 +126,9 @@ func (l *layout) checkEnds(ctx context.Context, pg *pgconn.PgConn, edges *newTab
 		for _, name := range tables {
 			keys = append(keys, fmt.Sprintf("SELECT %s FROM %s", sql.Quote(key), sql.Quote(name)))
 		}
+		// The tables have no statistics yet, so a join could be planned as a loop within a loop. EXCEPT cannot.
 		stray, err := query(ctx, pg, fmt.Sprintf(`WITH nodes (key) AS (%s)
-			SELECT e.%s FROM %s e WHERE NOT EXISTS (SELECT FROM (SELECT key FROM nodes GROUP BY 1 HAVING count(*) = 1) n WHERE n.key = e.%[2]s) LIMIT 1`,
+			SELECT %s FROM %s EXCEPT SELECT key FROM nodes GROUP BY 1 HAVING count(key) = 1 LIMIT 1`,
 			strings.Join(keys, " UNION ALL "), column, sql.Quote(edges.name)), nil)
 		if err != nil {
 			return err
