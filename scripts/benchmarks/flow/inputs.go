@@ -41,7 +41,7 @@ func writeInputs(dir string, scale int) error {
 		"knows.csv":     "from,to\n" + edges("%d,%d"),
 		"csv.yaml":      "data:\n" + tables,
 		"archived.yaml": "data:\n  archives: [tables.tar.gz]\n" + tables,
-		"tables.yaml":   "schema: [{label: User, properties: [id]}]\ndata:\n" + data + "queries:\n  one:\n" + fmt.Sprintf(inBoth, 1) + "\n  many:\n" + numbered(10, inBoth),
+		"tables.yaml":   "schema: [{label: User, properties: [id]}]\ndata:\n" + data + "queries:\n  one:\n" + fmt.Sprintf(inBoth, 1) + "\n  many:\n" + numbered(1, inBoth),
 		"day.yaml": "data:\n  nodes: [{labels: User, count: 1000, properties: {id: {sequence: 1}}}]\nqueries:\n  all:\n" + numbered(99, `    q%[1]d: "`+read+`"`) +
 			"scenarios:\n  day:\n    duration: 1s\n    streams:\n      back: {queries: {q0: 1}}\n      front:\n        rate: 1000\n        queries:\n" + numbered(99, "          q%d: 1"),
 		"log.jsonl": lines(50_000, func(i int) string {

@@ -76,7 +76,7 @@ func featureJobs() []job {
 		{name: "run --profile, two windows of 2 s", args: profiled + " -o profiled.json", needs: memgraph},
 		{name: "report as HTML, that profile", args: "report profiled.json -o profiled.html", needs: measured, quick: true},
 		{name: "run on PostgreSQL, 40,000 CSV rows", args: tables + " --vendor-name=postgresql tables//one"},
-		{name: "run on two vendors, 10 queries 3 times", args: tables + " --vendor-name=memgraph,postgresql tables//many -o both.json --vendor-binary-memgraph=" + memgraphBinary(), needs: measured},
+		{name: "run on two vendors, that graph and 1 query 3 times", args: tables + " --vendor-name=memgraph,postgresql tables//many -o both.json --vendor-binary-memgraph=" + memgraphBinary(), needs: measured},
 		{name: "report as HTML, those vendors", args: "report both.json -o both.html", needs: measured, quick: true},
 		{name: "duel --dry-run, 100 queries", args: "duel --dry-run --dataset=social/tiny --queries=many.cypher --base= --head=", needs: memgraph, quick: true},
 	}

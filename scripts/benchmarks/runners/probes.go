@@ -7,12 +7,12 @@ import (
 	"math"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/internal/testsupport/testbed"
 	"github.com/benchgraph/benchgraph/querygen"
-	"github.com/benchgraph/benchgraph/results"
 	"github.com/benchgraph/benchgraph/runners"
 	"github.com/benchgraph/benchgraph/scripts/benchmarks/internal/scorecard"
 )
@@ -63,7 +63,7 @@ func (b *benchmark) probes(ctx context.Context, config runners.Config) error {
 			return err
 		}
 		// A slice of 110 ms holds two of the meter's readings.
-		cost, spread, err := duel(sliced, int64(0.11*rate), 100, meter)
+		cost, spread, err := duel(sliced, int64(0.11*rate), 200, meter)
 		if err != nil {
 			return err
 		}
@@ -90,7 +90,7 @@ func warmUp(sliced *load.Sliced, server *runners.Server, length time.Duration) (
 	return rate, err
 }
 
-// duel returns how much longer the median watched slice took than its partner, and twice the standard error of that.
+// duel returns how much longer the median watched slice took than its partner, and half the width of its 95% interval.
 func duel(sliced *load.Sliced, entries int64, pairs int, watch watcher) (cost, spread float64, err error) {
 	var ratios []float64
 	for range pairs {
@@ -109,6 +109,8 @@ func duel(sliced *load.Sliced, entries int64, pairs int, watch watcher) (cost, s
 		}
 		ratios = append(ratios, took[1].Seconds()/took[0].Seconds())
 	}
-	const medianError = 1.25
-	return scorecard.Median(ratios) - 1, 2 * medianError * results.NewSpread(ratios).Deviation / math.Sqrt(float64(pairs)), nil
+	// The true median lies between these ranks 19 times in 20, whatever stalls the other slices met.
+	slices.Sort(ratios)
+	reach := int(math.Sqrt(float64(pairs)))
+	return scorecard.Median(ratios) - 1, (ratios[pairs/2+reach] - ratios[pairs/2-reach]) / 2, nil
 }
