@@ -64,7 +64,7 @@ func TestHelpFitsTheTerminal(t *testing.T) {
 func TestReleasedPrefixesKeepTheirMeaning(t *testing.T) {
 	for line := range strings.Lines(readFile(t, "testdata/released-flags.txt")) {
 		words := strings.Fields(line)
-		flags, released := newApp().Command(words[0]).Flags, append(words[1:], "help")
+		flags, released := newApp().Command(words[0]).Flags, slices.Concat(words[1:], []string{"help"})
 		meaning := func(name string) string {
 			args, err := cliargs.Normalise([]string{"--" + name + "=1"}, flags, cliargs.Syntax{Later: laterFlags})
 			if err != nil {

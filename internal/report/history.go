@@ -63,7 +63,7 @@ func historyVerdict(h *compare.History) verdict {
 	const mostTold = 2
 	told := others[:min(len(others), mostTold)]
 	differing := mapped(first.Differences, func(d compare.Difference) string { return d.Name })
-	v.detail = joinKnown(" ", ifAny(len(differing), "The runs before and after it differ in "+some(differing, namedSubjects)+"."),
+	v.detail = joinKnown(" ", ifAny(len(differing), "The runs before and after it differ in "+some(differing)+"."),
 		strings.Join(mapped(told, compare.Shift.Sentence), " "), ifAny(len(others)-len(told), "The table has "+phrase.Counted(len(others)-len(told), "more change")+"."))
 	return v
 }
@@ -178,7 +178,7 @@ func changeBand(c compare.ChangePoint) string {
 	differences := mapped(c.Differences, func(d compare.Difference) string {
 		return d.Name + " " + strings.Join(mapped(d.Values, shortHashes), " → ")
 	})
-	return joinKnown(separator, c.Range(), day(c.To), some(differences, namedSubjects))
+	return joinKnown(separator, c.Range(), day(c.To), some(differences))
 }
 
 func (l machineLayout) trendTable() table {

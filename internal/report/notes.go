@@ -88,7 +88,7 @@ func (n note) scope() string {
 	}
 	all = distinct(all)
 	others := all[len(n.subjects):]
-	first, rest := some(n.subjects, namedSubjects), some(others, namedSubjects)
+	first, rest := some(n.subjects), some(others)
 	if len(n.subjects) == n.among {
 		first = "every measurement"
 	} else if len(all) == n.among && len(others) > 1 {

@@ -34,11 +34,11 @@ func joinKnown(separator string, parts ...string) string {
 }
 
 // some lists a few names and counts the rest.
-func some(names []string, limit int) string {
-	if len(names) <= limit+1 {
+func some(names []string) string {
+	if len(names) <= namedSubjects+1 {
 		return strings.Join(names, ", ")
 	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:limit], ", "), len(names)-limit)
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:namedSubjects], ", "), len(names)-namedSubjects)
 }
 
 // bareFigure writes a metric's value without the "/s" that a heading makes needless.

@@ -63,7 +63,7 @@ func (l vendorLayout) reservations() string {
 	named := func(equality compare.Equality) string {
 		found := filtered(l.Conditions, func(c compare.Condition) bool { return c.Equality == equality && !c.Understates })
 		names := mapped(found, func(c compare.Condition) string { return strings.ToLower(c.Name[:1]) + c.Name[1:] })
-		return ifAny(len(names), strings.ToUpper(string(equality[:1]))+string(equality[1:])+": "+some(names, namedSubjects)+".")
+		return ifAny(len(names), strings.ToUpper(string(equality[:1]))+string(equality[1:])+": "+some(names)+".")
 	}
 	understated := mapped(filtered(l.Conditions, func(c compare.Condition) bool { return c.Understates }), func(c compare.Condition) string { return c.Detail + "." })
 	return joinKnown(" ", strings.Join(understated, " "), ifAny(withheld, fmt.Sprintf("No ratio for %s of %s.", phrase.Grouped(withheld), phrase.Counted(len(l.Rows), "row"))),

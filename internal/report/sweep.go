@@ -149,7 +149,7 @@ func sweepSection(measurements []*results.Measurement, runs ...*results.Run) sec
 		line := names.row(s.key,
 			words(s.name+" "+strings.Join(s.values, ", ")),
 			spreadCell(lowest, speed), spreadCell(highest, speed),
-			words(s.pointName(highest)), words(some(mapped(s.gaps, s.pointName), namedSubjects)).in(bad))
+			words(s.pointName(highest)), words(some(mapped(s.gaps, s.pointName))).in(bad))
 		line.charts = func() []chart { return s.charts(reasonsAnchor(runs...)) }
 		t.rows = append(t.rows, line)
 	}

@@ -6,12 +6,13 @@ import (
 	"testing"
 )
 
-// Perf skips a test where Linux's perf is missing or may not watch a process. CI must have it.
+// Perf skips a test where Linux's perf is missing or may not watch a process. CI must have the program.
 func Perf(t testing.TB) {
 	needsServer(t)
-	if err := exec.Command("perf", "stat", "--event", "cpu-clock:u", "true").Run(); err != nil && os.Getenv("CI") != "" {
-		t.Fatal("perf does not work:", err)
-	} else if err != nil {
-		t.Skip("install perf to test profiles")
+	if _, err := exec.LookPath("perf"); err != nil && os.Getenv("CI") != "" {
+		t.Fatal(err)
+	}
+	if exec.Command("perf", "stat", "--event", "cpu-clock:u", "true").Run() != nil {
+		t.Skip("perf is missing, or the kernel does not allow it")
 	}
 }
