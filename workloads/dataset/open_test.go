@@ -227,7 +227,7 @@ data:
 		d, err := Open(t.Context(), spec, Options{CacheDir: t.TempDir(), DatasetDir: dir, Progress: &notes{}})
 		must(t, err)
 		wantSame(t, records(t, d), want)
-		if must(t, d.Verify(database.Counts{Nodes: 3, Edges: 3})); !strings.Contains(d.notes(), "not the 1000 nodes") {
+		if must(t, d.Verify(database.Counts{Nodes: 3, Edges: 3})); !strings.Contains(d.notes(), "not the 1,000 nodes") {
 			t.Errorf("the notes are %q", d.notes())
 		}
 	}
