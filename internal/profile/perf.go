@@ -54,13 +54,15 @@ func FromPerf(script io.Reader, binary string) ([]results.Stack, error) {
 	return stacks.stacks, lines.Err()
 }
 
-// functionOf leaves out parameters and template arguments, which make a name unreadable and differ between builds.
+// functionOf leaves out parameters, template arguments and constraints, which make a name unreadable and differ between builds.
 func functionOf(symbol string) string {
 	if symbol == "[unknown]" {
 		return ""
 	}
 	symbol, _, _ = strings.Cut(symbol, "@@")
-	return demangle.Filter(symbol, demangle.NoParams, demangle.NoTemplateParams, demangle.NoEnclosingParams, demangle.NoClones)
+	name := demangle.Filter(symbol, demangle.NoParams, demangle.NoTemplateParams, demangle.NoEnclosingParams, demangle.NoClones)
+	name, _, _ = strings.Cut(name, " requires ")
+	return name
 }
 
 func libraryOf(address, file, binary string) string {
