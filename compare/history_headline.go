@@ -31,7 +31,7 @@ func (c ChangePoint) cause() string {
 	switch {
 	case !c.betweenCommits():
 		return "A change before " + runName(c.To)
-	case from.Depth > 0 && to.Depth == from.Depth+1 && !from.Dirty && !to.Dirty:
+	case from.Depth > 0 && to.Depth == from.Depth+1 && from.Branch == to.Branch && !from.Dirty && !to.Dirty:
 		return "Commit " + to.Short()
 	}
 	return "A change in " + c.Range()

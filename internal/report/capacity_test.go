@@ -33,6 +33,10 @@ func TestASearchHasOneAnswerAndItsReason(t *testing.T) {
 	wantLines(t, rendered(t, d.Text), `^No rate held p99<5ms for long$`, `^lookup +no rate held$`, `^lookup +none `)
 	wantLines(t, d.verdict.detail, `^4 short steps held, up to 6,000/s, but no long one did\. The step at 6,000/s missed: p99<5ms \(p99 is 80 ms\)\.$`)
 
+	interrupted := searchedRun(true)
+	interrupted.Interrupted = true
+	wantLines(t, OfRun(interrupted).verdict.headline, `^Interrupted`)
+
 	unsettled := searchedRun(true)
 	unsettled.Measurements[0].Capacity.UpTo = 7000
 	if v := OfRun(unsettled).verdict; v.tone != warning || !strings.HasPrefix(v.headline, "6,000 queries") || !strings.Contains(v.detail, "as high as 7,000/s") {

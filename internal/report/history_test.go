@@ -46,6 +46,7 @@ func TestAHistoryNamesItsCause(t *testing.T) {
 	for want, edit := range map[string]func(int, *results.Run){
 		`^Commit c0ffee0008 made 2 queries slower\n`:                  asMade,
 		`^A change in c0ffee0007\.\.c0ffee0008 made 2 queries slower`: func(i int, run *results.Run) { run.Git.Depth = 1 + 3*i },
+		`^A change in c0ffee0007\.\.c0ffee0008 made`:                  func(i int, run *results.Run) { run.Git.Branch = fmt.Sprint(i < 8) },
 		`^A change before run run-8 made 2 queries slower`:            func(_ int, run *results.Run) { run.Git = results.Git{} },
 		`^Commit c0ffee0016 made 1 query use more RAM\n`:              from(16, results.PeakRAM, 2, 0),
 		`slower\n.* Commit c0ffee0016 made 1 query faster\.$`:         from(16, results.QPS, 2, 0),

@@ -67,7 +67,7 @@ func (r runLayout) verdict() verdict {
 	// A search that found no rate fails one check, which is then its answer.
 	searched := total == 1 && done == 1 && r.Measurements[0].Capacity != nil
 	switch {
-	case searched && (missed == 0 || heldNoRate(r.Measurements[0])):
+	case searched && !r.Interrupted && (missed == 0 || heldNoRate(r.Measurements[0])):
 		m := r.Measurements[0]
 		v, reason = verdict{tone: capacityTone(m), headline: capacityHeadline(m.Capacity)}, capacityReason(m)
 	case failed+missed > 0:

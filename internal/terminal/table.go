@@ -61,7 +61,7 @@ func shrunk(widths []int, width int) []int {
 	if width == 0 || TotalWidth(widths) <= width {
 		return widths
 	}
-	if room := width - TotalWidth(widths) + widths[last]; room >= leastRoom {
+	if room := width - TotalWidth(widths) + widths[last]; room >= leastRoom || last == 0 {
 		widths[last] = room
 	} else if widths[last] > leastRoom {
 		widths = widths[:last]

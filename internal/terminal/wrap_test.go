@@ -55,3 +55,9 @@ func TestTablesFitATerminalAndKeepTheirLinesElsewhere(t *testing.T) {
 		}
 	}
 }
+
+func TestALongLineWithoutCellsFitsTheNarrowestTerminal(t *testing.T) {
+	if got := aligned(strings.Repeat("word ", 8)+"\n", leastWidth); strings.Count(got, "word") != 8 || strings.Count(got, "\n") != 2 {
+		t.Errorf("got %q", got)
+	}
+}
