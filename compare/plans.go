@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/benchgraph/benchgraph/internal/phrase"
 	"github.com/benchgraph/benchgraph/results"
 )
 
@@ -75,9 +76,5 @@ func listOf(items []string) string {
 	if len(items) > most {
 		items = append(items[:most-1:most-1], "others")
 	}
-	last := len(items) - 1
-	if last == 0 {
-		return items[0]
-	}
-	return strings.Join(items[:last], ", ") + " and " + items[last]
+	return phrase.Listed(items)
 }
