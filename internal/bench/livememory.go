@@ -26,7 +26,7 @@ func (st *stage) addLiveMemory(ctx context.Context, m *measurement, r *results.R
 	if err == nil {
 		r.Usage.Live = live
 	} else if ctx.Err() == nil {
-		m.warn("no-live-memory", "The live heap is unknown: %v.", m.secrets.Hide(m.withoutServerLog(err).Error()))
+		m.warn("no-live-memory", "The live heap is unknown: %v.", m.storable(err))
 	}
 }
 

@@ -43,7 +43,7 @@ func (st *stage) measure(ctx context.Context, m *measurement) error {
 		return err
 	}
 	if err != nil {
-		r.Error = m.secrets.Hide(m.withoutServerLog(err).Error())
+		r.Error = m.storable(err)
 	}
 	m.result.Repetitions = append(m.result.Repetitions, r)
 	results.AddCaveats(&m.result.Caveats, caveats...)

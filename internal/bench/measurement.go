@@ -78,6 +78,11 @@ func (m *measurement) end(status results.Status, reason string) {
 	m.result.Reason = m.secrets.Hide(reason)
 }
 
+// storable is the text of an error as a result may hold it.
+func (m *measurement) storable(err error) string {
+	return m.secrets.Hide(m.withoutServerLog(err).Error())
+}
+
 // fail ends a measurement with an error, and marks it if it never had a server.
 func (m *measurement) fail(err error) {
 	m.end(statusAfter(err), m.withoutServerLog(err).Error())

@@ -45,7 +45,7 @@ func (s *session) observe(ctx context.Context, st *stage, m *measurement, o obse
 		return err
 	}
 	if err := st.observe(ctx, m, o); err != nil && ctx.Err() == nil {
-		m.warn(results.NoProfile, "There is no profile: %s.", m.secrets.Hide(m.withoutServerLog(err).Error()))
+		m.warn(results.NoProfile, "There is no profile: %s.", m.storable(err))
 	}
 	s.record(m)
 	// A probe may have changed the server, as the flight recorder does.
