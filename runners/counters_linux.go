@@ -2,9 +2,7 @@ package runners
 
 import (
 	"fmt"
-	"os"
 	"regexp"
-	"strconv"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -49,7 +47,7 @@ func (w *counterWatch) stop(pids []int) *results.Counters {
 	if w == nil {
 		return nil
 	}
-	const tick = 0.01
+	tick := clockTick.Seconds()
 	var sum [counterCount]int64
 	for owner, after := range readCounters(pids) {
 		for c := range sum {
@@ -76,15 +74,14 @@ func readCounters(pids []int) map[string][counterCount]int64 {
 	var all [counterCount]int64
 	for _, pid := range pids {
 		process := fmt.Sprintf("/proc/%d/", pid)
-		stat := readText(process + "stat")
-		fields := strings.Fields(stat[strings.LastIndex(stat, ")")+1:])
+		_, fields := parseStat(readText(process + "stat"))
 		var io string
 		asOwnerOf(pid, func() { io = readText(process + "io") })
 		withChildren := func(own, children int) int64 { return numberAt(fields, own) + numberAt(fields, children) }
-		all[faults] += withChildren(7, 8)
-		all[majorFaults] += withChildren(9, 10)
-		all[userTicks] += withChildren(11, 13)
-		all[systemTicks] += withChildren(12, 14)
+		all[faults] += withChildren(faultsField, childFaultsField)
+		all[majorFaults] += withChildren(majorFaultsField, childMajorFaultsField)
+		all[userTicks] += withChildren(userField, childUserField)
+		all[systemTicks] += withChildren(systemField, childSystemField)
 		all[writtenBytes] += numberAt(writtenLines.FindStringSubmatch(io), 1)
 		for _, id := range threadsOf(pid) {
 			thread := fmt.Sprintf("%stask/%d/", process, id)
@@ -97,26 +94,4 @@ func readCounters(pids []int) map[string][counterCount]int64 {
 	}
 	owners[""] = all
 	return owners
-}
-
-func threadsOf(pid int) (ids []int) {
-	entries, _ := os.ReadDir(fmt.Sprintf("/proc/%d/task", pid))
-	for _, entry := range entries {
-		id, _ := strconv.Atoi(entry.Name())
-		ids = append(ids, id)
-	}
-	return ids
-}
-
-// readText is empty for a process that has ended.
-func readText(path string) string {
-	text, _ := os.ReadFile(path)
-	return string(text)
-}
-
-func numberAt(fields []string, i int) (n int64) {
-	if i < len(fields) {
-		n, _ = strconv.ParseInt(fields[i], 10, 64)
-	}
-	return n
 }

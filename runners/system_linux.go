@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -42,11 +41,11 @@ type processGauge struct {
 	pid int
 	mu  sync.Mutex
 	// compilers remembers every compiler thread, because the JVM ends idle ones.
-	compilers map[string]time.Duration
+	compilers map[int]time.Duration
 }
 
 func newProcessGauge(pid int) gauge {
-	return &processGauge{pid: pid, compilers: map[string]time.Duration{}}
+	return &processGauge{pid: pid, compilers: map[int]time.Duration{}}
 }
 
 func (g *processGauge) path(name string) string { return fmt.Sprintf("/proc/%d/%s", g.pid, name) }
@@ -90,28 +89,13 @@ func (g *processGauge) resetPeak() bool {
 func (g *processGauge) compilerCPU() (total time.Duration, known bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	threads, _ := os.ReadDir(g.path("task"))
-	for _, thread := range threads {
-		stat, _ := os.ReadFile(g.path("task/" + thread.Name() + "/stat"))
-		if name, cpu := parseThreadStat(string(stat)); strings.Contains(name, " Compiler") {
-			g.compilers[thread.Name()] = cpu
+	for _, thread := range threadsOf(g.pid) {
+		if name, fields := parseStat(readText(g.path(fmt.Sprintf("task/%d/stat", thread)))); strings.Contains(name, " Compiler") {
+			g.compilers[thread] = cpuAt(fields, userField, systemField)
 		}
 	}
 	for _, cpu := range g.compilers {
 		total += cpu
 	}
 	return total, len(g.compilers) > 0
-}
-
-// parseThreadStat reads a thread's name, which may hold spaces and brackets, and its user and system time.
-func parseThreadStat(stat string) (name string, cpu time.Duration) {
-	const userField, systemField, tick = 11, 12, 10 * time.Millisecond
-	open, end := strings.Index(stat, "("), strings.LastIndex(stat, ")")
-	fields := strings.Fields(stat[end+1:])
-	if open < 0 || end < open || len(fields) <= systemField {
-		return "", 0
-	}
-	user, _ := strconv.Atoi(fields[userField])
-	system, _ := strconv.Atoi(fields[systemField])
-	return stat[open+1 : end], time.Duration(user+system) * tick
 }

@@ -136,15 +136,12 @@ func clock(id int32) (time.Duration, error) {
 }
 
 func endedChildrenCPU(pid int) (time.Duration, error) {
-	const userField, systemField, tick = 13, 14, 10 * time.Millisecond
 	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	fields := strings.Fields(string(stat[strings.LastIndex(string(stat), ")")+1:]))
-	if len(fields) <= systemField {
+	_, fields := parseStat(string(stat))
+	if len(fields) <= childSystemField {
 		return 0, cmp.Or(err, os.ErrProcessDone)
 	}
-	user, _ := strconv.Atoi(fields[userField])
-	system, _ := strconv.Atoi(fields[systemField])
-	return time.Duration(user+system) * tick, nil
+	return cpuAt(fields, childUserField, childSystemField), nil
 }
 
 // proportionalMemory counts a page once however many of the processes share it.
