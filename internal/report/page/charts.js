@@ -1,4 +1,7 @@
 
+// add is for all of the page's scripts, of which this is the first.
+const add = (parent, tag, properties) => parent.appendChild(Object.assign(document.createElement(tag), properties));
+
 // drawChart turns one chart of report/chart.go into a figure. Text reaches the page only through textContent and the canvas.
 const drawChart = (() => {
   const HEIGHT = 215;
@@ -8,7 +11,7 @@ const drawChart = (() => {
 
   // colour resolves a custom property of page.css for the current theme, since a canvas cannot.
   function colour(name) {
-    const probe = document.body.appendChild(document.createElement("i"));
+    const probe = add(document.body, "i");
     probe.style.color = `var(--${name})`;
     const resolved = getComputedStyle(probe).color;
     probe.remove();
@@ -243,7 +246,7 @@ const drawChart = (() => {
 
   // The figure must be in the page already. The result removes the chart's listeners.
   return (figure, chart) => {
-    figure.appendChild(document.createElement("figcaption")).textContent = chart.title + (chart.y.label ? `, ${chart.y.label}` : "");
+    add(figure, "figcaption").textContent = chart.title + (chart.y.label ? `, ${chart.y.label}` : "");
     for (const series of chart.series) {
       series.x ??= series.y.map((_, i) => i);
       if (chart.y.log) series.y = series.y.map((y) => (y > 0 ? y : null));

@@ -1,7 +1,6 @@
 
 // Flame graphs, drawn when their panel opens. A frame has its name (n), its seconds in the head (h) and the base (b), and its callees (c).
 (() => {
-  const add = (parent, tag, properties) => parent.appendChild(Object.assign(document.createElement(tag), properties));
   const time = (seconds) => {
     const [unit, size] = [["s", 1], ["ms", 1e-3], ["µs", 1e-6]].find(([, size]) => seconds >= size) ?? ["ns", 1e-9];
     return `${Number((seconds / size).toPrecision(3))} ${unit}`;

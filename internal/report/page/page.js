@@ -5,7 +5,6 @@
   const CHARTS_FIRST_FROM = 8;
   const openCharts = new Map();
 
-  const add = (parent, tag, properties) => parent.appendChild(Object.assign(document.createElement(tag), properties));
   const toggleOf = (body) => body.querySelector("[aria-expanded]");
   const chartsOf = (body) => JSON.parse(body.querySelector("script").textContent);
 
