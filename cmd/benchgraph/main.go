@@ -51,6 +51,7 @@ func execute(args []string) int {
 }
 
 func dispatch(app *cli.App, args []string) error {
+	ctx := context.WithValue(context.Background(), typedArgs{}, args)
 	args, err := normalise(app, args)
 	if err != nil {
 		return err
@@ -58,8 +59,11 @@ func dispatch(app *cli.App, args []string) error {
 	if asked, err := writeHelp(app, args); asked {
 		return err
 	}
-	return app.Run(args)
+	return app.RunContext(ctx, args)
 }
+
+// typedArgs is the key under which a command's context has its arguments as the user gave them.
+type typedArgs struct{}
 
 // interruptible turns the first Ctrl-C into the end of a context, for work that has something to stop or save.
 // At any other time, and the second time, it ends the process at once, whatever that is waiting for.

@@ -138,7 +138,8 @@ func catalogOf(definitions, datasets, queries []string) (*workloads.Catalog, err
 func (r *request) measure(work func(context.Context, bench.Options) error) (err error) {
 	s := r.settings
 	options := s.options
-	options.Command = withoutSecrets(slices.Concat([]string{r.App.Name}, r.Lineage()[1].Args().Slice()))
+	typed := r.Context.Context.Value(typedArgs{}).([]string)
+	options.Command = append([]string{r.App.Name}, asTyped(typed[1:], r.Lineage()[1].Args().Slice())...)
 	options.LoadCounts = !s.noLoadCounts
 	options.SaveCounts = !s.noSaveCounts
 	root, err := cache.Find(options.CacheDir)
@@ -160,6 +161,27 @@ func (r *request) measure(work func(context.Context, bench.Options) error) (err 
 	defer display.Close()
 	options.Progress = display
 	return work(ctx, options)
+}
+
+// asTyped returns the user's words without their secrets, which only the normalised form can tell from other values.
+func asTyped(typed, normalised []string) []string {
+	typed = slices.Clone(typed)
+	for i, shown := range withoutSecrets(normalised) {
+		value := normalised[i]
+		if shown == value {
+			continue
+		}
+		if strings.HasPrefix(value, "--") {
+			_, value, _ = strings.Cut(value, "=")
+			_, shown, _ = strings.Cut(shown, "=")
+		}
+		for j, word := range typed {
+			if flag, found := strings.CutSuffix(word, value); found && (flag == "" || strings.HasSuffix(flag, "=")) {
+				typed[j] = flag + shown
+			}
+		}
+	}
+	return typed
 }
 
 // withoutSecrets returns a normalised command line as it may be stored.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -25,7 +26,7 @@ func TestASecretThatTheServerQuotesIsInNoOutput(t *testing.T) {
 	for _, name := range []string{"run.json", "r.html", "r.csv", "r.prom"} {
 		all += readFile(t, filepath.Join(dir, name))
 	}
-	if strings.Contains(all, "hunter2") || !strings.Contains(string(output), "failed near '(hidden)'") {
+	if strings.Contains(all, "hunter2") || !strings.Contains(string(output), "failed near '(hidden)'") || !strings.Contains(all, "--var &#39;password=(hidden)") {
 		t.Errorf("the output is\n%s", output)
 	}
 }
@@ -47,5 +48,17 @@ func TestRecordedCommandHoldsNoSecret(t *testing.T) {
 		if got := strings.Join(withoutSecrets([]string{word}), " "); got != want {
 			t.Errorf("%s is recorded as %s", word, got)
 		}
+	}
+}
+
+func TestTheRecordedCommandIsAsTyped(t *testing.T) {
+	const command = "run shop.yaml --duration 30s --workers=8 --var a=1 password=%[1]s pwd=%[2]s --vendor_specific=license-key=%[1]s --pushg %[3]sgateway:9091 -o x.json"
+	typed := strings.Fields("benchgraph " + fmt.Sprintf(command, "s3cret", "s3cret2", "me:s3cret@"))
+	normalised, err := normalise(newApp(), typed)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := strings.Join(asTyped(typed[1:], normalised[1:]), " "); got != fmt.Sprintf(command, "(hidden)", "(hidden)", "") {
+		t.Errorf("got %s", got)
 	}
 }

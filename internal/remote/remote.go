@@ -86,7 +86,7 @@ func (c Config) RoundWorkers(workers int) int { return ((workers-1)/c.Clients() 
 // CheckWorkers refuses unequal shares: shards are equally long, so a client with fewer workers would finish alone.
 func (c Config) CheckWorkers(workers int) error {
 	if next := c.RoundWorkers(workers); next != workers {
-		return fault.Input("--num-workers-for-benchmark %d cannot be divided equally among %d replicas: use a multiple, such as %d", workers, c.Clients(), next)
+		return fault.Input("--workers %d cannot be divided equally among %d replicas: use a multiple, such as %d", workers, c.Clients(), next)
 	}
 	return nil
 }
