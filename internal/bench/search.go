@@ -7,8 +7,6 @@ const (
 	searchPrecision = 0.04
 	// searchRange bounds the search to this factor above and below its first guess.
 	searchRange = 1024
-	// confirmations bounds the longer steps in a row. Each one that fails lowers the rate more than the last.
-	confirmations = 5
 	// searchRounds bounds how often the search takes up a rate that it had thought too high.
 	searchRounds = 6
 	// contradiction is how far above the answer a rate must have held to cast doubt on it.
@@ -104,13 +102,10 @@ func (s *rateSearch) narrow(held float64) float64 {
 	return held
 }
 
-// confirm lowers a rate until it holds in a longer step, or has come down to one that did.
+// confirm lowers a rate, by more each time, until it holds in a longer step or has come down to one that did, or to the floor.
 func (s *rateSearch) confirm(rate float64) {
-	for attempt := range confirmations {
-		if rate <= s.confirmed || s.holds(rate, true) {
-			return
-		}
-		rate *= 1 - searchPrecision*float64(int(1)<<attempt)
+	for drop := searchPrecision; rate > s.confirmed && !s.holds(rate, true) && rate > s.floor; drop = min(2*drop, 0.5) {
+		rate = max(rate*(1-drop), s.floor)
 	}
 }
 

@@ -84,3 +84,18 @@ func TestSearchEndsWhenNoRateHolds(t *testing.T) {
 		t.Errorf("found %v up to %v in %d steps", got, upTo, steps)
 	}
 }
+
+func TestSearchFindsALastingLimitFarBelowTheBriefOne(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		lasting := rapid.SampledFrom([]float64{0, 300, 1000, 5000, 9000}).Draw(t, "lasting limit")
+		got, _, steps := searchWith(rapid.Float64Range(1000, 20_000).Draw(t, "guess"), func(_ int, confirming bool) float64 {
+			if confirming {
+				return lasting
+			}
+			return 19_000
+		})
+		if got > lasting || got < 0.8*lasting || steps > 70 {
+			t.Fatalf("found %v in %d steps", got, steps)
+		}
+	})
+}
