@@ -46,8 +46,14 @@ func aligned(text string, width int) string {
 		for i := range widths {
 			blocks[i] = hanging(cells[i], widths[i])
 		}
+		last, room := cells[len(cells)-1], width-TotalWidth(widths)-columnGap
+		// A column's sentences go under their rows, but its single words stay beside them.
+		if len(widths) < len(cells) && !strings.Contains(last, " ") && ansi.StringWidth(last) <= room {
+			blocks = append(blocks, []string{last})
+			widths = append(slices.Clip(widths), room)
+		}
 		out.WriteString(SideBySide(blocks, widths))
-		if last := cells[len(cells)-1]; len(widths) < len(cells) && last != "" {
+		if len(widths) < len(cells) && last != "" {
 			indent := indentOf(cells[0]) + 2*columnGap
 			out.WriteString(Paragraph(strings.Repeat(" ", indent), last, indent, width))
 		}

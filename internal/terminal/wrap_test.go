@@ -48,7 +48,7 @@ func TestTablesFitATerminalAndKeepTheirLinesElsewhere(t *testing.T) {
 	for width, want := range map[int]string{
 		0:  "NAME                            NOTE\nsocial/small/basic/expansion_1  the friends of one user, by their id\n",
 		64: "NAME                            NOTE\nsocial/small/basic/expansion_1  the friends of one user, by\n                                 their id\n",
-		45: "NAME\n    NOTE\nsocial/small/basic/expansion_1\n    the friends of one user, by their id\n",
+		45: "NAME                            NOTE\nsocial/small/basic/expansion_1\n    the friends of one user, by their id\n",
 	} {
 		if got := aligned(table, width); got != want {
 			t.Errorf("at %d columns got\n%swant\n%s", width, got, want)
