@@ -127,10 +127,12 @@ func (v *VendorView) conditions(found []Difference) []Condition {
 	}
 	for _, d := range found {
 		usualMode := func(mode string) bool {
-			return mode == notSet || mode == string(results.Transactional) || mode == unknown
+			return mode == "" || mode == notSet || mode == string(results.Transactional) || mode == unknown
 		}
+		d.Values = v.ofMeasured(d.Values)
 		switch {
 		case slices.Contains(covered, d.Name):
+		case len(slices.DeleteFunc(distinct(d.Values), func(value string) bool { return value == "" })) < 2:
 		case d.Name == "storage mode" && !slices.ContainsFunc(d.Values, func(mode string) bool { return !usualMode(mode) }):
 		case d.Name == "host":
 			conditions = append(conditions, Condition{Name: "Host", Equality: NotEqual, Detail: "the servers were measured on different hosts"})
@@ -209,18 +211,26 @@ func (v *VendorView) serverCondition(name string, valueOf func(*results.Run, res
 	return v.condition(name, values)
 }
 
-func (v *VendorView) condition(name string, values []string) Condition {
+// ofMeasured empties the values of the vendors without any figure, since those tilt no ratio. Another's empty value is unknown.
+func (v *VendorView) ofMeasured(values []string) []string {
 	shown := make([]string, len(values))
-	for i, value := range values {
-		shown[i] = cmp.Or(value, unknown)
+	for vendor, value := range values {
+		if slices.ContainsFunc(v.Rows, func(r VendorRow) bool { return r.has(vendor) }) {
+			shown[vendor] = cmp.Or(value, unknown)
+		}
 	}
-	known := distinct(slices.DeleteFunc(slices.Clone(values), func(value string) bool { return value == "" }))
+	return shown
+}
+
+func (v *VendorView) condition(name string, values []string) Condition {
+	shown := v.ofMeasured(values)
+	known := slices.DeleteFunc(distinct(shown), func(value string) bool { return value == "" || value == unknown })
 	switch {
 	case len(known) > 1:
 		return Condition{Name: name, Equality: NotEqual, Detail: v.byValue(shown)}
 	case len(known) == 0:
 		return Condition{Name: name, Equality: NotKnown, Detail: "the results do not say"}
-	case slices.Contains(values, ""):
+	case slices.Contains(shown, unknown):
 		return Condition{Name: name, Equality: NotKnown, Detail: v.byValue(shown)}
 	}
 	return Condition{Name: name, Equality: Equal, Detail: known[0]}
@@ -267,7 +277,7 @@ func (v *VendorView) durabilityCondition() Condition {
 		}
 	}
 	c := v.condition("Durability", values)
-	if c.Equality == Equal && values[0] == string(results.Durable) {
+	if c.Detail == string(results.Durable) {
 		c.Detail = "on, so each commit is on disk before it is acknowledged"
 	}
 	c.Detail = strings.Join(append([]string{c.Detail}, bases...), ". ")

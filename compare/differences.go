@@ -155,7 +155,7 @@ func newSide(runs []*results.Run) Side {
 		}
 		v.add("", results.Setting{Name: "commit", Value: shortCommit(run)})
 	}
-	label := cmp.Or(strings.Join(v.values["server"], ", "), "unknown server")
+	label := cmp.Or(strings.Join(v.values["server"], ", "), strings.Join(targetNames(runs), ", "), "unknown server")
 	switch commits := v.values["commit"]; len(commits) {
 	case 0:
 	case 1:

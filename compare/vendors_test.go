@@ -254,3 +254,21 @@ func TestStreamsShareTheAnswersOfTheirScenario(t *testing.T) {
 		}
 	}
 }
+
+func TestAVendorThatRanNothingKeepsItsNameAndTiltsNoCondition(t *testing.T) {
+	skipped := on("z", "q", 1, func(m *results.Measurement) { m.Status, m.Metrics = results.Skipped, nil })
+	runs := side(skipped, on("x", "q", 1), on("y", "q", 1))
+	// A server that is never started is not among the targets.
+	runs[0].Targets = slices.DeleteFunc(runs[0].Targets, func(t results.Target) bool { return t.Name == "z" })
+	for i := range runs[0].Targets {
+		runs[0].Targets[i].Place = results.Native
+	}
+	view := sideBySide(t, runs)
+	wantText(t, strings.Join(view.Names, " "), "x y z")
+	wantText(t, conditionOf(view, "Memory limit"), "equal: none")
+	for _, c := range view.Conditions {
+		if strings.Contains(c.Detail, "for z") {
+			t.Errorf("got %+v", c)
+		}
+	}
+}
