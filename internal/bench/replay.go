@@ -106,11 +106,11 @@ func (st *stage) noteRefusals(log *replay.Log, judgements []workloads.Judgement)
 	for i, j := range slices.Backward(judgements) {
 		if j.Refusal != nil {
 			refused += log.Shapes[i].Count
-			first = strings.TrimSpace(fmt.Sprintf("line %d %s", log.Shapes[i].Line, j.Refusal.Code))
+			first = strings.TrimSuffix(fmt.Sprintf("line %d: %s", log.Shapes[i].Line, j.Refusal.Code), ": ")
 		}
 	}
 	if refused > 0 {
-		st.session.options.Progress.Note("warning: the server refuses to plan %s of the log's %s, as at %s", phrase.Grouped(refused), phrase.Counted(log.Count, "query"), first)
+		st.session.options.Progress.Note("warning: the server refuses to plan %s of the log's %s, first at %s", phrase.Grouped(refused), phrase.Counted(log.Count, "query"), first)
 	}
 }
 
