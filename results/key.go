@@ -16,7 +16,15 @@ func (k Key) Path() string {
 
 // Name is the key for people: its path and what sets it apart from a plain isolated run.
 // It leaves out the target, the workers and the warm-up; Names adds those where they vary.
-func (k Key) Name() string { return k.nameWith("(" + k.MixWords() + ")") }
+func (k Key) Name() string { return k.nameWith("("+k.MixWords()+")", SettingName) }
+
+// SettingName is the name by which the manual knows an item of Variables, which are stored under mgbench's names.
+func SettingName(stored string) string {
+	if stored == "time-depended-execution" {
+		return "duration"
+	}
+	return stored
+}
 
 // MixWords says what a mix holds, as in "500 queries: 30% write, 70% read". It is empty without one.
 func (k Key) MixWords() string {
@@ -33,7 +41,7 @@ func (k Key) MixWords() string {
 	return phrase.Counted(k.Mix[0], "query") + ": " + strings.Join(shares, ", ")
 }
 
-func (k Key) nameWith(mix string) string {
+func (k Key) nameWith(mix string, spell func(variable string) string) string {
 	parts := []string{k.Path()}
 	if len(k.Mix) > 0 {
 		parts = append(parts, string(k.Mode), mix)
@@ -57,14 +65,14 @@ func (k Key) nameWith(mix string) string {
 		parts = append(parts, "authorized")
 	}
 	for _, name := range slices.Sorted(maps.Keys(k.Variables)) {
-		parts = append(parts, name+"="+k.Variables[name])
+		parts = append(parts, spell(name)+"="+k.Variables[name])
 	}
 	return strings.Join(parts, " ")
 }
 
 // StableName is unique on a target and, unlike those of Names, does not depend on what else was measured.
 func (k Key) StableName() string {
-	name := k.nameWith(joinNumbers(k.Mix, " "))
+	name := k.nameWith(joinNumbers(k.Mix, " "), func(stored string) string { return stored })
 	if k.Workers != 0 {
 		name += " workers=" + strconv.Itoa(k.Workers)
 	}

@@ -24,7 +24,7 @@ func (r runLayout) dataTable() table {
 	for _, d := range r.Datasets {
 		name := joinKnown("/", d.Name, d.Variant)
 		if len(r.Targets) > 1 {
-			name = joinKnown(separator, name, d.Target, storageFacet(results.Key{StorageMode: d.StorageMode}))
+			name = joinKnown(separator, name, d.Target, when(d.StorageMode != results.Transactional, storageFacet(d.Key())))
 		}
 		took := absent
 		if d.Seconds > 0 {

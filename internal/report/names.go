@@ -58,7 +58,9 @@ func realisticFacet(k results.Key) string {
 func variableFacet(name string) facet {
 	return func(k results.Key) string {
 		value, set := k.Variables[name]
-		return when(set, name+"="+value)
+		// A swept setting of the server is in the target's name already.
+		inTarget := strings.FieldsFunc(k.Target, func(r rune) bool { return strings.ContainsRune("[ ]", r) })
+		return when(set && !slices.Contains(inTarget, strings.TrimPrefix(name, "vendor-specific.")+"="+value), results.SettingName(name)+"="+value)
 	}
 }
 

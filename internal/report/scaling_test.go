@@ -65,3 +65,15 @@ func TestEveryFormShowsSpeedUpAndEfficiency(t *testing.T) {
 		t.Errorf("the servers of a sweep make the curves %+v", curves)
 	}
 }
+
+func TestASweptSettingIsNamedOnceAndAsTheManualDoes(t *testing.T) {
+	m := exactMaker()
+	scaledRun(m, 64, 1000, 1800)
+	for i, made := range m.run.Measurements {
+		made.Variables["time-depended-execution"] = fmt.Sprint(i+1, "s")
+	}
+	wantLines(t, rendered(t, OfRun(m.run).Text), `^memgraph\[server-cores=2\]\n  q · duration=2s +\d`)
+	if k := m.run.Measurements[0].Key; !strings.HasSuffix(k.Name(), " duration=1s") || !strings.Contains(k.StableName(), " time-depended-execution=1s") {
+		t.Errorf("it is called %s, and by programs %s", k.Name(), k.StableName())
+	}
+}
