@@ -244,6 +244,12 @@ func (p pair) addDeltas(row *Row, options Options, how design) (figures []*figur
 		case row.State != Compared:
 		case d.Verdict == Missing:
 			p.explainMissing(d)
+		case d.Metric == results.MaxRate && d.Base.Centre == 0 && d.Head.Centre == 0:
+			d.Verdict = NotJudged
+			if d.Gated {
+				d.Lack = "neither side held any rate; measure again with an --slo that the base holds"
+			}
+			d.addNote(noRateHeld)
 		case unlikeWrites != "" && d.Metric != results.Startup:
 			d.Verdict = NotJudged
 			if d.Gated {
@@ -268,6 +274,11 @@ func (p pair) explainMissing(d *Delta) {
 	side, lacking := "head", p.head
 	if len(d.Base.Values) == 0 {
 		side, lacking = "base", p.base
+	}
+	if slices.ContainsFunc(lacking.done, origin.HeldNoRate) {
+		// The highest rate has the verdict.
+		d.addNote(noRateHeld)
+		return
 	}
 	if d.Metric.IsPercentile() && lacking.values[results.Mean] != nil {
 		d.addNote("too few queries in the " + side + " to support it")

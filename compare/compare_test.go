@@ -211,6 +211,13 @@ func TestSearchesAreJudgedByTheRateThatHeld(t *testing.T) {
 	})
 	wantError(t, compared(t, side(search(1000)), side(none)).Err(), fault.ExitGate, "1 slower")
 	must(t, compared(t, side(none), side(search(500))).Err())
+	none.Metrics = map[results.Metric]results.Spread{results.MaxRate: none.Metrics[results.MaxRate]}
+	lost := compared(t, side(search(1000)), side(none))
+	wantError(t, lost.Err(), fault.ExitGate, "1 slower")
+	if len(lost.Caveats) > 0 || lost.Rows[0].Delta(results.QPS).Fails {
+		t.Errorf("the figures that a search without a rate lacks are held against it: %v", lost.Caveats)
+	}
+	wantError(t, compared(t, side(none), side(none)).Err(), fault.ExitNoVerdict, "neither side held any rate")
 
 	lax := with(search(1000), func(m *results.Measurement) { m.Capacity.Objective = []string{"p99<50ms"} })
 	for want, head := range map[string]*results.Measurement{"and to the highest rate with p99<50ms": lax, "and without a search": query("q", nil)} {

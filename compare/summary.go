@@ -87,6 +87,9 @@ func (c *Comparison) gateCaveats(metric results.Metric) (caveats []results.Cavea
 		if metric == results.PeakRAM && r.Delta(results.LiveHeap) != nil {
 			continue
 		}
+		if rate := r.Delta(results.MaxRate); rate != nil && min(rate.Base.Centre, rate.Head.Centre) == 0 {
+			continue // a search that found no rate has no other figure, and its row says so
+		}
 		if d := r.Delta(metric); applies && (d == nil || d.Verdict == NotJudged || d.Verdict == Missing && !d.Fails) {
 			unjudged = append(unjudged, r)
 		}

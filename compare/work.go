@@ -92,6 +92,8 @@ func (p pair) unlikeWrites() string {
 	return fmt.Sprintf("it writes, and ran for %s and for %s", lengthOf(a.Measurement), lengthOf(b.Measurement))
 }
 
+const noRateHeld = "a search found no rate that held"
+
 const fixedHeap = "it is the configured size of the heap, and a side lacks the live heap"
 
 func (m origin) hasFixedHeap() bool {
@@ -102,13 +104,12 @@ func (m origin) hasFixedHeap() bool {
 // unlike says why the sides' figures of a metric cannot be held against each other, or nothing.
 func (p pair) unlike(metric results.Metric, threshold float64) string {
 	grows := func(m origin) bool { return growsWithWork(m.Measurement, metric) }
-	noRateHeld := func(m origin) bool { return m.Capacity != nil && m.Capacity.MaxRate == 0 }
 	either := func(is func(origin) bool) bool { return slices.ContainsFunc(p.done(), is) }
 	switch {
 	case metric == results.PeakRAM && either(origin.hasFixedHeap):
 		return fixedHeap
-	case either(noRateHeld) && (metric == results.QPS || either(grows)):
-		return "a search found no rate that held"
+	case either(origin.HeldNoRate) && metric != results.MaxRate:
+		return noRateHeld
 	case !either(grows) || !unlikeWork(p.base.work(), p.head.work(), threshold):
 		return ""
 	case p.head.isSearch():

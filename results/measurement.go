@@ -181,6 +181,12 @@ func (c *Capacity) Range() string {
 	return FormatNumber(c.MaxRate)
 }
 
+// HeldNoRate says that the measurement is a search which found no rate. The step that it ended on missed, and is
+// no result: no repetition counts, and Metrics has no figure of the load or the server.
+func (m *Measurement) HeldNoRate() bool {
+	return m.Capacity != nil && m.Status == Done && m.Capacity.MaxRate == 0
+}
+
 // Unsettled says that the measurement is a search which ended with a range.
 func (m *Measurement) Unsettled() bool { return m.Capacity != nil && m.Capacity.UpTo > 0 }
 

@@ -162,6 +162,10 @@ func (doc *document) finish() (*Run, error) {
 		t := &doc.run.Targets[i]
 		t.Heap = cmp.Or(t.Heap, t.Settings["server.memory.heap.max_size"])
 	}
+	for _, m := range doc.run.Measurements {
+		// Older files have the figures of that step.
+		m.dropMissedStep()
+	}
 	return doc.run, cmp.Or(doc.attach(doc.run.Measurements), checkItems(doc.run))
 }
 

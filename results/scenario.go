@@ -86,7 +86,7 @@ func (m *Measurement) ByStream() (streams []*Measurement) {
 		stream.Stream, stream.Workers, stream.Rate = s.Name, s.Workers, s.Rate
 		stream.Checks = slices.DeleteFunc(slices.Clone(m.Checks), func(c Check) bool { return m.streamOf(c) != s.Name })
 		for _, r := range m.Repetitions {
-			if load := r.Load.OfStream(s.Name); load != nil {
+			if load := r.Load.OfStream(s.Name); load != nil && !m.HeldNoRate() {
 				stream.Repetitions = append(stream.Repetitions, Repetition{Started: r.Started, Load: withoutSoleQuery(*load), MachineSpeed: r.MachineSpeed, Error: r.Error})
 			}
 		}

@@ -11,10 +11,20 @@ import (
 // Summarise derives Metrics from the repetitions that count, and from Capacity.
 func (m *Measurement) Summarise() {
 	var samples []map[Metric]float64
-	for _, r := range m.Counted() {
+	for _, r := range m.sound() {
 		samples = append(samples, Measure(r))
 	}
 	m.summarise(samples)
+	m.summariseStreams()
+	m.dropMissedStep()
+}
+
+// dropMissedStep leaves a search that found no rate with that finding alone.
+func (m *Measurement) dropMissedStep() {
+	if !m.HeldNoRate() {
+		return
+	}
+	maps.DeleteFunc(m.Metrics, func(metric Metric, _ Spread) bool { return metric != MaxRate && metric != MachineSpeed })
 	m.summariseStreams()
 }
 
@@ -67,6 +77,13 @@ func (m *Measurement) Parts() (parts []*Measurement) {
 
 // Counted returns the repetitions that the metrics come from.
 func (m *Measurement) Counted() []Repetition {
+	if m.HeldNoRate() {
+		return nil
+	}
+	return m.sound()
+}
+
+func (m *Measurement) sound() []Repetition {
 	return slices.DeleteFunc(slices.Clone(m.Repetitions), func(r Repetition) bool { return r.Error != "" || r.Load == nil })
 }
 

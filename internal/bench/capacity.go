@@ -53,7 +53,10 @@ func (st *stage) searchCapacity(ctx context.Context, m *measurement) error {
 	}
 	found := "it held at " + results.QPS.Format(rate)
 	if rate == 0 {
-		found = "it held at no rate for long"
+		found = "it held at no rate"
+		if slices.ContainsFunc(capacity.Steps, func(s results.CapacityStep) bool { return s.Passed }) {
+			found += " for long"
+		}
 	}
 	m.expect(results.Check{Condition: strings.Join(capacity.Objective, ", "), Passed: rate > 0, Found: found})
 	if len(m.result.Repetitions) == 0 || rate < capacity.MaxRate {

@@ -36,7 +36,7 @@ func TestTheFiguresOfASearchAreThoseOfItsConfirmingStep(t *testing.T) {
 
 func TestAnObjectiveThatNoRateHoldsFailsTheGate(t *testing.T) {
 	run := searched(t, newFake(results.Native), "main/find", "mean<0.5ms")
-	if err := Outcome(run); err == nil || !strings.Contains(err.Error(), "it held at no rate") {
+	if err := Outcome(run); err == nil || !strings.Contains(err.Error(), "(it held at no rate)") {
 		t.Errorf("got %v", err)
 	}
 	if said := describeRepetition(run.Measurements[0].Repetitions[0]); said != "no rate held" {
@@ -66,5 +66,15 @@ func TestAStepThatRanOutOfParametersProvesNoRate(t *testing.T) {
 	m := searched(t, f, "more/use_up", "mean<1s").Measurements[0]
 	if m.Status != results.Failed || m.Capacity.MaxRate != 0 || !strings.Contains(m.Reason, "ran out of new parameter values") {
 		t.Errorf("got %s: %s, with %+v", m.Status, m.Reason, m.Capacity)
+	}
+}
+
+func TestTheErrorOfARunTellsWhichMeasurementFailed(t *testing.T) {
+	run := &results.Run{Measurements: []*results.Measurement{
+		{Key: results.Key{Target: "a", Query: "q", Mode: results.Isolated, Workers: 1}, Status: results.Done},
+		{Key: results.Key{Target: "b", Query: "q", Mode: results.Isolated, Workers: 400}, Status: results.Failed},
+	}}
+	if err := Outcome(run); err == nil || !strings.HasSuffix(err.Error(), "q workers=400 on b") {
+		t.Errorf("got %v", err)
 	}
 }

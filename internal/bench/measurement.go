@@ -123,7 +123,7 @@ func (m *measurement) expect(check results.Check) {
 func (m *measurement) summarise() {
 	m.result.Summarise()
 	m.result.Checks = slices.Clone(m.expectations)
-	if m.result.Status != results.Done {
+	if m.result.Status != results.Done || m.result.HeldNoRate() {
 		return
 	}
 	m.result.Checks = append(m.result.Checks, m.checks(m.result)...)

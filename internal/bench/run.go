@@ -212,14 +212,19 @@ func (s *session) announce(m *measurement) {
 func Outcome(run *results.Run) error {
 	var failed, missed []string
 	measured := false
+	var keys []results.Key
 	for _, m := range run.Measurements {
+		keys = append(keys, m.Key)
+	}
+	for i, name := range results.Names(keys) {
+		m := run.Measurements[i]
 		measured = measured || m.Status != results.Skipped
 		if m.Status == results.Failed {
-			failed = append(failed, m.Name())
+			failed = append(failed, name)
 		}
 		for _, check := range m.Checks {
 			if !check.Passed {
-				missed = append(missed, fmt.Sprintf("%s: %s (%s)", m.Name(), check.Condition, check.Found))
+				missed = append(missed, fmt.Sprintf("%s: %s (%s)", name, check.Condition, check.Found))
 			}
 		}
 	}

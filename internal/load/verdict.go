@@ -2,6 +2,7 @@ package load
 
 import (
 	"fmt"
+	"math"
 	"time"
 
 	"github.com/benchgraph/benchgraph/results"
@@ -129,7 +130,9 @@ func warnOfTotals(s *results.Load) {
 		cause += fmt.Sprintf(" %d of the %d queries that were due were never sent, so the latencies understate the wait.", o.Unsent, o.Unsent+s.Successes+s.Failures)
 	}
 	late := time.Duration(o.Lag.Max * float64(time.Second)).Round(time.Millisecond)
-	warn(s, CaveatRateNotHeld, "The rate of %v was not held: %.0f a second succeeded, and queries started up to %v late. %s", o.Rate, s.Throughput, late, cause)
+	rate := o.Rate
+	rate.QPS = math.Round(100*rate.QPS) / 100 // a search's rates are not round
+	warn(s, CaveatRateNotHeld, "The rate of %v was not held: %.0f a second succeeded, and queries started up to %v late. %s", rate, s.Throughput, late, cause)
 }
 
 // warnOfCourse adds the caveats about how the run started and ended.

@@ -44,7 +44,6 @@ var (
 		results.PageCache: {"page_cache_bytes", "The part of a JVM server's own page cache that is in use."},
 		results.CPU:       {"query_cpu_seconds", "The server's processor time for each successful query."},
 		results.Startup:   {"startup_seconds", "The time from the server's start to its first answer."},
-		results.MaxRate:   {"capacity_qps", "The highest rate that held the objective."},
 	}
 )
 
@@ -148,6 +147,9 @@ func (g *group) setFigures(m *results.Measurement) {
 		} else if of, shown := meanGauges[metric]; shown {
 			g.set(of, key, spread.Mean)
 		}
+	}
+	if m.Capacity != nil {
+		g.set(gauge{"capacity_qps", "The highest rate that held the objective, in every repetition."}, key, m.Capacity.MaxRate)
 	}
 	if m.Unsettled() {
 		g.set(gauge{"capacity_up_to_qps", "The top of the range of a search that could not settle."}, key, m.Capacity.UpTo)

@@ -12,39 +12,42 @@ import (
 
 var noRateHeld = cell{text: "no rate held", tone: bad}
 
-// heldNoRate is true of a search that found no rate. Its figures are those of a step that missed, and are no result.
-func heldNoRate(m *results.Measurement) bool {
-	return m.Capacity != nil && m.Status == results.Done && m.Capacity.MaxRate == 0
-}
-
 // capacitySection shows each search for the highest rate, with its steps from the lowest rate up.
 func (r runLayout) capacitySection() section {
 	t := table{
-		columns: []column{
-			{title: "measurement", words: true},
-			{title: "rate"},
-			{title: "reached", spare: 2},
-			{title: "p50", spare: 1},
-			{title: "p99"},
-			{title: "outcome", words: true},
-		},
-		legend: legend{always: "A rate counts only once it has held in a long step."},
+		columns: []column{{title: "measurement", words: true}, {title: "rate"}, {title: "reached", spare: 2}},
+		legend:  legend{always: "A rate counts only once it has held in a long step."},
 	}
+	searches := filtered(r.Measurements, func(m *results.Measurement) bool { return m.Capacity != nil })
+	// A narrow terminal keeps the latencies that the objectives limit.
+	spare := map[results.Metric]int{results.P50: 1, results.P99: 1}
+	for _, m := range searches {
+		for _, text := range m.Capacity.Objective {
+			if limit, err := results.ParseThreshold(text); err == nil && limit.Metric.Unit() == results.Seconds {
+				spare[limit.Metric] = 0
+			}
+		}
+	}
+	latencies := filtered(results.Metrics(), func(metric results.Metric) bool { _, shown := spare[metric]; return shown })
+	for _, metric := range latencies {
+		t.columns = append(t.columns, column{title: metric.ShortLabel(), spare: spare[metric]})
+	}
+	t.columns = append(t.columns, column{title: "outcome", words: true})
 	var reasons []note
-	for _, m := range filtered(r.Measurements, func(m *results.Measurement) bool { return m.Capacity != nil }) {
+	for _, m := range searches {
 		rate, outcome := metricCell(results.MaxRate, m.Capacity.MaxRate), words(capacityWords(m.Capacity)).in(capacityTone(m))
 		switch {
 		case m.Status != results.Done:
 			rate, outcome.text = absent, "the search did not finish"
-		case heldNoRate(m):
+		case m.HeldNoRate():
 			rate = words("none").in(bad)
 		}
 		// The reason of a sole search is in the verdict.
 		if m.Status == results.Done && len(r.Measurements) > 1 {
 			reasons = append(reasons, note{tone: outcome.tone, text: r.subject(m) + ": " + capacityReason(m)})
 		}
-		search := r.names.row(m.Key, rate, cell{}, cell{}, cell{}, outcome)
-		search.parts = stepRows(m)
+		search := r.names.row(m.Key, slices.Concat([]cell{rate, {}}, make([]cell, len(latencies)), []cell{outcome})...)
+		search.parts = stepRows(m, latencies)
 		search.charts = func() []chart { return capacityCharts(m) }
 		t.rows = append(t.rows, search)
 	}
@@ -54,7 +57,7 @@ func (r runLayout) capacitySection() section {
 
 func capacityTone(m *results.Measurement) tone {
 	switch {
-	case heldNoRate(m):
+	case m.HeldNoRate():
 		return bad
 	case m.Status != results.Done || m.Unsettled():
 		return warning
@@ -62,9 +65,9 @@ func capacityTone(m *results.Measurement) tone {
 	return good
 }
 
-// capacitySentence gives the range of a search that did not settle, for the formats that have no room for a reason.
+// capacitySentence gives the answer of a search, or its range, for the formats that have no room for a reason.
 func capacitySentence(c *results.Capacity) string {
-	if c.UpTo > 0 {
+	if c.UpTo > 0 && c.MaxRate > 0 {
 		return c.Range() + " queries a second is the " + highestRateWords(c) + "; the search did not settle"
 	}
 	return capacityHeadline(c)
@@ -139,11 +142,11 @@ func outcomeOf(step results.CapacityStep) int {
 	return 0
 }
 
-func stepRows(m *results.Measurement) []row {
+func stepRows(m *results.Measurement, latencies []results.Metric) []row {
 	var rows []row
 	for i, step := range m.Capacity.Steps {
 		cells := []cell{words(fmt.Sprintf("step %d%s", i+1, when(step.Confirming, ", long"))), metricCell(results.QPS, step.Rate)}
-		for _, metric := range []results.Metric{results.QPS, results.P50, results.P99} {
+		for _, metric := range append([]results.Metric{results.QPS}, latencies...) {
 			c := absent
 			if value, measured := step.Metrics[metric]; measured {
 				c = metricCell(metric, value)

@@ -1,6 +1,8 @@
 package report
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -20,6 +22,7 @@ func searchedRun(longStepHolds bool) *results.Run {
 		long := &c.Steps[len(c.Steps)-1]
 		long.Passed, long.Reason, long.Metrics[results.P99] = false, "missed p99<5ms (p99 is 80 ms)", 0.08
 		c.MaxRate, c.UpTo = 0, 6000
+		search.Summarise()
 	}
 	return m.run
 }
@@ -67,4 +70,60 @@ func TestStepsAtOneRateAreNotAveraged(t *testing.T) {
 	if !slices.Equal(latency.Limits, []limit{{Y: 0.005, Label: "p99<5ms"}}) || len(latency.Marks) > 0 {
 		t.Errorf("the objective is %+v, and the answer %+v", latency.Limits, latency.Marks)
 	}
+}
+
+func TestNoOutputHasTheFiguresOfAStepThatMissed(t *testing.T) {
+	m := exactMaker()
+	m.mix(4321, "part")
+	scenarioRun(m, "back", 2)
+	m.capacity("lookup")
+	for _, search := range m.run.Measurements {
+		// An older release stored the figures of that step, as this does.
+		search.Capacity = &results.Capacity{Objective: []string{"p99<5ms"}}
+	}
+	path := filepath.Join(t.TempDir(), "run.json")
+	check(t, results.Write(path, m.run))
+	run, err := results.Read(path)
+	check(t, err)
+	for _, again := range []bool{false, true} {
+		for _, search := range run.Measurements {
+			if again {
+				search.Summarise()
+			}
+		}
+		for _, record := range records(t, written(t, Finished(run), AsCSV)) {
+			wantFields(t, record, map[string]string{"throughput (queries/s)": "", "p99 (ms)": "", "peak RAM (MiB)": "", "successes": "", "query in mix": ""})
+		}
+		all := written(t, Finished(run), AsPrometheus) + written(t, Finished(run), AsJUnit) + written(t, Finished(run), AsGoBench)
+		for _, figure := range []string{"throughput", "latency_seconds", "peak_ram", "p50", "sec/op"} {
+			if strings.Contains(all, figure) {
+				t.Errorf("there is a %s in\n%s", figure, all)
+			}
+		}
+		wantLines(t, all, `^benchgraph_capacity_qps.* 0$`, `^# Benchmark.*: No rate held p99<5ms$`)
+	}
+
+	run.Measurements = run.Measurements[len(run.Measurements)-1:]
+	check(t, results.WriteMgbench(path, run, run.Targets[0].Name, ""))
+	exported, err := os.ReadFile(path)
+	check(t, err)
+	if strings.Contains(string(exported), "throughput") {
+		t.Errorf("mgbench's form has %s", exported)
+	}
+}
+
+func TestEveryOutputGivesTheLowestOfSeveralSearches(t *testing.T) {
+	m := exactMaker()
+	m.capacity("lookup").Metrics[results.MaxRate] = results.NewSpread([]float64{6000, 7000, 8000})
+	wantFields(t, records(t, written(t, Finished(m.run), AsCSV))[0], map[string]string{"highest rate (queries/s)": "6000"})
+	wantLines(t, written(t, Finished(m.run), AsPrometheus), `^benchgraph_capacity_qps.* 6000$`)
+	wantLines(t, written(t, Finished(m.run), AsJUnit), `6,000 queries a second is the highest rate`)
+}
+
+func TestTheStepsShowTheLatencyOfTheObjective(t *testing.T) {
+	run := searchedRun(true)
+	c := run.Measurements[0].Capacity
+	c.Objective = []string{"p95<5ms"}
+	c.Steps[0].Metrics[results.P95] = 0.00123
+	wantLines(t, rendered(t, OfRun(run).Text), `^measurement .* p95 `, `^  step 1 .* 1\.23 ms `)
 }

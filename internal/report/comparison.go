@@ -94,7 +94,7 @@ func (l comparisonLayout) context() []string {
 func (l comparisonLayout) samples() string {
 	var counts []int
 	for _, r := range l.Rows {
-		if d := r.Delta(results.QPS); d != nil && r.State == compare.Compared {
+		if d := cmp.Or(r.Delta(results.MaxRate), r.Delta(results.QPS)); d != nil && r.State == compare.Compared {
 			counts = append(counts, len(d.Base.Values), len(d.Head.Values))
 		}
 	}

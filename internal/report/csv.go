@@ -98,13 +98,13 @@ func measurementFields(run *results.Run, m, part *results.Measurement) []field {
 		figures, partName = part, part.Query
 	}
 	target := cmp.Or(run.TargetOf(m.Key), &results.Target{})
-	o, qps := outcomesOf(figures), figures.Metrics[results.QPS]
+	o := outcomesOf(figures)
 	fields := slices.Concat([]field{
 		textField("run", run.ID), {"started (UTC)", when(!run.Started.IsZero(), run.Started.UTC().Format(time.RFC3339))},
 		textField("commit", run.Git.Commit), textField("branch", run.Git.Branch),
 		textField("vendor", target.Vendor), textField("version", target.Version),
 	}, keyFields(m.Key), []field{
-		textField("query in mix", partName), textField("status", string(m.Status)), numberField("repetitions", float64(len(qps.Values)), true),
+		textField("query in mix", partName), textField("status", string(m.Status)), numberField("repetitions", float64(repetitionsOf(figures)), true),
 		numberField("successes", float64(o.successes), o.known), numberField("failures", float64(o.failures), o.failuresKnown),
 		numberField("retries", float64(o.retries), o.known),
 	})
@@ -115,6 +115,10 @@ func measurementFields(run *results.Run, m, part *results.Measurement) []field {
 		spread, measured := figures.Metrics[metric]
 		if d := run.DatasetOf(m.Key); metric == results.ImportTime && d != nil && part == nil {
 			spread.Mean, measured = d.Seconds, d.ImportSeconds() > 0
+		}
+		if metric == results.MaxRate && measured && figures.Capacity != nil {
+			// The answer of several searches is their lowest.
+			spread.Mean = figures.Capacity.MaxRate
 		}
 		mean := numberField(metric.Label()+" ("+unit+")", spread.Mean*factor, measured)
 		if metric == results.Typical || metric.IsLive() {

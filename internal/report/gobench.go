@@ -30,7 +30,7 @@ func GoBench(w io.Writer, runs []*results.Run) error {
 			for _, c := range caveatsOf(run, m) {
 				fmt.Fprintf(out, "# %s: %s\n", name, plain(c.Message))
 			}
-			if m.Unsettled() {
+			if m.Unsettled() || m.HeldNoRate() {
 				fmt.Fprintf(out, "# %s: %s\n", name, plain(capacitySentence(m.Capacity)))
 			}
 			for _, r := range m.Counted() {

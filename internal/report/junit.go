@@ -97,7 +97,7 @@ func measurementCase(run *results.Run, m *results.Measurement) junitCase {
 			figures = append(figures, joinKnown(" ", metric.Label()+":", metric.Format(spread.Mean), spreadCell(m, metric).aside))
 		}
 	}
-	if m.Unsettled() {
+	if m.Capacity != nil && m.Status == results.Done {
 		figures = append(figures, capacitySentence(m.Capacity))
 	}
 	c := newJUnitCase(m.Key, figures, caveatsOf(run, m))

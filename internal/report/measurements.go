@@ -19,7 +19,7 @@ func outcomesOf(measurements ...*results.Measurement) outcomes {
 	var o outcomes
 	for _, m := range measurements {
 		for _, r := range m.Repetitions {
-			if r.Load != nil {
+			if r.Load != nil && !m.HeldNoRate() {
 				o.known = true
 				o.successes += r.Load.Successes
 				o.failures += r.Load.Failures
@@ -118,14 +118,14 @@ func serverCells(m *results.Measurement) []cell {
 	return []cell{meanCell(m, results.CPU, unknown), ram, meanCell(m, results.LiveHeap, cell{}), meanCell(m, results.PageCache, cell{})}
 }
 
-func hasFigures(m *results.Measurement) bool { return len(m.Metrics) > 0 && !heldNoRate(m) }
+func hasFigures(m *results.Measurement) bool { return len(m.Metrics) > 0 && !m.HeldNoRate() }
 
 // statusCell stands for the figures of a measurement that has none.
 func statusCell(m *results.Measurement) cell {
 	if m.Status == results.Skipped {
 		return words("skipped").in(warning)
 	}
-	if heldNoRate(m) {
+	if m.HeldNoRate() {
 		return noRateHeld
 	}
 	if m.Status != results.Failed {
@@ -155,7 +155,7 @@ func queriesOf(m *results.Measurement) []*results.Measurement {
 	var queries []*results.Measurement
 	byName := map[string]*results.Measurement{}
 	for _, repetition := range m.Repetitions {
-		if repetition.Load == nil {
+		if repetition.Load == nil || m.HeldNoRate() {
 			continue
 		}
 		for _, tally := range repetition.Load.Queries {

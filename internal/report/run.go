@@ -67,7 +67,7 @@ func (r runLayout) verdict() verdict {
 	// A search that found no rate fails one check, which is then its answer.
 	searched := total == 1 && done == 1 && r.Measurements[0].Capacity != nil
 	switch {
-	case searched && !r.Interrupted && (missed == 0 || heldNoRate(r.Measurements[0])):
+	case searched && !r.Interrupted && (missed == 0 || r.Measurements[0].HeldNoRate()):
 		m := r.Measurements[0]
 		v, reason = verdict{tone: capacityTone(m), headline: capacityHeadline(m.Capacity)}, capacityReason(m)
 	case failed+missed > 0:
@@ -144,11 +144,16 @@ func (r runLayout) context() []string {
 func (r runLayout) repetitions() string {
 	var counts []int
 	for _, m := range r.Measurements {
-		if n := len(m.Metrics[results.QPS].Values); n > 0 {
+		if n := repetitionsOf(m); n > 0 {
 			counts = append(counts, n)
 		}
 	}
 	return countRange(counts, "repetition")
+}
+
+// repetitionsOf counts those that gave a figure. A search that found no rate has no throughput.
+func repetitionsOf(m *results.Measurement) int {
+	return max(len(m.Metrics[results.QPS].Values), len(m.Metrics[results.MaxRate].Values))
 }
 
 func (r runLayout) length() string {

@@ -53,7 +53,7 @@ func dimensions(keys []results.Key) []dimension {
 	}
 	for _, name := range variableNames(keys) {
 		all = append(all, dimension{
-			name:  name,
+			name:  results.SettingName(name),
 			value: func(k results.Key) string { return k.Variables[name] },
 			without: func(k results.Key) results.Key {
 				k.Variables = maps.Clone(k.Variables)
@@ -97,7 +97,7 @@ func isSearch(m *results.Measurement) bool {
 }
 
 func newSweep(d dimension, alike []*results.Measurement) sweep {
-	isPoint := func(m *results.Measurement) bool { return m.Status == results.Done && !heldNoRate(m) }
+	isPoint := func(m *results.Measurement) bool { return m.Status == results.Done && !m.HeldNoRate() }
 	s := sweep{dimension: d, key: d.without(alike[0].Key), points: filtered(alike, isPoint)}
 	s.key.Target = ""
 	if len(alike) == 1 {
@@ -182,7 +182,7 @@ func (s sweep) withGaps(c chart, gaps []*results.Measurement, anchor string) cha
 		status, _, _ := strings.Cut(statusCell(m).text, ":")
 		c.Marks = append(c.Marks, mark{X: s.positions[slices.Index(s.values, s.value(m.Key))], Label: status, Tone: statusCell(m).tone})
 		reason := ansi.Truncate(strings.Join(plainLines(m.Reason), " "), longestReason, "…")
-		c.Gaps = append(c.Gaps, gap{Text: joinKnown(": ", status+" at "+s.pointName(m), reason), Anchor: when(!heldNoRate(m), anchor)})
+		c.Gaps = append(c.Gaps, gap{Text: joinKnown(": ", status+" at "+s.pointName(m), reason), Anchor: when(!m.HeldNoRate(), anchor)})
 	}
 	c.Marks = distinct(c.Marks)
 	return c

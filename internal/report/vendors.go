@@ -189,7 +189,7 @@ func (l vendorLayout) measurements() []*results.Measurement {
 			if status, reason, _ := strings.Cut(c.Absent, ": "); status == string(results.Failed) || status == string(results.Skipped) {
 				m.Status, m.Reason = results.Status(status), reason
 			}
-			if _, measured := m.Metrics[results.QPS]; measured || m.Status != results.Done {
+			if repetitionsOf(m) > 0 || m.Status != results.Done {
 				all = append(all, m)
 			}
 		}
