@@ -203,7 +203,7 @@ func findChanges(tracks []*track, threshold float64) map[results.Metric]int {
 			change := t.changePoint(s, logs[i].offset)
 			if t.explainedByMachine(s, threshold) {
 				if run := t.Points[s.at].Run; change.Verdict == Slower && run >= t.machine.lastDrift.run {
-					t.machine.lastDrift = event{run, t.Name}
+					t.machine.lastDrift = event{run, "the " + t.Metric.Label() + " of " + t.Name}
 				}
 				continue
 			}

@@ -116,6 +116,21 @@ func TestHistoryKeepsUnlikeThingsApart(t *testing.T) {
 	}
 }
 
+func TestHistoryStartsAnewWhereAVendorsOwnTextChanged(t *testing.T) {
+	for earlier, changes := range map[string]bool{"another text": false, "this text": true, "": true} {
+		runs := nights(40, during(25, 40, 0.5))
+		for i, run := range runs {
+			run.Measurements[0].Text = "this text"
+			if i < 25 {
+				run.Measurements[0].Text = earlier
+			}
+		}
+		if err := historyOf(t, runs).RecentErr(20); (err != nil) != changes {
+			t.Errorf("after %q got %v", earlier, err)
+		}
+	}
+}
+
 func TestHistoryDoesNotMistakeCountsAndCachesForChanges(t *testing.T) {
 	runs := nights(40, during(0, 0, 0))
 	for i, run := range runs {

@@ -19,8 +19,19 @@ type reducedRun struct {
 	caveats []results.Caveat
 }
 
-// A subject is one measurement on one graph and pool. All runs share it.
-type subject struct{ key results.Key }
+// A subject is one measurement on one graph and pool, in one text. All runs share it.
+type subject struct {
+	key results.Key
+	subjectID
+}
+
+// A poolID tells subjects apart by all but the vendor's own text, which older results do not record.
+type poolID struct{ target, key, data, pool, objective string }
+
+type subjectID struct {
+	poolID
+	text string
+}
 
 // A reading is one metric of one subject in one run.
 type reading struct {
@@ -40,7 +51,7 @@ type reading struct {
 type reducer struct {
 	options  HistoryOptions
 	mu       sync.Mutex
-	subjects map[[5]string]*subject
+	subjects map[subjectID]*subject
 }
 
 func newReducer(options HistoryOptions) (*reducer, error) {
@@ -49,15 +60,15 @@ func newReducer(options HistoryOptions) (*reducer, error) {
 			results.QPS, results.MaxRate, results.P50, results.P99, results.PeakRAM, results.LiveHeap, results.PageCache, results.CPU, results.Startup, results.ImportTime,
 		}
 	}
-	return &reducer{options: options, subjects: map[[5]string]*subject{}}, checkThreshold(options.Threshold)
+	return &reducer{options: options, subjects: map[subjectID]*subject{}}, checkThreshold(options.Threshold)
 }
 
-func (g *reducer) subject(key results.Key, data, pool, objective string) *subject {
-	id := [5]string{key.Target, key.ID(), data, pool, objective}
+func (g *reducer) subject(key results.Key, data, pool, objective, text string) *subject {
+	id := subjectID{poolID{key.Target, key.ID(), data, pool, objective}, text}
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.subjects[id] == nil {
-		g.subjects[id] = &subject{key}
+		g.subjects[id] = &subject{key, id}
 	}
 	return g.subjects[id]
 }
@@ -68,10 +79,10 @@ func (g *reducer) reduce(run *results.Run) *reducedRun {
 		if failure := failureOf(m); failure != "" {
 			d.failures, d.failure = d.failures+1, cmp.Or(d.failure, m.Name()+": "+failure)
 		} else if m.Status == results.Done {
-			d.read(g.subject(m.Key, m.Data, m.Pool, objectiveOf(m)), m, g.options.Metrics)
+			d.read(g.subject(m.Key, m.Data, m.Pool, objectiveOf(m), m.Text), m, g.options.Metrics)
 			for _, stream := range partsOf(m, nil) {
 				if stream.Part == "" {
-					d.read(g.subject(stream.Key, m.Data, m.Pool, ""), stream, g.options.Metrics)
+					d.read(g.subject(stream.Key, m.Data, m.Pool, "", m.Text), stream, g.options.Metrics)
 				}
 			}
 		}
@@ -82,7 +93,7 @@ func (g *reducer) reduce(run *results.Run) *reducedRun {
 	imports := slices.Index(g.options.Metrics, results.ImportTime)
 	for _, data := range run.Datasets {
 		if imports >= 0 && data.ImportSeconds() > 0 && isUsable(data.Seconds) {
-			d.readings = append(d.readings, reading{subject: g.subject(data.Key(), data.Fingerprint, "", ""), metric: int32(imports), mean: data.Seconds})
+			d.readings = append(d.readings, reading{subject: g.subject(data.Key(), data.Fingerprint, "", "", ""), metric: int32(imports), mean: data.Seconds})
 		}
 	}
 	d.readings = slices.Clone(d.readings) // without the spare room
@@ -140,11 +151,19 @@ func (m *Machine) collect(reduced []*reducedRun, metrics []results.Metric) []*tr
 	m.Host, m.Label = reduced[0].run.Host, machineLabel(reduced[0].run.Host)
 	var subjects []*subject
 	tracks := map[*subject][]track{}
+	latest := map[poolID]*subject{}
 	for run, d := range reduced {
 		m.Runs, m.failures, m.lastFailure = append(m.Runs, d.run), m.failures+d.failures, d.failure
 		for _, r := range d.readings {
 			if tracks[r.subject] == nil {
-				subjects, tracks[r.subject] = append(subjects, r.subject), make([]track, len(metrics))
+				if older := latest[r.poolID]; older != nil && (older.text == "" || r.text == "") {
+					// A result that records no text goes on with the series beside it.
+					tracks[r.subject] = tracks[older]
+				} else {
+					subjects = append(subjects, r.subject)
+					tracks[r.subject] = make([]track, len(metrics))
+				}
+				latest[r.poolID] = r.subject
 			}
 			t := &tracks[r.subject][r.metric]
 			if t.Series == nil {
