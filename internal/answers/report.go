@@ -55,13 +55,19 @@ func (r *Report) writeDifference(out *strings.Builder, d *Difference) {
 	if len(d.Columns) > 0 {
 		fmt.Fprintf(out, "%scolumns\t%s\n", indent, phrase.OneLine(shorten(strings.Join(d.Columns, ", "), 0)))
 	}
-	want, got := d.Want.shown(), d.Got.shown()
+	want, got := d.ShownRows()
+	fmt.Fprintf(out, "%s%s\t%s\n", indent, phrase.OneLine(r.Want), want)
+	fmt.Fprintf(out, "%s%s\t%s\n", indent, phrase.OneLine(r.Got), got)
+}
+
+// ShownRows returns the rows at fault, cut down to where they begin to differ.
+func (d *Difference) ShownRows() (want, got string) {
+	want, got = d.Want.shown(), d.Got.shown()
 	at := 0
 	for at < min(len(want), len(got)) && want[at] == got[at] {
 		at++
 	}
-	fmt.Fprintf(out, "%s%s\t%s\n", indent, phrase.OneLine(r.Want), shorten(want, at))
-	fmt.Fprintf(out, "%s%s\t%s\n", indent, phrase.OneLine(r.Got), shorten(got, at))
+	return shorten(want, at), shorten(got, at)
 }
 
 func (r Row) shown() string {

@@ -149,16 +149,22 @@ func agreementOf(replies []reply) results.AnswerCheck {
 	}
 	weakestLast := []answers.Verdict{answers.Same, answers.Empty, answers.Unproven, answers.Differs}
 	var weakest answers.Outcome
+	var wanting, getting string
 	for i, a := range replies {
 		for _, b := range replies[:i] {
 			if outcome := b.against(a); slices.Index(weakestLast, outcome.Verdict) > slices.Index(weakestLast, weakest.Verdict) {
 				weakest = outcome
+				wanting, getting = b.stage.target.Name, a.stage.target.Name
 			}
 		}
 	}
 	check := results.AnswerCheck{Agreement: results.Agreement(weakest.Verdict), Detail: weakest.Detail}
 	if d := weakest.Difference; d != nil {
 		check.Detail = fmt.Sprintf("%s, in %s: %s", disagreement(replies), d.Where, d.Problem)
+		if d.Want != nil || d.Got != nil {
+			want, got := d.ShownRows()
+			check.Detail += fmt.Sprintf(": %s on %s, and %s on %s", want, wanting, got, getting)
+		}
 	}
 	return check
 }

@@ -140,7 +140,8 @@ func TestOnlyAMendedTextIsMeasuredAgain(t *testing.T) {
 	if err := Outcome(run); fault.ExitCode(err) != fault.ExitGate || !strings.Contains(err.Error(), "sums/default/main/two") {
 		t.Errorf("got %v", err)
 	}
-	if detail := run.Measurements[1].Answers[0].Detail; !strings.HasPrefix(detail, "memgraph and neo4j against falkordb, in execution 1") {
+	if detail := run.Measurements[1].Answers[0].Detail; !strings.HasPrefix(detail, "memgraph and neo4j against falkordb, in execution 1") ||
+		!strings.HasSuffix(detail, `: ["2"] on memgraph, and ["3"] on falkordb`) {
 		t.Error(detail)
 	}
 
