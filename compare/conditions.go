@@ -45,7 +45,7 @@ func (m origin) answers() []results.AnswerCheck {
 func (m origin) target() results.Target { return *cmp.Or(m.run.TargetOf(m.Key), &results.Target{}) }
 
 // whyNoRatio says why the vendors of a row did not do the same work, or nil.
-func (v *VendorView) whyNoRatio(r *VendorRow) *NoRatio {
+func (v *VendorView) whyNoRatio(r *VendorRow, vendors []int) *NoRatio {
 	for _, m := range r.done() {
 		for _, check := range m.answers() {
 			switch check.Agreement {
@@ -59,9 +59,8 @@ func (v *VendorView) whyNoRatio(r *VendorRow) *NoRatio {
 	if unlike := v.unlikeDurability(r); unlike != "" {
 		return &NoRatio{"unlike durability", unlike}
 	}
-	present := r.present()
-	for k, j := range present {
-		for _, i := range present[:k] {
+	for k, j := range vendors {
+		for _, i := range vendors[:k] {
 			if d := r.deltas[[2]int{i, j}].Delta(r.SpeedMetric()); d != nil && d.Verdict == NotJudged {
 				return &NoRatio{"unlike work", d.Note}
 			}

@@ -30,6 +30,13 @@ func (r *Ranking) HasIntervals() bool {
 	return !slices.ContainsFunc(r.Gaps, func(g Gap) bool { return g.High == 0 })
 }
 
+// Separates says that some vendor is clearly worse than the best, and so is every one that is further behind.
+// Otherwise Leaders would hold a vendor for its noise alone.
+func (r *Ranking) Separates() bool {
+	first := slices.IndexFunc(r.Gaps, Gap.Clear)
+	return first >= 0 && !slices.ContainsFunc(r.Gaps[first:], func(g Gap) bool { return !g.Clear() })
+}
+
 // Leaders returns the best vendor, and those that are not clearly worse.
 func (r *Ranking) Leaders() []int {
 	leaders := []int{r.Best}

@@ -282,9 +282,11 @@ func (v *VendorView) finish(r *VendorRow) {
 	for vendor, it := range r.items {
 		r.Cells = append(r.Cells, r.cell(vendor, cmp.Or(it, &item{})))
 	}
-	if present := r.present(); len(present) > 1 {
-		if r.NoRatio = v.whyNoRatio(r); r.NoRatio == nil && r.HasSpeed() {
-			r.Speed = rank([]*VendorRow{r}, present, (*VendorRow).SpeedMetric)
+	// A search that found no rate does not keep the others from their ratio.
+	ranked := slices.DeleteFunc(r.present(), func(vendor int) bool { return slices.ContainsFunc(r.items[vendor].done, origin.HeldNoRate) })
+	if len(ranked) > 1 {
+		if r.NoRatio = v.whyNoRatio(r, ranked); r.NoRatio == nil && r.HasSpeed() {
+			r.Speed = rank([]*VendorRow{r}, ranked, (*VendorRow).SpeedMetric)
 		}
 	}
 }

@@ -52,9 +52,10 @@ func TestAVendorThatHeldNoRateHasNoFigures(t *testing.T) {
 	m.capacity("lookup").Metrics[results.MaxRate] = results.NewSpread([]float64{6000, 6000, 6000})
 	none := m.on(neo4j.Name, "5.26.0").capacity("lookup")
 	none.Capacity.MaxRate, none.Metrics[results.MaxRate] = 0, results.NewSpread([]float64{0, 0, 0})
+	m.on("third", "1").capacity("lookup").Metrics[results.MaxRate] = results.NewSpread([]float64{2000, 2000, 2000})
 	view, err := compare.Vendors([][]*results.Run{{m.run}}, compare.DefaultOptions())
 	check(t, err)
-	wantLines(t, rendered(t, OfVendors(view).Text), `^  neo4j +no rate held$`, `^  memgraph .* 6,000 `)
+	wantLines(t, rendered(t, OfVendors(view).Text), `^  neo4j +no rate held$`, `^  memgraph .* 6,000 `, `^  third +3\.0 times slower`)
 }
 
 func TestAFailedCheckIsNamedUnderTheHeadline(t *testing.T) {

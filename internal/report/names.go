@@ -89,18 +89,21 @@ func newNamer(keys []results.Key, runs ...*results.Run) namer {
 	if len(keys) == 0 {
 		return n
 	}
-	defaultMode := storageFacet(results.Key{StorageMode: results.Transactional})
 	classify := func(varying *[]facet, facets ...facet) {
 		for _, f := range facets {
 			first := f(keys[0])
 			if slices.ContainsFunc(keys, func(k results.Key) bool { return f(k) != first }) {
 				*varying = append(*varying, f)
-			} else if first != "" && first != defaultMode {
+			} else if first != "" {
 				n.shared = append(n.shared, first)
 			}
 		}
 	}
-	classify(&n.bands, dataFacet, targetFacet, storageFacet, mixFacet)
+	classify(&n.bands, dataFacet, targetFacet)
+	if slices.ContainsFunc(keys, func(k results.Key) bool { return k.StorageModeOrDefault() != results.Transactional }) {
+		classify(&n.bands, storageFacet)
+	}
+	classify(&n.bands, mixFacet)
 	// The only realistic mix is spelt out once, whatever else was measured.
 	if mixes := known(distinct(mapped(keys, realisticFacet))...); len(mixes) > 1 {
 		n.qualifiers = append(n.qualifiers, func(k results.Key) string { return strings.TrimPrefix(realisticFacet(k), "mix of ") })

@@ -20,10 +20,10 @@ func (l vendorLayout) verdict() verdict {
 	}
 	v := verdict{tone: muted, detail: joinKnown(" ", l.reservations(), "Each ratio is a geometric mean over the queries that all these servers ran, "+
 		"with its "+intervalTitle(l.Confidence)+" in brackets.")}
-	if slices.ContainsFunc(l.Conditions, func(c compare.Condition) bool { return c.Understates }) {
+	if slices.ContainsFunc(l.Conditions, func(c compare.Condition) bool { return c.Understates }) || l.failures() != "" {
 		v.tone = warning
 	}
-	proven := filtered(speeds, func(s compare.Standing) bool { return slices.ContainsFunc(s.Gaps, compare.Gap.Clear) })
+	proven := filtered(speeds, func(s compare.Standing) bool { return s.Separates() })
 	alone := filtered(proven, func(s compare.Standing) bool { return len(s.Leaders()) == 1 })
 	switch {
 	case len(alone) > 0:
@@ -66,8 +66,20 @@ func (l vendorLayout) reservations() string {
 		return ifAny(len(names), strings.ToUpper(string(equality[:1]))+string(equality[1:])+": "+some(names)+".")
 	}
 	understated := mapped(filtered(l.Conditions, func(c compare.Condition) bool { return c.Understates }), func(c compare.Condition) string { return c.Detail + "." })
-	return joinKnown(" ", strings.Join(understated, " "), ifAny(withheld, fmt.Sprintf("No ratio for %s of %s.", phrase.Grouped(withheld), phrase.Counted(len(l.Rows), "row"))),
+	return joinKnown(" ", l.failures(), strings.Join(understated, " "), ifAny(withheld, fmt.Sprintf("No ratio for %s of %s.", phrase.Grouped(withheld), phrase.Counted(len(l.Rows), "row"))),
 		named(compare.NotEqual), named(compare.NotKnown))
+}
+
+// failures names the servers that a ranking may lack, because they failed.
+func (l vendorLayout) failures() string {
+	var sentences []string
+	for vendor, name := range l.Names {
+		failed := filtered(l.Rows, func(r compare.VendorRow) bool {
+			return strings.HasPrefix(r.Cells[vendor].Absent, string(results.Failed))
+		})
+		sentences = append(sentences, ifAny(len(failed), name+" failed in "+phrase.Counted(len(failed), "measurement")+"."))
+	}
+	return joinKnown(" ", sentences...)
 }
 
 func (l vendorLayout) standingNote(s compare.Standing) note {

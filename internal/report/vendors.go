@@ -45,7 +45,7 @@ func (l vendorLayout) context() []string {
 	var counts []int
 	for _, r := range l.Rows {
 		for _, c := range r.Cells {
-			if n := len(c.Samples[results.QPS].Values); n > 0 {
+			if n := max(len(c.Samples[results.QPS].Values), len(c.Samples[results.MaxRate].Values)); n > 0 {
 				counts = append(counts, n)
 			}
 		}
@@ -132,7 +132,7 @@ func (l vendorLayout) outcomeCell(r compare.VendorRow) cell {
 		return cell{}
 	case r.Speed == nil:
 		return words("no ratio").in(warning)
-	case !r.Speed.HasIntervals() || !slices.ContainsFunc(r.Speed.Gaps, compare.Gap.Clear):
+	case !r.Speed.Separates():
 		return words(compare.Unproven.Words()).in(muted)
 	}
 	return words("fastest: " + l.leaders(r.Speed))

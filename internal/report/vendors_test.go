@@ -75,3 +75,29 @@ func TestAServerThatHadNotWarmedUpIsNamedBeforeAnyRatio(t *testing.T) {
 		t.Errorf("%+v", v)
 	}
 }
+
+func TestASlowServerIsNotCalledTheFastestForItsNoise(t *testing.T) {
+	run := threeVendors()
+	for vendor, means := range map[int][]float64{1: {2.9, 3, 3.1}, 2: {0.1, 8, 640}} {
+		for i, r := range run.Measurements[vendor].Repetitions {
+			r.Load.Queries[0].Latency.Mean = means[i] / 1000
+		}
+	}
+	wantLines(t, rendered(t, Finished(run).document().Text), `^  find +undecided$`, `^    B +3\.0 times slower`, `^Undecided: no server`)
+}
+
+func TestAServerThatFailedIsNamedBeforeAnyRatio(t *testing.T) {
+	run := threeVendors()
+	run.Measurements[0].Status = results.Failed
+	if v := Finished(run).document().verdict; v.tone != warning || !strings.HasPrefix(v.detail, "A failed in 1 measurement.") {
+		t.Errorf("%+v", v)
+	}
+}
+
+func TestTheUsualStorageModeOfOneVendorIsNoPartOfAName(t *testing.T) {
+	keys := keysOf(threeVendors().Measurements)
+	keys[0].StorageMode = results.Transactional
+	if band := newNamer(keys).band(keys[0]); band != "a" {
+		t.Error(band)
+	}
+}
