@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -48,7 +49,12 @@ func TestPackagedConfigIsUndone(t *testing.T) {
 	onBoth(t, func(t *testing.T, config runners.Config) {
 		// The server reads this file as it reads /etc/memgraph/memgraph.conf.
 		packaged := writeFile(t, filepath.Join(t.TempDir(), "memgraph.conf"), "--isolation-level=READ_UNCOMMITTED\n--storage-wal-enabled=true\n")
-		config.Binary = writeFile(t, packaged+".sh", fmt.Sprintf("#!/bin/sh\nMEMGRAPH_CONFIG='%s' exec '%s' \"$@\"\n", packaged, config.Binary))
+		command := fmt.Sprintf("MEMGRAPH_CONFIG='%s' exec '%s'", packaged, config.Binary)
+		if output, _ := exec.Command("/bin/sh", "-c", command+" --version").CombinedOutput(); strings.Contains(string(output), "unknown command line flag 'flag-file'") {
+			// A build with the system's gflags in place of Memgraph's own reads no such file. Leading flags have the same rank.
+			command = fmt.Sprintf("exec '%s' $(cat '%s')", config.Binary, packaged)
+		}
+		config.Binary = writeFile(t, packaged+".sh", "#!/bin/sh\n"+command+" \"$@\"\n")
 		runner := newRunner(t, config)
 		if got := runner.Info().Settings; got["isolation-level"] != "SNAPSHOT_ISOLATION" || got["storage-wal-enabled"] != "false" {
 			t.Errorf("settings: %v", got)
