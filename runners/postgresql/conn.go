@@ -53,7 +53,7 @@ func (c *conn) Counts(ctx context.Context) (counts database.Counts, _ error) {
 // Schema has the functions, views and tables of the current schema. Indexes and rows go with their tables.
 func (c *conn) Schema(ctx context.Context) (schema database.Schema, err error) {
 	rows, err := database.Rows(ctx, c, `
-		SELECT format('DROP %s IF EXISTS %s CASCADE', kind, name) FROM (
+		SELECT format('DROP %s IF EXISTS %s', kind, name) FROM (
 			SELECT 'pg_class'::regclass, oid, relnamespace, oid::regclass::text,
 				CASE relkind WHEN 'v' THEN 'VIEW' WHEN 'm' THEN 'MATERIALIZED VIEW' WHEN 'S' THEN 'SEQUENCE' ELSE 'TABLE' END
 			FROM pg_class WHERE relkind IN ('r', 'p', 'v', 'm', 'S')
@@ -67,8 +67,44 @@ func (c *conn) Schema(ctx context.Context) (schema database.Schema, err error) {
 	return schema, err
 }
 
+const dropTable = "DROP TABLE IF EXISTS "
+
+// dropAll tries the statements until all have passed, which finds their order, or until none can.
+const dropAll = `DECLARE
+	waiting text[] := ARRAY[%s]::text[]; failed text[]; item text; dependents text;
+BEGIN
+	WHILE waiting <> '{}' LOOP
+		failed := '{}';
+		FOREACH item IN ARRAY waiting LOOP
+			BEGIN EXECUTE item;
+			EXCEPTION WHEN dependent_objects_still_exist THEN failed := failed || item; GET STACKED DIAGNOSTICS dependents = PG_EXCEPTION_DETAIL;
+			END;
+		END LOOP;
+		IF failed = waiting THEN RAISE '%%', dependents; END IF;
+		waiting := failed;
+	END LOOP;
+END`
+
+// Drop drops all or nothing. CASCADE would take along whatever depends on an item, even another schema's tables.
 func (c *conn) Drop(ctx context.Context, schema database.Schema) error {
-	return database.Execute(database.WithTimeout(ctx, database.ScanTimeout), c, schema...)
+	var statements, tables []string
+	for _, item := range schema {
+		if name, isTable := strings.CutPrefix(item, dropTable); isTable {
+			tables = append(tables, name)
+		} else {
+			statements = append(statements, sql.Literal(item))
+		}
+	}
+	if len(tables) > 0 {
+		// Tables that refer to each other can only go together.
+		statements = append(statements, sql.Literal(dropTable+strings.Join(tables, ", ")))
+	}
+	_, err := c.Run(database.WithTimeout(ctx, database.ScanTimeout), "DO "+sql.Literal(fmt.Sprintf(dropAll, strings.Join(statements, ", "))), nil)
+	if refusal := database.Refused(err); refusal != nil && refusal.Code == "PostgreSQL.P0001" {
+		dependents, _, _ := strings.Cut(refusal.Message, "; PL/pgSQL")
+		return fmt.Errorf("benchgraph deletes nothing, because %s", dependents)
+	}
+	return err
 }
 
 // DeleteGraph leaves alone the tables that Drop was not given, which are somebody else's.

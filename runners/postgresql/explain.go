@@ -19,7 +19,8 @@ var functionCall = regexp.MustCompile(`(?:\\"([^"]+)\\"|([\pL\pN_$]+))\(`)
 // harmless are the built-in functions that are volatile and yet change nothing.
 var harmless = []any{"random", "clock_timestamp", "timeofday", "gen_random_uuid", "pg_sleep"}
 
-// Explain reads the plan that holds for any values. Only a volatile function can write where the plan does not show it.
+// Explain reads the plan that holds for any values. A volatile function can write where the plan does not show it,
+// and a user's stable one can call such a function.
 func (c *conn) Explain(ctx context.Context, text string) (database.Plan, error) {
 	var plan string
 	err := c.use(ctx, func(ctx context.Context, pg *pgconn.PgConn) (err error) {
@@ -43,8 +44,10 @@ func (c *conn) Explain(ctx context.Context, text string) (database.Plan, error) 
 			functions = append(functions, name)
 		}
 	}
-	volatile, err := c.Run(ctx, "SELECT 1 FROM pg_proc WHERE provolatile = 'v' AND proname = ANY($names)", map[string]any{"names": functions})
-	if err != nil || len(volatile.Rows) > 0 {
+	doubtful, err := c.Run(ctx, `
+		SELECT 1 FROM pg_proc JOIN pg_language l ON l.oid = prolang WHERE proname = ANY($names) AND (provolatile = 'v' OR
+			provolatile = 's' AND lanname NOT IN ('internal', 'c') AND pronamespace <> 'pg_catalog'::regnamespace)`, map[string]any{"names": functions})
+	if err != nil || len(doubtful.Rows) > 0 {
 		return database.Plan{Effect: database.Unknown}, err
 	}
 	return database.Plan{Effect: database.Reads}, nil
