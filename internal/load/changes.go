@@ -23,7 +23,7 @@ func (r *run) countChanges(s *results.Load) {
 		if kind.changed < kind.Successes {
 			var entry querygen.Entry
 			r.pool.Entry(r.options.First+kind.unchanged, &entry)
-			if slices.ContainsFunc(entry.Statements, r.escapesCounters) {
+			if r.escapesCounters(entry.Statements) {
 				count = nil
 			}
 		}
@@ -35,11 +35,16 @@ func (r *run) countChanges(s *results.Load) {
 	s.Changed = sumKnown(counts)
 }
 
-func (r *run) escapesCounters(s querygen.Statement) bool {
-	if counter, ok := r.target.protocol.(protocols.Counter); ok {
-		return !counter.Counts(s.Text)
+func (r *run) escapesCounters(statements []querygen.Statement) bool {
+	counter, ok := r.target.protocol.(protocols.Counter)
+	if !ok {
+		return slices.ContainsFunc(statements, escapesCounters)
 	}
-	return escapesCounters(s)
+	var texts []string
+	for _, s := range statements {
+		texts = append(texts, s.Text)
+	}
+	return !counter.Counts(texts)
 }
 
 // escapesCounters reports whether a statement can change the graph without a server counting it. Neo4j does not

@@ -42,9 +42,9 @@ type TLSAsker interface {
 	AskForTLS(conn io.ReadWriter) error
 }
 
-// A Counter is a Protocol that knows of which statements Outcome.Changed tells the whole truth. For any other, Cypher's rules say so.
+// A Counter is a Protocol that knows of which transactions Outcome.Changed tells the whole truth. For any other, Cypher's rules say so.
 type Counter interface {
-	Counts(text string) bool
+	Counts(transaction []string) bool
 }
 
 // ErrClosed says that the server ended a connection.

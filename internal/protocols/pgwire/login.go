@@ -9,6 +9,7 @@ import (
 	"io"
 	"net"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -42,7 +43,7 @@ func Database(uri *url.URL, named string) (string, error) {
 	inPath := strings.Trim(uri.Path, "/")
 	switch {
 	case uri.RawQuery != "":
-		return "", fault.Input("PostgreSQL's address takes no options: for TLS, begin it with postgres+s:// or, to trust any certificate, postgres+ssc://")
+		return "", fault.Input("PostgreSQL's address takes no options: for TLS, put +s before its :// or, to trust any certificate, +ssc")
 	case inPath != "" && named != "" && inPath != named:
 		return "", fault.Input("%s names another database than --database %s", uri, named)
 	}
@@ -65,9 +66,11 @@ func (c client) Check(r protocols.Request) error {
 
 func (client) Database(uri *url.URL, named string) (string, error) { return Database(uri, named) }
 
-// Counts holds for the statements whose last word from the server is the number of rows that they changed.
-func (client) Counts(text string) bool {
-	return sql.StartsWith(text, "INSERT", "UPDATE", "DELETE", "MERGE")
+// Counts holds if the statements that write end with the number of rows that they changed, and the others only select.
+func (client) Counts(texts []string) bool {
+	return slices.ContainsFunc(texts, sql.ChangesRows) && !slices.ContainsFunc(texts, func(text string) bool {
+		return sql.Writes(text) && !sql.StartsWith(text, "INSERT", "UPDATE", "DELETE", "MERGE")
+	})
 }
 
 // AskForTLS sends an SSLRequest.
