@@ -59,6 +59,8 @@ queries:
       weight: 3 # three times as frequent as another read
       cypher: |
         MATCH (c:Customer {id: $customer}) RETURN c.name, c.joined
+      sql: | # for PostgreSQL, which skips the queries without one
+        SELECT name, joined FROM "Customer" WHERE id = $customer
       expect: {rows: 1}
 
     buyers_of_product:

@@ -187,6 +187,23 @@ func InTransactions(text string) (start, end int, sized bool) {
 	return -1, -1, false
 }
 
+// WithoutUnicodeEscapes returns a statement whose strings have characters in place of escapes such as \u00e9.
+func WithoutUnicodeEscapes(text string) string {
+	var b strings.Builder
+	copied := 0
+	for c := newCursor(text); !c.done(); {
+		t := c.next()
+		if t.kind != tokenString || !strings.Contains(t.text, `\u`) {
+			continue
+		}
+		if value, ok := unescape(t.text[1 : len(t.text)-1]); ok {
+			b.WriteString(text[copied:t.offset] + `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(value) + `"`)
+			copied = t.end()
+		}
+	}
+	return b.String() + text[copied:]
+}
+
 // Substitute replaces the parameters of a statement with the given literals or other parameters.
 func Substitute(text string, values map[string]string, limit int) (string, error) {
 	var b strings.Builder

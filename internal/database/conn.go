@@ -67,6 +67,8 @@ type Traits struct {
 	ParallelImport bool
 	// UniqueIsIndex says that a uniqueness constraint is an index too, and cannot stand beside one.
 	UniqueIsIndex bool
+	// TimesAsText says that parameters cannot hold dates and times, so a statement must convert them from text.
+	TimesAsText bool
 	// JIT says that the server gets faster as it compiles itself.
 	JIT bool
 	// StorageModes says that --storage-mode applies.

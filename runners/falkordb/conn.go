@@ -31,6 +31,12 @@ func (c *conn) UseDatabase(ctx context.Context, createIfMissing bool) (string, e
 	return "", fault.Input("the server has no graph %q: name one of %q with --database", graph, list(graphs))
 }
 
+// Adapt decodes the escapes that the server would keep as text. It leaves IN TRANSACTIONS for the server to refuse,
+// because 4.22 runs a MERGE in a plain subquery for the first row only.
+func (c *conn) Adapt(ctx context.Context, text string) (string, error) {
+	return c.Plain.Adapt(ctx, cypher.WithoutUnicodeEscapes(text))
+}
+
 // Counts only reads, so that the server's default time-out can be replaced.
 func (c *conn) Counts(ctx context.Context) (database.Counts, error) {
 	return database.Plain{Client: readOnly{c.redis}}.Counts(ctx)

@@ -30,7 +30,9 @@ func (Vendor) Port() int         { return port }
 func (Vendor) Image(version string) string { return "falkordb/falkordb:v" + cmp.Or(version, Version) }
 
 // Traits are few: each statement is a transaction of its own, and one writer runs at a time.
-func (Vendor) Traits(results.StorageMode) database.Traits { return database.Traits{Atomic: true} }
+func (Vendor) Traits(results.StorageMode) database.Traits {
+	return database.Traits{Atomic: true, TimesAsText: true}
+}
 
 func (Vendor) Connect(ctx context.Context, e database.Endpoint) (database.Conn, error) {
 	c, err := dial(ctx, e)

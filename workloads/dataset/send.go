@@ -31,7 +31,7 @@ type sender struct {
 // send reports again if the batch lost a conflict and can safely be sent once more.
 // After a broken connection nothing is resent: the batch may have been committed.
 func (s *sender) send(ctx context.Context, b *batch) (again bool, err error) {
-	result, err := s.conn.Run(ctx, b.statement(), map[string]any{"rows": b.rows})
+	result, err := s.unwind(ctx, b, b.clauses())
 	if err == nil {
 		return false, s.account(ctx, b, result)
 	}
@@ -61,8 +61,17 @@ func located(where string, err error) error {
 // number is the expression for the place of a row in its batch, which add put after its values.
 func (b *batch) number() string { return fmt.Sprintf("row[%d]", len(b.rows[0].([]any))-1) }
 
-func (b *batch) statement() string {
-	text := "UNWIND $rows AS row " + b.template.Match + b.template.Write
+// unwind runs clauses for each row of a batch.
+func (s *sender) unwind(ctx context.Context, b *batch, clauses string) (*database.Result, error) {
+	rows, source := b.rows, "$rows"
+	if s.traits.TimesAsText {
+		rows, source = withTimesAsText(rows)
+	}
+	return s.conn.Run(ctx, "UNWIND "+source+" AS row "+clauses, map[string]any{"rows": rows})
+}
+
+func (b *batch) clauses() string {
+	text := b.template.Match + b.template.Write
 	if b.template.Links() {
 		text += "RETURN count(*), count(DISTINCT " + b.number() + ")"
 	}
@@ -113,7 +122,7 @@ func (s *sender) account(ctx context.Context, b *batch, result *database.Result)
 func (s *sender) findUnmatched(ctx context.Context, b *batch, matched int) error {
 	matches := make([]int64, len(b.rows))
 	if matched > 0 {
-		result, err := s.conn.Run(ctx, "UNWIND $rows AS row "+b.template.Match+"RETURN "+b.number()+", count(*)", map[string]any{"rows": b.rows})
+		result, err := s.unwind(ctx, b, b.template.Match+"RETURN "+b.number()+", count(*)")
 		if err != nil {
 			return located(b.span(), err)
 		}

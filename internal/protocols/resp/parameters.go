@@ -64,7 +64,7 @@ func appendValue(dst []byte, c *bolt.Cursor, depth int) ([]byte, error) {
 	case bolt.KindBytes:
 		return dst, errors.New("it holds a byte array")
 	}
-	return dst, errors.New("it holds a date, time, duration or point; pass a number or a string, and convert it in the query")
+	return dst, errors.New("it holds a date, time, duration or point; give a number or a string in its place")
 }
 
 // appendItems appends the items of a list, or the entries of a map.
