@@ -15,7 +15,7 @@ import (
 // Hidden stands where a secret was.
 const Hidden = "(hidden)"
 
-var secretName = regexp.MustCompile(`(?i)passw(or)?d|pwd|passphrase|credential|secret|token|(licen[sc]e|access|api|private).?key`)
+var secretName = regexp.MustCompile(`(?i)passw(or)?d|pwd|passphrase|credential|secret|token|(licen[sc]e|access|api|private).?key|masterauth|(^|[-_.\s])pass(=|$)`)
 
 // Shown returns a setting's value as it may be shown: hidden whole, without the logins of its addresses, or unchanged.
 func Shown(name, value string) string {
