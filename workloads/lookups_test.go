@@ -20,6 +20,9 @@ func TestLookupsOfAQuery(t *testing.T) {
 		"MATCH (a:V) WHERE a.id = $x AND a.s STARTS WITH $s OR a.id = toString($x) RETURN a":           "",
 		"MATCH (a:V {k: {x: 1, id: $x}, n: f(1, 2), id: $y}) WHERE (a.b OR a.c) AND a.d = $d RETURN a": "V node.id=y V node.d=d",
 		"MATCH (a:V), (b:W) WITH b AS a MATCH (c) WHERE a.id = $x RETURN a":                            "",
+		"UNWIND $ids AS i MATCH (a:V {id: i}), (b:W) WHERE b.id = i RETURN count(*)":                   "V node.id=ids W node.id=ids",
+		"UNWIND $ids AS i WITH toString(i) AS i MATCH (a:V {id: i}) RETURN a":                          "",
+		"UNWIND $ids + ['a'] AS i MATCH (a:V {id: i}) RETURN a":                                        "",
 		"CREATE (:V {id: $x}) WITH 1 AS one MATCH (a:V {id: $x}) RETURN a":                             "",
 		"// MATCH (a:V {id: $x})\nMATCH (a:V|W {id: $x}) RETURN 'MATCH (a:V {id: $x})'":                "",
 	} {

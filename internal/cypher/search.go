@@ -25,6 +25,8 @@ type Equality struct {
 func Searches(text string) []*Search {
 	var searches []*Search
 	named, written := map[string]*Search{}, false
+	// unwound has the parameter whose items a variable takes.
+	unwound := map[string]string{}
 	var clause, before token
 	for c := newCursor(text); !c.done(); {
 		t := c.next()
@@ -34,18 +36,22 @@ func Searches(text string) []*Search {
 			if !t.isAny("MATCH", "OPTIONAL") {
 				// A name may now stand for something else.
 				clear(named)
+				clear(unwound)
+			}
+			if list := rest.next(); t.is("UNWIND") && rest.accept("AS") {
+				unwound[rest.name()] = parameterIn(list.text)
 			}
 		case !clause.isAny("MATCH", "MERGE"):
 		case t.is("WHERE"):
 			clause = t
 			for _, condition := range rest.conjuncts() {
-				if variable, equality, ok := readEquality(condition); ok && named[variable] != nil {
+				if variable, equality, ok := readEquality(condition, unwound); ok && named[variable] != nil {
 					named[variable].Equalities = append(named[variable].Equalities, equality)
 				}
 			}
 		case t.is("("), t.is("[") && before.is("-"):
 			s := &Search{Edge: t.is("["), AfterWrite: written}
-			if variable := rest.element(s); !rest.failed {
+			if variable := rest.element(s, unwound); !rest.failed {
 				c, searches = rest, append(searches, s)
 				if named[variable] == nil || named[variable].Labels == nil {
 					named[variable] = s
@@ -58,7 +64,7 @@ func Searches(text string) []*Search {
 }
 
 // element reads what follows the opening bracket of a node or an edge.
-func (c *cursor) element(s *Search) (variable string) {
+func (c *cursor) element(s *Search, unwound map[string]string) (variable string) {
 	if c.token.isName() {
 		variable = c.name()
 	}
@@ -69,7 +75,7 @@ func (c *cursor) element(s *Search) (variable string) {
 		c.sequence("}", func() {
 			property := c.name()
 			c.expect(":")
-			s.Equalities = append(s.Equalities, Equality{Property: property, Parameter: parameterIn(c.expression())})
+			s.Equalities = append(s.Equalities, equalityOf(property, c.expression(), unwound))
 		})
 	}
 	if !c.accept(")") {
@@ -97,7 +103,7 @@ func (c *cursor) conjuncts() (conditions []string) {
 }
 
 // readEquality reads v.p = value, v.p IN value or $name = v.p.
-func readEquality(condition string) (variable string, e Equality, ok bool) {
+func readEquality(condition string, unwound map[string]string) (variable string, e Equality, ok bool) {
 	c := newCursor(condition)
 	if c.token.kind == tokenParameter {
 		e.Parameter = parameterIn(c.next().text)
@@ -107,12 +113,21 @@ func readEquality(condition string) (variable string, e Equality, ok bool) {
 	c.expect(".")
 	e.Property = c.name()
 	if e.Parameter == "" {
-		if e.AmongItems = c.accept("IN"); !e.AmongItems {
+		if e.AmongItems = c.accept("IN"); e.AmongItems {
+			e.Parameter = parameterIn(c.expression())
+		} else {
 			c.expect("=")
+			e = equalityOf(e.Property, c.expression(), unwound)
 		}
-		e.Parameter = parameterIn(c.expression())
 	}
 	return variable, e, c.done() && !c.failed
+}
+
+func equalityOf(property, expression string, unwound map[string]string) Equality {
+	if list := unwound[expression]; list != "" {
+		return Equality{Property: property, Parameter: list, AmongItems: true}
+	}
+	return Equality{Property: property, Parameter: parameterIn(expression)}
 }
 
 // parameterIn returns the name of the parameter that an expression is, or nothing.
