@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -94,6 +95,9 @@ func ForHeader(typeName string, options map[string]string) (p Parser, err error)
 	return p, err
 }
 
+// bracketedList matches ["a"], ['a', 'b'] and {a,b}, as JSON, Python and PostgreSQL write a list. A point has colons.
+var bracketedList = regexp.MustCompile(`^(\[(["'].*["']|[^][]*,[^][]*)?]|\{([^{}:]*,[^{}:]*)?})$`)
+
 // Parse returns the value of a cell. An empty cell is nil.
 func (p Parser) Parse(cell string) (any, error) {
 	item, list := cmp.Or(p.Type, String).Item()
@@ -105,6 +109,9 @@ func (p Parser) Parse(cell string) (any, error) {
 	}
 	if !list {
 		return p.scalar(item, cell)
+	}
+	if !p.Importer && bracketedList.MatchString(cell) {
+		return nil, fmt.Errorf("%.60q is a list in brackets, which would become part of its items; export it as a%sb", cell, cmp.Or(p.ListSeparator, ";"))
 	}
 	var values []any
 	for part := range strings.SplitSeq(cell, cmp.Or(p.ListSeparator, ";")) {

@@ -17,6 +17,7 @@ func TestCellsBecomeValues(t *testing.T) {
 		{"duration", "P1Y2M3DT4M0.5S", "P14M3DT240.500000000S"}, {"duration", "P", ""}, {"duration", "1 day", ""},
 		{"point", "{x: 1, y: 2}", "Point{SpatialRefId=7203, X=1.000000, Y=2.000000}"}, {"point", "{latitude: 91, longitude: 0}", ""}, {"point", "{x: 1}", ""},
 		{"int", "1,234", ""}, {"int", "1.000", ""}, {"int", "12.0", "12"}, {"int", "1.2E+01", "12"}, {"int", "8.79609E+12", ""}, {"float", "1,5", ""}, {"float", "NaN", ""}, {"bool", "maybe", ""},
+		{"string[]", `["a"]`, ""}, {"string[]", "['a', 'b']", ""}, {"string[]", "{a,b}", ""}, {"string[]", "[]", ""}, {"string[]", "[a];[b]", "[[a] [b]]"},
 		{"date", "01/02/2024", ""}, {"date", "20240131", ""}, {"date", "45000", ""}, {"datetime", "1700000000", ""}, {"int[]", "1;;2", ""},
 	} {
 		as, err := Named(c[0])

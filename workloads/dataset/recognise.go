@@ -1,12 +1,14 @@
 package dataset
 
 import (
+	"bytes"
 	"cmp"
 	"io"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/benchgraph/benchgraph/internal/celltype"
@@ -55,6 +57,9 @@ func firstLines(path string) []string {
 	// A JSON or XML export may be one line of any length.
 	start := make([]byte, 64<<10)
 	n, _ := io.ReadFull(f, start)
+	if last := bytes.LastIndexByte(start, '\n'); n == len(start) && last > n/2 {
+		n = last // what follows is only a piece of a line
+	}
 	return slices.DeleteFunc(strings.FieldsFunc(string(start[:n]), func(r rune) bool { return r == '\n' || r == '\r' }),
 		func(line string) bool { return strings.TrimSpace(line) == "" })
 }
@@ -119,16 +124,31 @@ func edgeList(path string, lines []string) (Spec, error) {
 	}
 	rows.Separator, rows.Header = cmp.Or(separator[1], delimited.Blanks), slices.Clone(names)
 	for i := 2; i < len(names); i++ {
-		for _, t := range []celltype.Type{celltype.String, celltype.Float, celltype.Int} {
-			if _, err := (celltype.Parser{Type: t}).Parse(cells[i]); err == nil && (t != celltype.Int || !strings.Contains(cells[i], ".")) {
-				rows.Header[i] = names[i] + ":" + string(t)
-			}
+		if !strings.Contains(names[i], ":") {
+			rows.Header[i] += ":" + string(typeOfColumn(lines[first:], i, len(names)))
 		}
 	}
 	return Spec{
 		Schema: []cypher.Schema{{Label: edgeListLabel, Properties: []string{defaultKey}}},
 		Data:   Data{Edges: []Edges{{Type: edgeListType, From: End{Label: edgeListLabel}, To: End{Label: edgeListLabel}, Rows: rows}}},
 	}, nil
+}
+
+// typeOfColumn returns the narrowest type that takes a column's cells in all the lines of that width.
+func typeOfColumn(lines []string, column, width int) celltype.Type {
+	found := celltype.Int
+	for _, line := range lines {
+		cells := cellsOf(line)
+		if len(cells) != width || !edgeRow.MatchString(line) {
+			continue
+		}
+		if _, err := (celltype.Parser{Type: celltype.Float}).Parse(cells[column]); err != nil {
+			return celltype.String
+		} else if _, err := strconv.ParseInt(cells[column], 10, 64); err != nil {
+			found = celltype.Float
+		}
+	}
+	return found
 }
 
 func cellsOf(line string) []string {

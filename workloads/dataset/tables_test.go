@@ -205,6 +205,8 @@ func TestDatasetsWithoutAWorkloadFile(t *testing.T) {
 		"\ufeff% konect\r\n 2   1 \r\n\r\n% end\r\n":                pair,
 		strings.Repeat("# a, b; c\n", 99) + "2 1":                   pair,
 		"# FromNodeId ToNodeId Sign\n2 1 -1\n":                      pair + " Sign=-1",
+		"# from to w\n2 1 1\n2 1 2.5\n":                             pair + " w=1 | Node 2 -EDGE-> Node 1 w=2.5",
+		"# from to w:string\n2 1 1\n":                               pair + ` w="1"`,
 		"# ToNodeId FromNodeId\n1 2\n":                              pair,
 		"source,target,w,note\n2,1,0.5,x\n":                         pair + ` w=0.5 note="x"`,
 		"from\tto\n2\t1\n":                                          pair,
