@@ -57,15 +57,20 @@ func (p pair) noteLacks(row *Row, options Options, how design) {
 // remedy says what would decide a figure.
 func (p pair) remedy(d Delta, options Options, how design) string {
 	const usualRuns, mostRuns = 10, 100
+	otherwise := "in a duel"
+	if p.key().Mode == results.Replayed || p.head.isSearch() {
+		// A duel takes neither.
+		otherwise = "on a quieter machine"
+	}
 	switch runs := max(d.RunsNeeded, usualRuns); {
 	case how.paired:
 		return "raise --budget, or select fewer queries"
 	case p.drift(d.Metric, how) > options.RuleOut/2:
-		return fmt.Sprintf("the machine's own speed differed by %s between the sides, so measure them in a duel", phrase.Percent(math.Expm1(math.Abs(p.speedChange()))))
+		return fmt.Sprintf("the machine's own speed differed by %s between the sides, so measure them %s", phrase.Percent(math.Expm1(math.Abs(p.speedChange()))), otherwise)
 	case runs <= mostRuns:
-		return fmt.Sprintf("measure each side with --repeat %d, or in a duel", runs)
+		return fmt.Sprintf("measure each side with --repeat %d, or %s", runs, otherwise)
 	}
-	return "measure the sides in a duel"
+	return "measure the sides " + otherwise
 }
 
 // slowest is the largest loss of speed that the row's gated intervals allow: in all, and leaving out stalls where slices tell them apart.

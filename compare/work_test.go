@@ -93,3 +93,18 @@ func TestAVeryLargeSample(t *testing.T) {
 		t.Error(d.Note)
 	}
 }
+
+func TestADuelIsAdvisedOnlyWhereItCanRun(t *testing.T) {
+	for advice, changes := range map[string][]func(*results.Measurement){
+		"in a duel": {func(*results.Measurement) {}},
+		"on a quieter machine": {
+			func(m *results.Measurement) { m.Mode = results.Replayed },
+			func(m *results.Measurement) { m.Capacity = &results.Capacity{MaxRate: 1000} },
+		},
+	} {
+		for _, change := range changes {
+			once := side(with(query("q", samples{results.QPS: {1000}}), change))
+			wantError(t, compared(t, once, once).Err(), fault.ExitNoVerdict, "--repeat 10, or "+advice)
+		}
+	}
+}
