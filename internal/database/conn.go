@@ -69,6 +69,8 @@ type Traits struct {
 	UniqueIsIndex bool
 	// TimesAsText says that parameters cannot hold dates and times, so a statement must convert them from text.
 	TimesAsText bool
+	// IndexMixesBools says that an index finds true when it is asked for 1, and the reverse.
+	IndexMixesBools bool
 	// JIT says that the server gets faster as it compiles itself.
 	JIT bool
 	// StorageModes says that --storage-mode applies.

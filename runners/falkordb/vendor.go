@@ -31,7 +31,7 @@ func (Vendor) Image(version string) string { return "falkordb/falkordb:v" + cmp.
 
 // Traits are few: each statement is a transaction of its own, and one writer runs at a time.
 func (Vendor) Traits(results.StorageMode) database.Traits {
-	return database.Traits{Atomic: true, TimesAsText: true}
+	return database.Traits{Atomic: true, TimesAsText: true, IndexMixesBools: true}
 }
 
 func (Vendor) Connect(ctx context.Context, e database.Endpoint) (database.Conn, error) {

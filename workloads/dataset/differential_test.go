@@ -125,7 +125,8 @@ func (g *scriptGenerator) fill(form string) string {
 
 func (g *scriptGenerator) generate(scansInOrder bool) {
 	others := otherForms
-	if g.IntN(3) == 0 {
+	// With an index that mixes values up, the statements one by one give a wrong graph themselves.
+	if g.IntN(3) == 0 && !g.client.Dialect().Traits("").IndexMixesBools {
 		index := map[string]string{memgraph.Name: "CREATE INDEX ON :A(id)", neo4j.Name: "CREATE INDEX FOR (n:A) ON (n.id)"}[g.client.Dialect().Name()]
 		g.try(index)
 		must(g.t, g.client.AwaitSchema(g.t.Context()))

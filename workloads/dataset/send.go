@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -61,17 +62,38 @@ func located(where string, err error) error {
 // number is the expression for the place of a row in its batch, which add put after its values.
 func (b *batch) number() string { return fmt.Sprintf("row[%d]", len(b.rows[0].([]any))-1) }
 
-// unwind runs clauses for each row of a batch.
+// unwind finds the nodes of each row of a batch, and runs clauses on them.
 func (s *sender) unwind(ctx context.Context, b *batch, clauses string) (*database.Result, error) {
 	rows, source := b.rows, "$rows"
 	if s.traits.TimesAsText {
 		rows, source = withTimesAsText(rows)
 	}
-	return s.conn.Run(ctx, "UNWIND "+source+" AS row "+clauses, map[string]any{"rows": rows})
+	match := b.template.Match
+	// A table's ids are all of one type.
+	if s.traits.IndexMixesBools && !s.exact {
+		match += recheck(match)
+	}
+	return s.conn.Run(ctx, "UNWIND "+source+" AS row "+match+clauses, map[string]any{"rows": rows})
+}
+
+var lookupPart = regexp.MustCompile("\\((v\\d+)|((?:`[^`]*`)+)(?:: (row\\[\\d+]))?")
+
+// recheck returns a WHERE that compares the properties of a MATCH again, as lists, which no index serves.
+func recheck(match string) string {
+	variable, condition := "", "WHERE true "
+	for _, part := range lookupPart.FindAllStringSubmatch(match, -1) {
+		if variable = cmp.Or(part[1], variable); part[3] != "" {
+			condition += fmt.Sprintf("AND [%s.%s] = [%s] ", variable, part[2], part[3])
+		}
+	}
+	if variable == "" {
+		return ""
+	}
+	return condition
 }
 
 func (b *batch) clauses() string {
-	text := b.template.Match + b.template.Write
+	text := b.template.Write
 	if b.template.Links() {
 		text += "RETURN count(*), count(DISTINCT " + b.number() + ")"
 	}
@@ -122,7 +144,7 @@ func (s *sender) account(ctx context.Context, b *batch, result *database.Result)
 func (s *sender) findUnmatched(ctx context.Context, b *batch, matched int) error {
 	matches := make([]int64, len(b.rows))
 	if matched > 0 {
-		result, err := s.unwind(ctx, b, b.template.Match+"RETURN "+b.number()+", count(*)")
+		result, err := s.unwind(ctx, b, "RETURN "+b.number()+", count(*)")
 		if err != nil {
 			return located(b.span(), err)
 		}

@@ -27,6 +27,13 @@ func TestOnNeo4j(t *testing.T) {
 	t.Run("random", func(t *testing.T) { matchesOneAtATime(t, client, 4, false) })
 }
 
+func TestOnFalkorDB(t *testing.T) {
+	client := testbed.Connect(t, testbed.FalkorDB(t))
+	must(t, database.Execute(t.Context(), client, "RETURN 1")) // which creates the graph
+	t.Run("edges first", func(t *testing.T) { edgesWaitForTheirNodes(t, client) })
+	t.Run("random", func(t *testing.T) { matchesOneAtATime(t, client, 30, false) })
+}
+
 func TestOnMemgraph(t *testing.T) {
 	client := testbed.Connect(t, testbed.Memgraph(t))
 	onServer(t, client)
