@@ -25,12 +25,13 @@ type CostChange struct {
 	Base, Head results.Spread
 }
 
-// rise is zero unless every repetition of the head cost more than every one of the base.
+// rise is that of the median. It is zero unless the middle half of the head's repetitions lies above that of the base's.
 func (c CostChange) rise() float64 {
-	if len(c.Base.Values) == 0 || len(c.Head.Values) == 0 || slices.Min(c.Head.Values) <= slices.Max(c.Base.Values) {
+	base, head := inAscendingOrder(c.Base.Values), inAscendingOrder(c.Head.Values)
+	if len(base) == 0 || len(head) == 0 || head[len(head)/4] <= base[len(base)-1-len(base)/4] {
 		return 0
 	}
-	return c.Head.Mean - c.Base.Mean
+	return median(head) - median(base)
 }
 
 func (c CostChange) String() string {

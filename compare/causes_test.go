@@ -83,6 +83,29 @@ func TestTheLikelyCause(t *testing.T) {
 	}
 }
 
+func TestOneOddRepetitionNeitherHidesNorMakesACause(t *testing.T) {
+	withPauses := func(s server, pauses ...float64) []*results.Run {
+		runs := s.measured()
+		m := runs[0].Measurements[0]
+		one := m.Repetitions[0]
+		m.Repetitions = nil
+		for _, pause := range pauses {
+			one.Usage = &results.Usage{JVM: &results.JVM{PauseSeconds: pause}}
+			m.Repetitions = append(m.Repetitions, one)
+		}
+		return runs
+	}
+	base := withPauses(server{cpu: 1}, 0.1, 0.11, 0.9, 0.1, 0.12)
+	for want, pauses := range map[string][]float64{
+		"garbage collection": {0.7, 0.6, 0.7, 0.1, 0.8},
+		"1.00 ms more CPU":   {0.13, 0.14, 0.13, 9, 0.15},
+	} {
+		if causes := compared(t, base, withPauses(server{cpu: 2}, pauses...)).Rows[0].Causes; len(causes) != 1 || !strings.HasPrefix(causes[0], want) {
+			t.Errorf("the causes are %q, want %q", causes, want)
+		}
+	}
+}
+
 func TestAStreamHasTheCauseOfItsScenario(t *testing.T) {
 	day := func(cpu, latency float64) []*results.Run {
 		m := query("day", nil)
