@@ -120,40 +120,48 @@ func TestTheCauseOfAPlantedRegression(t *testing.T) {
 }
 
 func TestMemoryAndCausesOnNeo4j(t *testing.T) {
-	s := newShop(t)
-	run := func(file, heap, flags string) *results.Run {
-		s.want(0, inShop("run shop//all/find shop//all/strings --restart never --repeat 4 --warm-up 1s --duration 0.5 -o "+file+flags,
-			"--vendor-binary", testbed.Neo4jHome(t), "--vendor-specific", "server.memory.heap.max_size="+heap,
-			"server.memory.pagecache.size=256m", "db.tx_log.preallocate=false", "server.jvm.additional=-XX:TieredStopAtLevel=1"))
-		// The other tests change the machine's speed so much that no verdict would be given, and so no cause.
-		saved := s.result(file)
-		for _, m := range saved.Measurements {
-			delete(m.Metrics, results.MachineSpeed)
-		}
-		s.check(results.Write(saved.Path, saved))
-		return saved
+	s, home := newShop(t), testbed.Neo4jHome(t)
+	// With counts in place of times, a busy machine changes neither the JVM's work nor its collections.
+	s.check(os.WriteFile(filepath.Join(s.dir, "plan.yaml"), []byte(`
+defaults: {customer-workloads: shop.yaml, restart: never, warm-up: vulcanic}
+benchmarks: [{select: shop//all/find, query-count: 200}, {select: shop//all/strings, query-count: 3}]
+`), 0o644))
+	run := func(file, flags, jvm string) *results.Run {
+		s.want(0, append(strings.Fields("run --plan plan.yaml -o "+file+" "+flags), "--vendor-binary", home, "--vendor-specific",
+			"server.memory.pagecache.size=256m", "db.tx_log.preallocate=false", "server.jvm.additional=-XX:TieredStopAtLevel=1 "+jvm))
+		return s.result(file)
 	}
-	base := run("base.json", "1g", " --profile")
-	byName := map[string]*results.Measurement{}
-	for _, m := range base.Measurements {
-		byName[m.Query] = m
-	}
-	// A string of a few digits is three objects of 24 bytes, and its place in the list.
-	find, texts := byName["find"].Means(), byName["strings"].Means()
-	if each := (texts[results.LiveHeap] - find[results.LiveHeap]) / 1e6; each < 50 || each > 100 {
+	// All the garbage of the base fits into its young generation.
+	base := run("base.json", "--profile --vendor-specific server.memory.heap.max_size=2g", "-Xmn1600m")
+	find, texts := base.Measurements[0].Means(), base.Measurements[1].Means()
+	// A string of a few digits is three objects of 24 bytes, and its place in the list. No look need meet the whole list.
+	if each := (texts[results.LiveHeap] - find[results.LiveHeap]) / 1e6; each < 35 || each > 100 {
 		t.Errorf("a string takes %.0f bytes of %v", each, texts)
 	}
 	if stored := float64(base.Datasets[0].DiskBytes); find[results.PageCache] < stored/10 || find[results.PageCache] > 2*stored || find[results.PeakRAM] < 900<<20+find[results.LiveRAM] {
 		t.Errorf("%v for a store of %.0f bytes", find, stored)
 	}
-	if jvm := byName["strings"].Repetitions[0].Usage.JVM; jvm.Collections == 0 || len(jvm.Pauses) == 0 || jvm.AllocatedBytes < 50e6 {
-		t.Errorf("the JVM's account: %+v", jvm)
-	}
 	s.want(0, []string{"report", "base.json"}, `live heap`, `Time in functions .*strings: .*org\.neo4j`)
 
-	run("small.json", "120m", " --var key=price")
+	small := run("small.json", "--var key=price --vendor-specific server.memory.heap.max_size=128m", "")
+	if jvm := small.Measurements[1].Repetitions[0].Usage.JVM; jvm.Collections < 10 || len(jvm.Pauses) == 0 || jvm.AllocatedBytes < 50e6 {
+		t.Errorf("the JVM's account: %+v", jvm)
+	}
+	s.saveAsQuiet(base)
+	s.saveAsQuiet(small)
 	s.want(1, []string{"compare", "base.json", "small.json"}, `gate: [^·]*live heap`,
 		`find: the plan changed: NodeIndexSeek became NodeByLabelScan and Filter`, `strings: garbage collection`)
+}
+
+// saveAsQuiet rewrites a result as a machine without noise would repeat it. Only a regression has a cause,
+// and beside the other tests a JVM takes many minutes to prove one.
+func (s shop) saveAsQuiet(run *results.Run) {
+	for _, m := range run.Measurements {
+		m.Repetitions = slices.Repeat(m.Repetitions, 5)
+		m.Summarise()
+		delete(m.Metrics, results.MachineSpeed)
+	}
+	s.check(results.Write(run.Path, run))
 }
 
 func TestAProfileAndAToolGetARepetitionOfTheirOwn(t *testing.T) {
