@@ -147,7 +147,7 @@ func checkOverlap(pairs []pair, byTarget bool) error {
 
 // checkGate refuses a gate that would pass because it has nothing to look at.
 func (c *Comparison) checkGate() error {
-	gated := func(d Delta) bool { return d.Gated && d.Verdict != Missing && d.Note != fixedHeap }
+	gated := func(d Delta) bool { return d.Gated && d.Verdict != Missing && (d.Verdict != NotJudged || d.Lack != "") }
 	if slices.ContainsFunc(c.Rows, func(r Row) bool {
 		return r.Fails() || r.State == Unreached || r.State == NotStarted || slices.ContainsFunc(r.Deltas, gated)
 	}) {
@@ -155,6 +155,11 @@ func (c *Comparison) checkGate() error {
 	}
 	if !slices.ContainsFunc(c.Rows, func(r Row) bool { return r.State == Compared && r.Key.Mode != "" }) {
 		return fault.Input("the base has no successful measurement to compare with")
+	}
+	for _, r := range c.Rows {
+		if i := slices.IndexFunc(r.Deltas, func(d Delta) bool { return d.Gated && d.Verdict == NotJudged }); i >= 0 {
+			return fault.Input("nothing to gate on: the %s of %s is not judged, because %s", r.Deltas[i].Metric.Label(), r.Name, r.Deltas[i].Note)
+		}
 	}
 	return fault.Input("nothing to gate on: no measurement has %s on both sides", labels(c.Options.Gate, " or "))
 }

@@ -295,23 +295,25 @@ func spikeCaveats(shortest map[results.Metric]int) []results.Caveat {
 	return []results.Caveat{results.NewCaveat(Spiky, "Single runs spike so often that a step shows only once it has held for %s.", strings.Join(spiky, ", "))}
 }
 
-// RecentErr returns the error of a failed gate, which has exit code 1, if the present level of
-// some series is a step for the worse that began within the last so many runs of the newest machine,
-// or if a measurement failed in the last of them. A write whose count changed in them leaves no verdict. Zero runs is no gate.
+// RecentErr returns the error of a failed gate, which has exit code 1, if a step for the worse began within the
+// last so many runs of the newest machine and still holds, or if a measurement failed in the last of them.
+// What could hide such a step leaves no verdict. Zero runs is no gate.
 func (h *History) RecentErr(runs int) error {
 	newest := slices.MaxFunc(h.Machines, func(a, b Machine) int {
 		return a.Runs[len(a.Runs)-1].Started.Compare(b.Runs[len(b.Runs)-1].Started)
 	})
-	if runs > 0 && newest.lastFailure != "" {
+	if runs == 0 {
+		return nil
+	}
+	if newest.lastFailure != "" {
 		return fault.Gate("a measurement failed in the latest result: %s", newest.lastFailure)
 	}
 	var found []string
 	for _, s := range newest.Series {
-		if len(s.Changes) == 0 {
-			continue
-		}
-		if c := s.Changes[len(s.Changes)-1]; c.Verdict == Slower && s.Points[c.Index].Run >= len(newest.Runs)-runs {
-			found = append(found, fmt.Sprintf("%s of %s in %s", s.Metric.Label(), s.Name, c.Range()))
+		for i, c := range s.Changes {
+			if c.Verdict == Slower && s.Points[c.Index].Run >= len(newest.Runs)-runs && !undone(s.Changes[i:], h.Options.Threshold) {
+				found = append(found, fmt.Sprintf("%s of %s in %s", s.Metric.Label(), s.Name, c.Range()))
+			}
 		}
 	}
 	switch last := newest.lastRecount; {
@@ -323,5 +325,30 @@ func (h *History) RecentErr(runs int) error {
 		return fault.WithCode(fault.ExitNoVerdict, fmt.Errorf("%s is undecided: it got slower within the last %s, but so did the machine; a duel would decide",
 			newest.lastDrift.name, phrase.Counted(runs, "run")))
 	}
+	if name := h.begunAgain(newest); name != "" {
+		return fault.WithCode(fault.ExitNoVerdict, fmt.Errorf("%s is undecided: its machine, pool or data changed, and a step takes %d runs since then; a duel would decide",
+			name, 2*minLevelRuns))
+	}
 	return nil
+}
+
+// begunAgain names a measurement of the machine's latest run that has a past, but in a series too short for a step.
+func (h *History) begunAgain(newest Machine) string {
+	type identity struct {
+		target, id string
+		metric     results.Metric
+	}
+	series := map[identity]int{}
+	for _, m := range h.Machines {
+		for _, s := range m.Series {
+			series[identity{s.Key.Target, s.Key.ID(), s.Metric}]++
+		}
+	}
+	for _, s := range newest.Series {
+		first, last := s.Points[0].Run, s.Points[len(s.Points)-1].Run
+		if last == len(newest.Runs)-1 && last-first+1 < 2*minLevelRuns && series[identity{s.Key.Target, s.Key.ID(), s.Metric}] > 1 {
+			return s.Name
+		}
+	}
+	return ""
 }

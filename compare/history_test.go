@@ -92,6 +92,28 @@ func TestHistoryNamesCommitsSizeAndCause(t *testing.T) {
 	must(t, historyOf(t, nights(40, during(30, 35, 0.2))).RecentErr(20))
 }
 
+func TestARegressionThatIsHalfMendedStillHolds(t *testing.T) {
+	h := historyOf(t, nights(40, func(night int) float64 { return during(30, 35, 0.4)(night) + during(35, 40, 0.25)(night) }))
+	wantChanges(t, h, "q00 qps slower at 30", "q00 qps faster at 35")
+	wantError(t, h.RecentErr(10), fault.ExitGate, "throughput of simulated/default/suite/q00")
+}
+
+func TestASeriesThatBeganAgainIsUndecidedUntilItCanShowAStep(t *testing.T) {
+	for _, change := range []func(*results.Run){
+		func(r *results.Run) { r.Host.CPU = "another CPU" },
+		func(r *results.Run) { r.Measurements[0].Pool = "another" },
+	} {
+		runs := nights(26, during(20, 26, 0.5))
+		for _, run := range runs[20:] {
+			change(run)
+		}
+		wantError(t, historyOf(t, runs[:25]).RecentErr(10), fault.ExitNoVerdict, "machine, pool or data changed")
+		must(t, historyOf(t, runs).RecentErr(10))
+		// The first nights have nothing to fall from.
+		must(t, historyOf(t, runs[:2]).RecentErr(10))
+	}
+}
+
 func TestHistoryKeepsUnlikeThingsApart(t *testing.T) {
 	for name, change := range map[string]func(*results.Run){
 		"machine":      func(r *results.Run) { r.Host.CPU = "another CPU" },

@@ -94,8 +94,6 @@ func (p pair) unlikeWrites() string {
 
 const noRateHeld = "a search found no rate that held"
 
-const fixedHeap = "it is the configured size of the heap, and a side lacks the live heap"
-
 func (m origin) hasFixedHeap() bool {
 	target := m.run.TargetOf(m.Key)
 	return target != nil && target.RAMMetric() != results.PeakRAM
@@ -107,7 +105,7 @@ func (p pair) unlike(metric results.Metric, threshold float64) string {
 	either := func(is func(origin) bool) bool { return slices.ContainsFunc(p.done(), is) }
 	switch {
 	case metric == results.PeakRAM && either(origin.hasFixedHeap):
-		return fixedHeap
+		return "it is the configured size of the heap, and a side lacks the live heap"
 	case either(origin.HeldNoRate) && metric != results.MaxRate:
 		return noRateHeld
 	case !either(grows) || !unlikeWork(p.base.work(), p.head.work(), threshold):

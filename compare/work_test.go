@@ -63,6 +63,13 @@ func TestAHistoryDoesNotJudgeWritesAcrossCounts(t *testing.T) {
 	}
 }
 
+func TestAGateThatJudgesNothingDoesNotPass(t *testing.T) {
+	options := compare.DefaultOptions()
+	options.Gate = []results.Metric{results.P99}
+	_, err := compare.Compare(side(search(1000)), side(search(500)), options)
+	wantError(t, err, fault.ExitInput, "is not judged, because it was taken at the highest rate")
+}
+
 func TestACachedImportIsNoSample(t *testing.T) {
 	imported := func(seconds float64, cached bool) []*results.Run {
 		runs := side(query("q", nil))
