@@ -33,3 +33,13 @@ func TestAStreamHasItsOwnFiguresAndTheDoubtsAboutItsScenario(t *testing.T) {
 		t.Error("a stream's threshold is taken for an expectation, or the other way round")
 	}
 }
+
+func TestAQueryThatOnlyFailedInARepetitionKeepsThatErrorRate(t *testing.T) {
+	m := &results.Measurement{}
+	for _, tally := range []results.Tally{{Successes: 5}, {Failures: 5}} {
+		m.Repetitions = append(m.Repetitions, results.Repetition{Load: &results.Load{Queries: []results.QueryTally{{Name: "report", Tally: tally}, {Name: "unsent"}}}})
+	}
+	if parts := m.Parts(); len(parts) != 1 || parts[0].Metrics[results.ErrorRate].Mean != 0.5 {
+		t.Errorf("the first of %d parts is %+v", len(parts), parts[0].Metrics)
+	}
+}

@@ -54,7 +54,7 @@ func (m *Measurement) Parts() (parts []*Measurement) {
 	samples := map[string][]map[Metric]float64{}
 	for _, r := range m.Counted() {
 		for _, q := range r.Load.Queries {
-			if q.Successes == 0 {
+			if q.Successes+q.Failures == 0 {
 				continue
 			}
 			sample := MeasureTally(q.Tally, 0)
