@@ -146,6 +146,9 @@ func (e *epoll) wait(until instant) {
 	for _, event := range e.events[:e.poll(until)] {
 		if k := e.links[event.Fd]; k != nil {
 			e.serve(k, event.Events&unix.EPOLLOUT != 0, event.Events&^unix.EPOLLOUT != 0)
+		} else if int(event.Fd) == e.timer {
+			// It goes off early where the run's clock has stood still between slices.
+			e.alarm = never
 		}
 	}
 }

@@ -96,6 +96,11 @@ type usage struct {
 	busiest time.Duration
 }
 
+// processorsFor is how many processors so many goroutines can keep busy now.
+func processorsFor(goroutines int) time.Duration {
+	return time.Duration(min(runtime.NumCPU(), runtime.GOMAXPROCS(0), goroutines))
+}
+
 // runLanes gives each lane a goroutine and then calls start. Unless that fails, the lanes work until they are done.
 //
 // An event loop holds a thread, which is pinned and timed. The other lanes are as many as the workers
@@ -145,7 +150,7 @@ func (r *run) runLanes(start func() error) (u usage, err error) {
 	r.awaitLanes(&working)
 	if !o.usesEventLoop() {
 		u.total = processCPU() - before
-		u.busiest = u.total / time.Duration(min(runtime.NumCPU(), runtime.GOMAXPROCS(0), o.Workers))
+		u.busiest = u.total / processorsFor(o.Workers+o.otherWorkers)
 		return u, err
 	}
 	for i, l := range r.lanes {

@@ -73,6 +73,9 @@ type Options struct {
 	IntervalHistograms bool `json:"interval_histograms,omitempty"`
 	// QueryIntervals splits each interval by query.
 	QueryIntervals bool `json:"query_intervals,omitempty"`
+
+	// otherWorkers are those of a scenario's other streams, which share the process.
+	otherWorkers int
 }
 
 // Hooks tie a run to its caller. Each may be nil.

@@ -29,6 +29,11 @@ type Stream struct {
 
 // OfStream returns the options of one stream's own run.
 func (o Options) OfStream(s Stream) Options {
+	for _, other := range o.Streams {
+		if other.Name != s.Name {
+			o.otherWorkers += other.Workers
+		}
+	}
 	o.Streams, o.StartAt = nil, time.Time{}
 	o.Workers, o.Rate, o.Think, o.First, o.Shard = s.Workers, s.Rate, s.Think, s.First, s.Shard
 	o.QueryIntervals = true

@@ -17,6 +17,8 @@ type Sliced struct {
 	began   time.Time
 	elapsed time.Duration
 	usage   usage
+	// spun is the part of the usage in which the lanes polled with nothing to do.
+	spun time.Duration
 	// disconnect is due once.
 	disconnect func()
 }
@@ -68,7 +70,15 @@ func (s *Sliced) Next(entries int64) (time.Duration, error) {
 	others.Wait()
 	took := r.now() - s.elapsed
 	s.elapsed += took
-	s.usage.total += processCPU() - before
+	used := processCPU() - before
+	var spun time.Duration
+	for _, l := range r.lanes {
+		spun += l.spun()
+	}
+	s.usage.total += used
+	// The process may be pinned only while slices run.
+	s.usage.busiest += (used - (spun - s.spun)) / processorsFor(len(r.lanes))
+	s.spun = spun
 	return took, s.err()
 }
 
@@ -86,7 +96,6 @@ func (s *Sliced) Close() *results.Load {
 	r := s.run
 	r.recorder.flush()
 	r.started = s.began
-	s.usage.busiest = s.usage.total / time.Duration(len(r.lanes))
 	summary := r.summarise(s.elapsed, s.usage, r.recorder.series.rest(s.elapsed), s.err())
 	s.disconnect()
 	return summary
