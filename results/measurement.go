@@ -111,6 +111,10 @@ type Settings struct {
 	ParallelExecution     bool     `json:"parallel_execution,omitempty"`
 	Databases             []string `json:"databases,omitempty"`
 	ClientCPUs            []int    `json:"client_cpus,omitempty"`
+	// WarmUpLimit bounds a steady warm-up. StepSeconds and StepErrorRate say when a rate of a search holds.
+	WarmUpLimit   float64 `json:"warm_up_limit,omitempty"`
+	StepSeconds   float64 `json:"step_seconds,omitempty"`
+	StepErrorRate float64 `json:"step_error_rate,omitempty"`
 }
 
 // A Repetition is one run of the pool.

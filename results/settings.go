@@ -31,7 +31,7 @@ type Setting struct {
 	Private bool
 	// OfVendor marks an option of the server itself, which another vendor may not have.
 	OfVendor bool
-	// Reported marks what a running server tells. Without a value it is unknown, and so differs from nothing.
+	// Reported marks what only a running server tells, or older results lack. Without a value it is unknown, and so differs from nothing.
 	Reported bool
 }
 
@@ -107,6 +107,9 @@ func (s Settings) List() SettingList {
 		{Name: "parallel execution", Value: textOf(s.ParallelExecution), Affects: affectsAll},
 		{Name: "databases", Value: textOfList(s.Databases), Affects: affectsRun},
 		{Name: "client CPUs", Value: textOfList(s.ClientCPUs), Affects: affectsRun},
+		{Name: "warm-up limit", Value: withUnit(s.WarmUpLimit, "s"), Affects: affectsRun, Reported: true},
+		{Name: "step duration", Value: withUnit(s.StepSeconds, "s"), Affects: affectsRun, Reported: true},
+		{Name: "errors that a step may have", Value: textOf(s.StepErrorRate), Affects: affectsRun},
 	}.withValues()
 }
 
@@ -118,7 +121,9 @@ func (l SettingList) Affecting(effect Effect) SettingList {
 // Changed returns the name of a setting in which two lists differ, or nothing.
 func (l SettingList) Changed(other SettingList) string {
 	for _, s := range slices.Concat(l, other) {
-		if !slices.Contains(l, s) || !slices.Contains(other, s) {
+		named := func(known Setting) bool { return known.Name == s.Name }
+		unknown := s.Reported && (!slices.ContainsFunc(l, named) || !slices.ContainsFunc(other, named))
+		if !unknown && (!slices.Contains(l, s) || !slices.Contains(other, s)) {
 			return s.Name
 		}
 	}

@@ -20,7 +20,7 @@ func TestEveryFieldIsDeclaredAsASetting(t *testing.T) {
 			changed := reflect.New(reflect.TypeOf(base)).Elem()
 			changed.Set(reflect.ValueOf(base))
 			changed.FieldByIndex(field.Index).Set(someValue(field.Type))
-			if changed.Interface().(lister).List().Changed(base.List()) == "" {
+			if slices.Equal(changed.Interface().(lister).List(), base.List()) {
 				t.Errorf("%T.%s is not declared in List", base, field.Name)
 			}
 		}

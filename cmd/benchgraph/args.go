@@ -47,7 +47,7 @@ func normalise(app *cli.App, args []string) (_ []string, err error) {
 }
 
 // laterFlags would otherwise take a prefix from a released flag, as --durability would take --dur from --duration.
-var laterFlags = []string{"durability", "server-cores", "rule-out"}
+var laterFlags = []string{"durability", "server-cores", "rule-out", "find-max-rate"}
 
 // workloadFiles turns the operands of a normalised command line that name YAML files into --customer-workloads.
 func workloadFiles(args []string) []string {

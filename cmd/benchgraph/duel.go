@@ -33,7 +33,8 @@ func duelCommand() *cli.Command {
 	const category = "Duel"
 	var f duelFlags
 	var s settings
-	declared := slices.Concat(s.cache(), s.schema().Target, s.workload(), named(s.method(), false, "repeat", "restart"), loadflags.LoadSettings(&s.Method.Load))
+	declared := slices.Concat(s.cache(), s.schema().Target, s.workload(), named(s.method(), false, "repeat", "restart"),
+		loadflags.LoadSettings(&s.Method.Load), named(s.limits(), false, "require"))
 	return &cli.Command{
 		Name:      "duel",
 		Usage:     "let two builds or settings take turns until it is clear whether the second is slower",

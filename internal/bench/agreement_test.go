@@ -2,6 +2,7 @@ package bench
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -101,6 +102,7 @@ queries:
 		b := v.fakes[name].benchmark(t)
 		b.Catalog, b.Selectors = catalog, []string{"sums"}
 		b.Target.Name, b.Target.Config.Binary = name, name
+		b.Target.AllowWrites = false
 		b.Method.Count, b.Method.Repeat, b.Method.WarmUp, b.Method.Restart = 0, 2, "1s", OnWrite
 		benchmarks = append(benchmarks, b)
 	}
@@ -154,11 +156,33 @@ func TestOnlyAMendedTextIsMeasuredAgain(t *testing.T) {
 	wantEach(t, kept, map[string]results.Agreement{"one": results.SameAnswers, "two": results.AnswersDiffer})
 
 	v.fakes["neo4j"].refuse = nil
+	v.fakes["memgraph"].unbound = errors.New("the sample timed out")
+	kept, err = v.run(t, "RETURN 2 AS n")
+	if err == nil || !strings.Contains(err.Error(), "the sample timed out") {
+		t.Fatalf("a query that was not bound gave %v", err)
+	}
+	wantEach(t, kept, map[string]results.Agreement{"one": results.SameAnswers, "two": results.AnswersDiffer})
+
+	v.fakes["memgraph"].unbound = nil
 	run, err = v.run(t, "RETURN 2 AS n")
 	must(t, err)
 	must(t, Outcome(run))
 	wantEach(t, run, map[string]results.Agreement{"one": results.SameAnswers, "two": results.SameAnswers})
 	if got := strings.Join(v.turns, " "); got != "falkordb:two falkordb:two" {
 		t.Error(got)
+	}
+}
+
+func TestVendorsDoNotResumeOnDataThatHasChanged(t *testing.T) {
+	v := newThreeVendors(t)
+	for _, f := range v.fakes {
+		f.foreign = true
+	}
+	run, err := v.run(t, "RETURN 2 AS n")
+	must(t, err)
+	v.options.Resume = run
+	v.fakes["falkordb"].nodes++
+	if _, err := v.run(t, "RETURN 2 AS n"); fault.ExitCode(err) != fault.ExitInput || len(v.turns) > 0 {
+		t.Errorf("got %v after %q", err, v.turns)
 	}
 }

@@ -131,7 +131,14 @@ func (d *duel) size(b *bout) {
 	for _, s := range b.present() {
 		s.m.Case = new(*s.m.Case)
 		s.m.Method = d.schedule.method(s.m.Method, b.wholeTurns != "" || !b.runs())
-		s.m.result.Settings.SingleThreadedSeconds = min(s.m.result.Settings.SingleThreadedSeconds, s.m.Method.SingleThreaded.Seconds())
+		settings := &s.m.result.Settings
+		settings.SingleThreadedSeconds = min(settings.SingleThreadedSeconds, s.m.Method.SingleThreaded.Seconds())
+		settings.WarmUpLimit = min(settings.WarmUpLimit, s.m.Method.WarmUpLimit.Seconds())
+		settings.StepSeconds = min(settings.StepSeconds, s.m.Method.StepDuration.Seconds())
+		if count := d.counts.earlier(b.present()[0].m.result); count > 0 && s.m.Key.Mode == results.Isolated && s.m.Method.Count == 0 && !s.m.Method.timed() {
+			s.m.Method.Count = count
+			s.m.pool.Count = count
+		}
 		if b.wholeTurns != "" {
 			s.m.warn("whole-turns", "The sides took whole turns, which a busy machine disturbs more than slices, because %s.", b.wholeTurns)
 		}

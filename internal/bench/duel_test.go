@@ -184,6 +184,13 @@ func TestAServerThatDoesNotStartIsNoRegression(t *testing.T) {
 func TestWholeTurnsWhereSlicesCannotWork(t *testing.T) {
 	for why, change := range map[string]func(*ring){
 		"memory": func(r *ring) { r.options.freeRAM = func() int64 { return 2 << 20 } },
+		"search": func(r *ring) {
+			for i := range r.benchmarks {
+				objective, _ := results.ParseThreshold("errors<1%")
+				r.benchmarks[i].Method.Objective = []results.Threshold{objective}
+				r.benchmarks[i].Method.StepDuration = 100 * time.Millisecond
+			}
+		},
 		"rate": func(r *ring) {
 			r.benchmarks[0].Method.Load.Rate.QPS = 100
 			r.benchmarks[1].Method.Load.Rate.QPS = 100
@@ -197,6 +204,39 @@ func TestWholeTurnsWhereSlicesCannotWork(t *testing.T) {
 		i := slices.Index(codes(c.Rows[0].Caveats), "whole-turns")
 		if !c.Passed() || i < 0 || !strings.Contains(c.Rows[0].Caveats[i].Message, why) {
 			t.Errorf("%s: %s %v", why, c.Headline(), c.Rows[0].Caveats)
+		}
+	}
+}
+
+func TestSlicesHaveAVulcanicWarmUpAndAnEarlierCount(t *testing.T) {
+	r := newRing(t, "main/find")
+	earlier := r.benchmarks[0]
+	earlier.Method.Count = 77
+	r.benchmarks[0].Method.WarmUp, r.benchmarks[1].Method.WarmUp = Vulcanic, Vulcanic
+	_, err := r.duel(t)
+	if err != nil || r.head.rehearsed[0] != time.Second {
+		t.Errorf("got %v after the warm-ups %v", err, r.head.rehearsed)
+	}
+
+	r.options.CountsFrom = []*results.Run{measured(t, r.options, earlier)}
+	r.options.Save = func(side *results.Run) error {
+		if got := side.Measurements[0].Count; got != 77 {
+			t.Errorf("%s ran %d queries", side.ID, got)
+		}
+		return nil
+	}
+	_, err = r.duel(t)
+	must(t, err)
+}
+
+func TestSidesMayNotWriteToOneDatabaseThatCannotBeRestored(t *testing.T) {
+	for selector, want := range map[string]int{"main/buy": fault.ExitInput, "main/find": 0} {
+		r := newRing(t, selector)
+		for i := range r.benchmarks {
+			r.benchmarks[i].Target.Config = runners.Config{Place: results.External, NoImport: true}
+		}
+		if _, err := NewSchedule(casesOf(t, r.benchmarks...), 0); fault.ExitCode(err) != want {
+			t.Errorf("%s: got %v", selector, err)
 		}
 	}
 }

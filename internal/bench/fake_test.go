@@ -39,10 +39,13 @@ type fake struct {
 	traits runners.Traits
 	// foreign says that benchgraph did not import the data, and licensed that the authorization pass can run.
 	foreign, licensed bool
+	nodes             int64
 	// cost is the seconds that a query takes after so many writes. The default is a millisecond.
 	cost func(written int) float64
 	// before runs before each timed load, and its error fails that.
 	before func(querygen.Spec) error
+	// unbound is the error of binding any query.
+	unbound error
 	// refuse says that a server does not start, and inSlice runs in each slice and gives its seconds for one query.
 	refuse  func() bool
 	inSlice func(query string) float64
@@ -50,6 +53,8 @@ type fake struct {
 	// events has a word for all that was asked of the fake, and loads what each timed load met.
 	events []string
 	loads  []fakeLoad
+	// rehearsed has the time that each warm-up was given.
+	rehearsed []time.Duration
 	// written has the pool entries that the graph holds, and checked the runs that each check was told of.
 	written    []int64
 	checked    []int64
@@ -90,7 +95,9 @@ func (f *fake) Prepare(_ context.Context, data runners.Dataset) (*runners.Snapsh
 	if !f.foreign {
 		f.written = nil
 	}
-	return &runners.Snapshot{Imported: !f.foreign}, nil
+	snapshot := &runners.Snapshot{Imported: !f.foreign}
+	snapshot.Import.Nodes = f.nodes
+	return snapshot, nil
 }
 
 func (f *fake) start(ctx context.Context, _ *runners.Snapshot) (server, error) {
@@ -122,7 +129,8 @@ func (fakeServer) useClients(context.Context, *remote.Launcher) error { return n
 
 func (fakeServer) LiveMemory(context.Context) (*results.LiveMemory, error) { return nil, nil }
 
-func (fakeServer) Profiler(context.Context, time.Duration) (runners.Profiler, error) {
+func (s fakeServer) Profiler(context.Context, time.Duration) (runners.Profiler, error) {
+	s.note("profile")
 	return nil, errors.ErrUnsupported
 }
 
@@ -146,7 +154,7 @@ func (s fakeServer) Deauthorize(context.Context) error {
 }
 
 func (s fakeServer) bind(_ context.Context, _ workloads.Gate, q *workloads.Query, _ workloads.Files) (querygen.Query, error) {
-	return q.Outline(s.info.Vendor), nil
+	return q.Outline(s.info.Vendor), s.unbound
 }
 
 func (s fakeServer) check(_ context.Context, _ workloads.Gate, q *workloads.Query, outcome workloads.Outcome) ([]workloads.Check, error) {
@@ -167,6 +175,8 @@ func (s fakeServer) load(ctx context.Context, pool querygen.Spec, o load.Options
 		}
 	case o.Duration == calibrationTime:
 		s.note("calibrate")
+	default:
+		s.rehearsed = append(s.rehearsed, o.Duration)
 	}
 	l, commits, limit := &results.Load{}, writes(pool) && !o.Rehearse, pool.Limit()
 	if o.Rate.QPS > 0 {

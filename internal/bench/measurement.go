@@ -35,6 +35,8 @@ type measurement struct {
 	forecast int
 	// notStarted is the error of a server that did not start for this measurement.
 	notStarted error
+	// unobserved says that its profile, or its window under the user's tool, is still to come.
+	unobserved bool
 	// probes watch its windows, in a repetition that is no sample.
 	probes []probe
 }
@@ -55,6 +57,13 @@ func newMeasurement(c *Case, data string) *measurement {
 	}
 	if c.Key.Mode == results.Isolated {
 		settings.SingleThreadedSeconds = method.SingleThreaded.Seconds()
+	}
+	if method.WarmUp == Steady {
+		settings.WarmUpLimit = method.WarmUpLimit.Seconds()
+	}
+	if method.searches() {
+		settings.StepSeconds = method.StepDuration.Seconds()
+		settings.StepErrorRate = method.Load.MaxErrorRate
 	}
 	m := &measurement{Case: c, result: &results.Measurement{Key: c.Key, Status: results.Done, Data: data, Settings: settings, Streams: method.storedStreams()}}
 	if c.Skip != "" {

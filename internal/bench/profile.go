@@ -33,9 +33,10 @@ type observation struct {
 // observeIfDone follows a measurement's last repetition with the one that the user asked to watch.
 func (s *session) observeIfDone(ctx context.Context, st *stage, m *measurement) error {
 	o := observation{profile: s.options.Profile, command: s.options.OnWindow}
-	if m.pending() || m.result.Status != results.Done || m.result.HeldNoRate() || o == (observation{}) {
+	if !m.unobserved || m.pending() || m.result.Status != results.Done || m.result.HeldNoRate() || o == (observation{}) {
 		return nil
 	}
+	m.unobserved = false
 	return errors.Join(orInterrupted(ctx, cmp.Or(s.observe(ctx, st, m, o), ctx.Err())), s.save(s.run))
 }
 

@@ -2,6 +2,7 @@ package bench
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -70,7 +71,9 @@ func byID(measurements []*results.Measurement) map[[2]string]*results.Measuremen
 
 // resumeMeasurement gives a measurement the repetitions that the earlier run holds of it, if any.
 func (s *session) resumeMeasurement(m *measurement) error {
-	switch old := s.resumed[idOf(m.result.Key)]; {
+	old := s.resumed[idOf(m.result.Key)]
+	m.unobserved = s.options.Profile && old != nil && old.Profile == nil
+	switch {
 	case old == nil:
 	case old.Status != results.Done:
 		m.earlier = old
@@ -80,6 +83,9 @@ func (s *session) resumeMeasurement(m *measurement) error {
 		return cannotResume("the settings of %s have changed (%s)", m.Key.Name(), m.differsFrom(old))
 	case s.options.DifferentVendors:
 		// Every server is asked for its answers again, which also shows whose text was mended.
+		m.earlier = old
+	case s.options.Profile && old.Profile == nil:
+		// Its pool has to be bound for the profile.
 		m.earlier = old
 	default:
 		m.adopt(old)
@@ -108,9 +114,17 @@ func sameWork(old, now *results.Measurement) bool {
 	return cmp.Or(old.Text, now.Text) == now.Text && (cmp.Or(old.Pool, now.Pool) == now.Pool || now.Draws != "" && old.Draws == now.Draws)
 }
 
-// holdsFinished says that the stage would replace a measurement that an earlier run finished.
-func (st *stage) holdsFinished() bool {
-	return slices.ContainsFunc(st.pending(), func(m *measurement) bool { return m.earlier != nil && m.earlier.Status == results.Done })
+// wasFinished says that an earlier run has figures that this measurement takes over or replaces.
+func (m *measurement) wasFinished() bool { return m.earlier != nil && m.earlier.Status == results.Done }
+
+// lostFigures returns the failure of a measurement that would replace such figures, or nil.
+func (st *stage) lostFigures() error {
+	for _, m := range st.measurements {
+		if m.wasFinished() && m.result.Status == results.Failed {
+			return fmt.Errorf("%s on %s: %s", m.Key.Name(), m.Key.Target, m.result.Reason)
+		}
+	}
+	return nil
 }
 
 // salvage gives a measurement its sound earlier repetitions, unless it was mended by changing the work.
@@ -123,6 +137,7 @@ func (m *measurement) salvage() {
 	old.Pool = m.result.Pool
 	old.Status = results.Done
 	old.Reason = ""
+	old.Caveats = slices.DeleteFunc(old.Caveats, func(c results.Caveat) bool { return c.Code == results.NotStarted })
 	m.adopt(old)
 }
 

@@ -3,6 +3,7 @@ package bench
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 
@@ -63,5 +64,56 @@ func TestResumeRefusesWhatWouldMixUnlikeRepetitions(t *testing.T) {
 		if fault.ExitCode(err) != fault.ExitInput || !strings.Contains(err.Error(), want) || f.story() != "" {
 			t.Errorf("%s: got %v after %q", want, err, f.story())
 		}
+	}
+}
+
+func TestResumeRefusesAnotherWarmUpLimitUnlessTheFileHasNone(t *testing.T) {
+	f := newFake(results.Native)
+	b := f.benchmark(t, "main")
+	b.Method.Repeat = 3
+	b.Method.WarmUp = Steady
+	options := interrupted(t, f, b)
+	b.Method.WarmUpLimit *= 2
+	if _, err := Run(t.Context(), casesOf(t, b), options); fault.ExitCode(err) != fault.ExitInput || !strings.Contains(err.Error(), "(warm-up limit)") {
+		t.Errorf("got %v", err)
+	}
+	for _, m := range options.Resume.Measurements {
+		m.Settings.WarmUpLimit = 0
+	}
+	measured(t, options, b)
+}
+
+func TestAResumedRunForgetsThatAServerDidNotStart(t *testing.T) {
+	f := newFake(results.Native)
+	b := f.benchmark(t, "main/find")
+	b.Method.Repeat = 3
+	f.refuse = func() bool { return len(f.loads) == 2 }
+	options := f.options(t)
+	broken, err := Run(t.Context(), casesOf(t, b), options)
+	if err != nil || !slices.Contains(codes(broken.Measurements[0].Caveats), results.NotStarted) {
+		t.Fatalf("got %v and %+v", err, broken.Measurements[0])
+	}
+	f.refuse = nil
+	options.Resume = broken
+	if m := measured(t, options, b).Measurements[0]; len(m.Repetitions) != 3 || len(f.loads) != 3 || slices.Contains(codes(m.Caveats), results.NotStarted) {
+		t.Errorf("got %+v", m)
+	}
+}
+
+func TestAProfileFollowsTheSamplesOfAKeptServerAndIsOwedAfterAResume(t *testing.T) {
+	f := newFake(results.Native)
+	b := f.benchmark(t, "main")
+	b.Method.Restart = Never
+	options := f.options(t)
+	options.Profile = true
+	options.Resume = measured(t, options, b)
+	if want := "import start buy find profile start profile"; f.story() != want {
+		t.Errorf("got %q", f.story())
+	}
+	// The fake's profiler refuses, so both measurements still lack a profile.
+	f.events = nil
+	measured(t, options, b)
+	if want := "import start profile start profile"; f.story() != want {
+		t.Errorf("got %q", f.story())
 	}
 }

@@ -127,10 +127,22 @@ func (s *session) runRounds(ctx context.Context, stages []*stage) error {
 					return err
 				}
 				s.announce(m)
+				m.unobserved = true
+				more = true
+				// An observation ends its server, on which the later samples of --restart never have to go on.
+				if m.Method.Restart == Never {
+					continue
+				}
 				if err := s.observeIfDone(ctx, st, m); err != nil {
 					return err
 				}
-				more = true
+			}
+		}
+	}
+	for _, st := range stages {
+		for _, m := range st.measurements {
+			if err := s.observeIfDone(ctx, st, m); err != nil {
+				return err
 			}
 		}
 	}

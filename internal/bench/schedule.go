@@ -53,7 +53,12 @@ func NewSchedule(cases []*Case, budget time.Duration) (*Schedule, error) {
 	}
 	s := &Schedule{jit: slices.ContainsFunc(cases, func(c *Case) bool { return c.Target.startedTraits().JIT })}
 	for _, pair := range pairUp(sides, func(c *Case) *Case { return c }) {
-		s.Bouts = append(s.Bouts, Bout{Sides: pair, WholeTurns: whyWholeTurns(pair)})
+		b := Bout{Sides: pair, WholeTurns: whyWholeTurns(pair)}
+		if b.Runs() && oneDatabase(pair) && pair[0].Target.Config.NoImport && (pair[0].mayWrite() || pair[1].mayWrite()) {
+			return nil, fault.Input("%s may write, and both sides are one database that cannot be restored, so each would meet the other's writes: "+
+				"give each side a database, or let benchgraph import the graph", b.Name())
+		}
+		s.Bouts = append(s.Bouts, b)
 	}
 	s.size(0)
 	s.Least = compare.FewestPairs * s.Round()
@@ -129,7 +134,6 @@ func whyWholeTurns(pair [2]*Case) string {
 	base, head, method := pair[0].Target.Config, pair[1].Target.Config, pair[0].Method
 	basePort, _ := base.FixedPort()
 	headPort, _ := head.FixedPort()
-	oneDatabase := base.Place == results.External && addressOf(pair[0].Target) == addressOf(pair[1].Target)
 	switch {
 	case method.searches():
 		return "a search needs whole steps"
@@ -137,14 +141,16 @@ func whyWholeTurns(pair [2]*Case) string {
 		return "the streams of a scenario need an unbroken schedule"
 	case method.Load.Rate.QPS > 0:
 		return "a fixed rate needs an unbroken schedule"
-	case method.LoadOn.Remote():
-		return "the load comes from elsewhere"
 	case basePort != 0 && basePort == headPort:
 		return "both servers have the same port"
-	case oneDatabase && (!base.NoImport || pair[0].mayWrite() || pair[1].mayWrite()):
+	case oneDatabase(pair) && !base.NoImport:
 		return "both sides are one database"
 	}
 	return ""
+}
+
+func oneDatabase(pair [2]*Case) bool {
+	return pair[0].Target.Config.Place == results.External && addressOf(pair[0].Target) == addressOf(pair[1].Target)
 }
 
 // addressOf identifies the databases of an external target.

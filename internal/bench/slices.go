@@ -12,7 +12,6 @@ import (
 
 	"github.com/benchgraph/benchgraph/internal/load"
 	"github.com/benchgraph/benchgraph/results"
-	"github.com/benchgraph/benchgraph/runners"
 )
 
 // A slice is so short that both sides meet the same machine. With several workers it
@@ -29,7 +28,7 @@ type side struct {
 type slicing struct {
 	side
 	load       slicedLoad
-	meter      *runners.Meter
+	meterErr   error
 	repetition results.Repetition
 	// times has the length of each slice.
 	times []time.Duration
@@ -66,6 +65,12 @@ func (s *slicing) warm(ctx context.Context) (err error) {
 	switch slow := m.result.Count > 0 && m.result.Count <= int64(m.Key.Workers); {
 	case m.Method.WarmUp == Cold:
 		return nil
+	case m.Method.WarmUp == Vulcanic && m.Method.Count == 0 && m.Key.Mode == results.Isolated:
+		// The pool has no count here. It stands for what one worker does in a window.
+		options := s.untimedOptions(m)
+		options.Workers = 1
+		options.Duration = m.Method.SingleThreaded
+		err = s.rehearse(ctx, m, options, func(results.Interval) bool { return true })
 	case m.Method.WarmUp != Steady:
 		err = s.warmUp(ctx, m)
 	case !slow || s.live.runner.Traits().JIT:
@@ -158,7 +163,11 @@ func alternate(pair [2]*slicing, e extent, order *rand.Rand) (sizes []int64) {
 		s.live.server.Pause(true)
 		defer s.live.server.Pause(false)
 		defer s.live.server.Confine(serverCPUs)()
-		s.meter = s.live.server.Meter(s.m.Method.Track)
+	}
+	// Both meters run only while both servers are held, or one side would be charged for work between the windows.
+	for _, s := range pair {
+		meter := s.live.server.Meter(s.m.Method.Track)
+		defer func() { s.repetition.Usage, s.meterErr = meter.Stop() }()
 	}
 	for done, size := int64(0), workers; done < e.least || done < e.most && max(pair[0].total, pair[1].total) < e.time; {
 		if done < e.least {
@@ -190,10 +199,6 @@ func (s *slicing) runSlice(size int64) {
 
 // finish closes the load and, unless the slices broke off, holds it to the workload's expectations.
 func (s *slicing) finish(ctx context.Context, brokeOff bool) {
-	var meterErr error
-	if s.meter != nil {
-		s.repetition.Usage, meterErr = s.meter.Stop()
-	}
 	if s.load == nil {
 		return
 	}
@@ -203,7 +208,7 @@ func (s *slicing) finish(ctx context.Context, brokeOff bool) {
 	if s.err = s.live.account(ctx, s.m.pool, summary, s.m.result.Writes, s.err); s.err != nil || brokeOff {
 		return
 	}
-	if s.err = errors.Join(meterErr, s.m.tolerate(summary)); s.err == nil {
+	if s.err = errors.Join(s.meterErr, s.m.tolerate(summary)); s.err == nil {
 		s.err = s.inspect(ctx, s.m, summary)
 	}
 	results.AddCaveats(&s.m.result.Caveats, slices.Concat(summary.Caveats, emptyCaveats(s.m, summary))...)

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -57,9 +58,9 @@ func (st *stage) openWith(ctx context.Context, size func() error) error {
 	st.opened = true
 	err := st.prepare(ctx)
 	if err == nil {
-		err = size()
+		err = cmp.Or(size(), st.lostFigures())
 	}
-	if err != nil && (ctx.Err() != nil || fault.ExitCode(err) == fault.ExitInput || st.holdsFinished()) {
+	if err != nil && (ctx.Err() != nil || fault.ExitCode(err) == fault.ExitInput || slices.ContainsFunc(st.measurements, (*measurement).wasFinished)) {
 		return orInterrupted(ctx, err)
 	}
 	for _, m := range st.measurements {
@@ -201,6 +202,12 @@ func (st *stage) recordDataset() error {
 		// Writes that the user allowed change the data, and their own caveat says so.
 		if m.recorded && (otherSchema || m.result.Data != d.Fingerprint && !m.Target.AllowWrites) {
 			return cannotResume("the data of %s has changed", m.Key.Name())
+		}
+		if m.wasFinished() && !snapshot.Imported && m.earlier.Data != d.Fingerprint {
+			if !m.Target.AllowWrites {
+				return cannotResume("the data of %s has changed", m.Key.Name())
+			}
+			m.earlier.Data = d.Fingerprint
 		}
 		if otherSchema && m.earlier != nil {
 			m.earlier.Data = "" // so that it is not salvaged
