@@ -53,9 +53,6 @@ func ArcadeDB(t testing.TB) database.Endpoint {
 
 func freePort(t testing.TB) string {
 	t.Helper()
-	listener, err := net.Listen("tcp", runners.Loopback+":0")
-	must(t, err)
-	defer listener.Close()
-	_, port, _ := net.SplitHostPort(listener.Addr().String())
+	_, port, _ := net.SplitHostPort(FreeAddress(t))
 	return port
 }
