@@ -98,7 +98,7 @@ func startCluster(t *testing.T, ttl time.Duration, refusal standin.Reply) (*clus
 					c.reads[i].Add(1)
 				case refusal.Code != "" && int32(i) != c.leader.Load():
 					return refusal
-				case c.writes[i].Add(1) == 20:
+				case c.writes[i].Add(1) >= 20:
 					c.leader.Store(1)
 				}
 				return standin.Reply{Delay: time.Millisecond}
@@ -163,32 +163,32 @@ func TestReadsNeedNoServerForWrites(t *testing.T) {
 func TestALoginThatGetsFailureAndNothingMoreEnds(t *testing.T) {
 	failure, _ := bolt.AppendMessage(nil, bolt.Failure, map[string]any{"code": "Neo.ClientError.Security.Unauthorized", "message": "no"})
 	eachClient(t, func(t *testing.T, o Options) {
-		listener, err := net.Listen("tcp", "127.0.0.1:0")
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer listener.Close()
-		ctx, cancel := context.WithCancel(t.Context())
-		defer cancel()
-		go func() {
-			// The second connection gets no reply to its login, and then the user gives up.
-			for _, reply := range [][]byte{failure, nil} {
+		// The second server sends no reply to the login, and then the user gives up.
+		for timeout, reply := range map[time.Duration][]byte{time.Second: failure, time.Hour: nil} {
+			listener, err := net.Listen("tcp", "127.0.0.1:0")
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer listener.Close()
+			ctx, cancel := context.WithCancel(t.Context())
+			defer cancel()
+			go func() {
 				conn, err := listener.Accept()
 				if err != nil {
 					return
 				}
 				context.AfterFunc(t.Context(), func() { _ = conn.Close() })
 				_, _ = conn.Write(append([]byte{0, 0, 4, 5}, reply...))
-			}
-			cancel()
-		}()
-		for _, timeout := range []time.Duration{2 * time.Second, time.Hour} {
+				if reply == nil {
+					cancel()
+				}
+			}()
 			r, err := newRun(database.Endpoint{URI: "bolt://" + listener.Addr().String()}, poolOf(1, read("q")), o)
 			if err != nil {
 				t.Fatal(err)
 			}
 			r.timeouts.connect = timeout
-			if _, err := r.execute(ctx, Hooks{}); err == nil || errors.Is(err, context.Canceled) != (timeout == time.Hour) {
+			if _, err := r.execute(ctx, Hooks{}); err == nil || errors.Is(err, context.Canceled) != (reply == nil) {
 				t.Errorf("with %v: %v", timeout, err)
 			}
 		}

@@ -138,6 +138,19 @@ func TestTheTimeOutBoundsEveryQuery(t *testing.T) {
 	})
 }
 
+// The first worker's refusal arrives while its loop is held up by the second worker's entry.
+func TestTheServersOwnTimeOutIsTheClients(t *testing.T) {
+	eachClient(t, func(t *testing.T, o Options) {
+		o.Workers, o.QueryTimeout = 2, 10*time.Millisecond
+		server := standin.Start(t, standin.Config{Answer: func(standin.Query) standin.Reply {
+			return standin.Reply{Delay: o.QueryTimeout, Code: "Neo.ClientError.Transaction.TransactionTimedOutClientConfiguration"}
+		}})
+		s := mustRun(t, server, stallingPool{poolOf(2, read("q")), 5 * o.QueryTimeout}, o)
+		wantCounts(t, s, counts{failures: 2})
+		wantOnlyError(t, s, CodeTimeout)
+	})
+}
+
 func TestAPoolInWhichEverythingFailsStopsEarly(t *testing.T) {
 	eachClient(t, func(t *testing.T, o Options) {
 		server := standin.Start(t, standin.Config{Answer: func(standin.Query) standin.Reply { return standin.Reply{Code: syntaxError, Message: "Invalid input"} }})
@@ -220,6 +233,21 @@ func TestPercentilesWithoutTheSlowestQueriesHaveACaveat(t *testing.T) {
 	}
 }
 
+// mustRunRecovering is mustRun with another wait for a connection whose attempt has failed.
+func mustRunRecovering(t *testing.T, server *standin.Server, pool Pool, o Options, recovery time.Duration) *results.Load {
+	t.Helper()
+	r, err := newRun(server.Endpoint, pool, o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	r.timeouts.recovery = recovery
+	s, err := r.execute(t.Context(), Hooks{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
 func TestAFailureWithoutIgnoredIsReportedAsItIs(t *testing.T) {
 	failure, _ := bolt.AppendMessage(nil, bolt.Failure, map[string]any{"code": syntaxError})
 	eachTransport(t, func(t *testing.T, o Options) {
@@ -231,7 +259,7 @@ func TestAFailureWithoutIgnoredIsReportedAsItIs(t *testing.T) {
 				}
 				return standin.Value(1)
 			}})
-			s := mustRun(t, server, poolOf(3, write("q")), o)
+			s := mustRunRecovering(t, server, poolOf(3, write("q")), o, 100*time.Millisecond)
 			wantCounts(t, s, counts{successes: 2, failures: 1})
 			wantOnlyError(t, s, syntaxError)
 		}

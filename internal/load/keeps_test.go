@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/benchgraph/benchgraph/internal/protocols"
 	"github.com/benchgraph/benchgraph/internal/protocols/bolt"
@@ -89,7 +90,7 @@ func TestAValueThatCannotBeKeptFailsItsTransaction(t *testing.T) {
 				return standin.Reply{Columns: []string{"a"}, Rows: [][]any{{1}}}
 			}})
 			o.MaxAttempts = 3
-			s := mustRun(t, server, keepingPool{poolOf(6, write("first", "second")), [][]string{{"a"}}}, o)
+			s := mustRunRecovering(t, server, keepingPool{poolOf(6, write("first", "second")), [][]string{{"a"}}}, o, time.Minute)
 			wantCounts(t, s, counts{successes: 3, failures: 3})
 			wantOnlyError(t, s, c.code)
 			if seen := server.Counts(); !strings.Contains(s.Errors[0].Sample, c.message) || seen.Commits != 3 || seen.Connections != 1 {

@@ -204,8 +204,9 @@ func (l *loop) received(k *link, data []byte) {
 	case progress == protocols.Over:
 		l.conclude(k, nil)
 	case progress == protocols.Recovering && !w.recovering && !w.timedOut:
-		w.recovering = true
-		l.setDeadline(w, l.run.now()+maxGrace)
+		now := l.run.now()
+		w.fail(now)
+		l.setDeadline(w, now+l.run.timeouts.recovery)
 		l.flush(k)
 	default:
 		l.flush(k)
@@ -247,6 +248,9 @@ func (l *loop) conclude(k *link, err error) {
 	w, now := k.owner, l.run.now()
 	outcome := k.codec.Finish()
 	w.active = nil
+	if outcome.Failure != nil && !w.recovering {
+		w.fail(now)
+	}
 	if mustReconnect(&outcome) {
 		l.hangUp(w)
 	}

@@ -62,9 +62,11 @@ func TestOnRealPostgreSQL(t *testing.T) {
 		wantValue(t, c, "SELECT sum(i) FROM t", 630)
 	})
 	run("deadlocks are tried again", func(t *testing.T) {
-		mustExecute(t, c, "INSERT INTO t VALUES (0), (1)")
-		s := runOn(t, e, poolOf(6, write("UPDATE t SET i = i WHERE i = $i % 2", "SELECT pg_sleep(0.05)", "UPDATE t SET i = i WHERE i <> $i % 2")), Options{Workers: 2, MaxAttempts: 50})
-		if s.Successes != 6 || s.Retries == 0 {
+		// Each transaction holds its row until the other has its own. A sequence counts across transactions.
+		mustExecute(t, c, "INSERT INTO t VALUES (0), (1)", "CREATE SEQUENCE arrivals", `CREATE FUNCTION meet() RETURNS void LANGUAGE plpgsql AS
+			'BEGIN PERFORM nextval(''arrivals''); WHILE (SELECT last_value < 2 FROM arrivals) LOOP PERFORM pg_sleep(0.005); END LOOP; END'`)
+		s := runOn(t, e, poolOf(2, write("UPDATE t SET i = i WHERE i = $i", "SELECT meet()", "UPDATE t SET i = i WHERE i <> $i")), Options{Workers: 2, MaxAttempts: 50})
+		if s.Successes != 2 || s.Retries == 0 {
 			t.Errorf("%+v, %v", s.Tally, s.Errors)
 		}
 	})
@@ -72,12 +74,13 @@ func TestOnRealPostgreSQL(t *testing.T) {
 		s, _ := Run(t.Context(), e, poolOf(1, read("SELECT pg_sleep(600)")), Options{Workers: 1, QueryTimeout: 50 * time.Millisecond}, Hooks{})
 		wantCounts(t, s, counts{failures: 1})
 		const sleeping = "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep'"
-		for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
-			if n, _ := database.Value[int64](t.Context(), c, sleeping); n == 0 {
+		for deadline := time.Now().Add(time.Minute); ; time.Sleep(10 * time.Millisecond) {
+			if n, err := database.Value[int64](t.Context(), c, sleeping); err == nil && n == 0 {
 				break
+			} else if time.Now().After(deadline) {
+				t.Fatalf("%d queries still run: %v", n, err)
 			}
 		}
-		wantValue(t, c, sleeping, 0)
 	})
 	run("values", func(t *testing.T) {
 		text, day := "å\"\\\n\t'😀{,}", time.Date(2020, 1, 2, 3, 4, 5, 6000, time.UTC)

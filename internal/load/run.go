@@ -47,6 +47,8 @@ func Inspect(ctx context.Context, e database.Endpoint, pool Pool, o Options) (*r
 type timeouts struct {
 	// connect bounds each step of opening a connection, and reconnect the attempts to replace one.
 	connect, reconnect time.Duration
+	// recovery bounds the wait for a connection whose attempt has failed.
+	recovery time.Duration
 }
 
 // A run is one execution of a pool.
@@ -102,7 +104,7 @@ func newRun(e database.Endpoint, pool Pool, o Options) (*run, error) {
 	}
 	r := &run{
 		target: t, pool: pool, kinds: pool.Kinds(), options: o, source: newSource(count, o),
-		timeouts: timeouts{connect: 10 * time.Second, reconnect: 3 * time.Second},
+		timeouts: timeouts{connect: 10 * time.Second, reconnect: 3 * time.Second, recovery: maxGrace},
 		routers:  map[string]protocols.Router{}, stopped: make(chan struct{}), started: time.Now(),
 	}
 	r.writes = slices.ContainsFunc(r.kinds, func(k querygen.Kind) bool { return k.Writes })

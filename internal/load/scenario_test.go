@@ -108,9 +108,10 @@ func TestStreamsThatShareAThreadSurviveALostConnectionAndSpinning(t *testing.T) 
 
 func TestThinkingIsNoLatency(t *testing.T) {
 	t.Parallel()
-	const think = 500 * time.Millisecond
+	const think = 100 * time.Millisecond
 	s := mustRun(t, standin.Start(t, standin.Config{}), poolOf(3, read("RETURN 1")), Options{Workers: 1, Think: think})
-	if s.Seconds < 2*think.Seconds() || s.Latency.P50 == nil || *s.Latency.P50 >= think.Seconds() {
+	// The queries and the two pauses between them follow each other.
+	if s.Successes != 3 || s.Seconds < 3*s.Latency.Mean+2*think.Seconds() {
 		t.Errorf("three queries took %g s, with the latency %+v", s.Seconds, s.Latency)
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/benchgraph/benchgraph/internal/protocols/bolt"
 	"github.com/benchgraph/benchgraph/internal/testsupport/standin"
 	"github.com/benchgraph/benchgraph/latency"
+	"github.com/benchgraph/benchgraph/querygen"
 	"github.com/benchgraph/benchgraph/results"
 )
 
@@ -179,6 +180,27 @@ func TestTheThroughputOfAnEvenScheduleIsNotAboveItsRate(t *testing.T) {
 		exhausted := mustRun(t, server, limitedPool{poolOf(1, read("q")), 3}, o)
 		if counted.Throughput > 10.001 || exhausted.Throughput > 10.001 {
 			t.Errorf("%v and %v a second", counted.Throughput, exhausted.Throughput)
+		}
+	})
+}
+
+// A stallingPool holds up the client for each entry, as a busy machine may.
+type stallingPool struct {
+	testPool
+	stall time.Duration
+}
+
+func (p stallingPool) Entry(i int64, e *querygen.Entry) {
+	time.Sleep(p.stall)
+	p.testPool.Entry(i, e)
+}
+
+func TestAClientThatStartsAfterTheEndSendsEachWorkersFirstEntry(t *testing.T) {
+	eachClient(t, func(t *testing.T, o Options) {
+		server := standin.Start(t, standin.Config{})
+		o.Workers, o.Duration = 2, time.Millisecond
+		for _, o.Rate = range []results.Rate{{}, {QPS: 10_000}} {
+			wantCounts(t, mustRun(t, server, stallingPool{poolOf(9, read("q")), 2 * lateAfter}, o), counts{successes: 2})
 		}
 	})
 }

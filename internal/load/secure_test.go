@@ -4,7 +4,6 @@ package load
 
 import (
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -48,10 +47,8 @@ func startSecureNeo4j(t *testing.T) database.Endpoint {
 	}
 	certificate, err := standin.NewCertificate()
 	must(err)
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	must(err)
-	must(free.Close())
-	for name, content := range map[string][]byte{"neo4j.conf": fmt.Appendf(nil, secureSettings, free.Addr()), "public.crt": certificate.PEM, "private.key": certificate.KeyPEM} {
+	address := testbed.FreeAddress(t)
+	for name, content := range map[string][]byte{"neo4j.conf": fmt.Appendf(nil, secureSettings, address), "public.crt": certificate.PEM, "private.key": certificate.KeyPEM} {
 		must(os.WriteFile(filepath.Join(home, name), content, 0o600))
 	}
 	args := append(strings.Fields("-XX:+UnlockDiagnosticVMOptions "+testbed.Neo4jSettings()["server.jvm.additional"]), "-Xmx512m", "-cp", libraries, "org.neo4j.server.CommunityEntryPoint", "--home-dir="+home, "--config-dir="+home, "--console-mode")
@@ -63,7 +60,7 @@ func startSecureNeo4j(t *testing.T) database.Endpoint {
 	go func() { _ = java.Wait(); close(exited) }()
 	t.Cleanup(func() { <-exited })
 
-	e := database.Endpoint{URI: "bolt+s://" + free.Addr().String(), CA: string(certificate.PEM), User: "neo4j", Password: "neo4j", Database: "system"}
+	e := database.Endpoint{URI: "bolt+s://" + address, CA: string(certificate.PEM), User: "neo4j", Password: "neo4j", Database: "system"}
 	change := statement(t, "ALTER CURRENT USER SET PASSWORD FROM 'neo4j' TO 'pässword 1'", nil)
 	for deadline := time.After(3 * time.Minute); ; {
 		s, err := Run(t.Context(), e, change, Options{Workers: 1}, Hooks{})

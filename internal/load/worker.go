@@ -77,7 +77,7 @@ func (w *worker) take(now instant) bool {
 	if w.run.replay != nil {
 		return w.takeLogged(now)
 	}
-	index, due, ok := w.run.source.take(after(now, w.pause))
+	index, due, ok := w.run.source.take(after(w.askedAt(now), w.pause))
 	w.pause = w.run.options.Think
 	if !ok {
 		return false
@@ -87,6 +87,15 @@ func (w *worker) take(now instant) bool {
 	w.request = w.run.request(&w.entry)
 	w.ready, w.due, w.attempts = now, due, 0
 	return true
+}
+
+// askedAt is the time by which the source judges the worker. For its first entry that is the start, so that
+// a client that gets a processor only after a short run's end still measures something.
+func (w *worker) askedAt(now instant) instant {
+	if w.reached == 0 {
+		return 0
+	}
+	return now
 }
 
 func (r *run) request(e *querygen.Entry) protocols.Request {
@@ -117,9 +126,16 @@ func (w *worker) deadline() instant {
 	return after(w.sent, w.run.options.QueryTimeout)
 }
 
+// fail notes that the server has refused the attempt. Past the deadline that is a time-out: the server has
+// the same one, and a busy loop reads its refusal before it looks at the clock.
+func (w *worker) fail(now instant) {
+	w.recovering = true
+	w.timedOut = w.timedOut || now > w.deadline()
+}
+
 // withdrawn reports whether the entry is not to be sent after all, because the run has ended.
 func (w *worker) withdrawn(now instant) bool {
-	if w.attempts > 0 || w.run.source.open(now) {
+	if w.attempts > 0 || w.run.source.open(w.askedAt(now)) {
 		return false
 	}
 	if now-w.due > lateAfter && !w.idle() {
