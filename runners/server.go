@@ -21,6 +21,8 @@ const (
 	stopTimeout = 10 * time.Minute
 	// deathNotice is how long after a server's connections broke its end may become known.
 	deathNotice = 3 * time.Second
+	// sweepTimeout bounds the freeing of what a killed server leaves outside its home.
+	sweepTimeout = 15 * time.Second
 )
 
 // A Server is a running database.
@@ -238,7 +240,7 @@ func (s *Server) Stop() error {
 func (s *Server) sweep() {
 	sweeper, sweeps := s.runner.installation.(Sweeper)
 	if p, native := s.process.(*nativeProcess); sweeps && native && errors.Is(p.outcome(), errKilled) {
-		ctx, cancel := context.WithTimeout(context.Background(), deathNotice)
+		ctx, cancel := context.WithTimeout(context.Background(), sweepTimeout)
 		defer cancel()
 		sweeper.Sweep(ctx, s.Home)
 	}

@@ -100,8 +100,15 @@ func TestSharedMemoryIsFreedAfterACrash(t *testing.T) {
 		t.Errorf("durability is %q", got)
 	}
 	shared := testbed.SharedMemory(t, server.PID())
+	// One backend notices the crash late, as on a busy machine.
+	backend, err := database.Value[int64](t.Context(), server.Conn(), "SELECT pg_backend_pid()")
+	check(t, err)
+	late, err := os.FindProcess(int(backend))
+	check(t, err)
+	check(t, late.Signal(unix.SIGSTOP))
 	check(t, server.Crash(t.Context()))
 	<-server.Died()
+	time.AfterFunc(200*time.Millisecond, func() { _ = late.Signal(unix.SIGCONT) })
 	check(t, server.Stop())
 	if left := shared(); len(left) > 0 {
 		t.Errorf("left: %q", left)

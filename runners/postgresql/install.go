@@ -17,6 +17,7 @@ import (
 
 	"github.com/benchgraph/benchgraph/internal/database"
 	"github.com/benchgraph/benchgraph/internal/fault"
+	"github.com/benchgraph/benchgraph/internal/pause"
 	"github.com/benchgraph/benchgraph/internal/protocols/pgwire"
 	"github.com/benchgraph/benchgraph/internal/release"
 	"github.com/benchgraph/benchgraph/internal/sql"
@@ -221,9 +222,14 @@ func (*installation) Import(ctx context.Context, j *runners.Importer) error {
 func (*installation) Seal(ctx context.Context, s *runners.Server) error { return s.ShutDown(ctx) }
 
 // Sweep starts the server alone and without input. It frees the shared memory that it finds of its folder, and ends.
+// It refuses while a child of the killed server has yet to notice, and is then started again.
 func (p *installation) Sweep(ctx context.Context, home string) {
-	if c, err := p.command(home, p.Binary, "--single", "-F", pgwire.Default); err == nil {
-		_ = p.RunTool(ctx, c)
+	c, err := p.command(home, p.Binary, "--single", "-F", pgwire.Default)
+	for err == nil {
+		if refusal := p.RunTool(ctx, c); refusal == nil || !strings.Contains(refusal.Error(), "is still in use") {
+			return
+		}
+		err = pause.For(ctx, 50*time.Millisecond)
 	}
 }
 
