@@ -146,9 +146,14 @@ func TestDatabasesAreSpreadOverAllClients(t *testing.T) {
 
 func TestHooksBracketTheQueries(t *testing.T) {
 	server := standin.Start(t, standin.Config{})
+	const delay = 200 * time.Millisecond
 	slow := rewriting(func(m *wire.Message) {
+		// The start is late by the other client's own start, however late that is.
+		for m.Kind == wire.Start && server.Counts().Queries == 0 && t.Context().Err() == nil {
+			time.Sleep(time.Millisecond)
+		}
 		if m.Kind == wire.Run || m.Kind == wire.Start {
-			time.Sleep(300 * time.Millisecond)
+			time.Sleep(delay)
 		}
 	}, unchanged)
 	var seen []int
@@ -164,8 +169,8 @@ func TestHooksBracketTheQueries(t *testing.T) {
 	must(t, err)
 	equal(t, seen, []int{4, 0, 50})
 	equal(t, ticked, 50)
-	if summary.StartSkew < 0.05 {
-		t.Errorf("a start that came 0.3 s late gave a skew of %g s", summary.StartSkew)
+	if summary.StartSkew+summary.StartSkewError < delay.Seconds() {
+		t.Errorf("a start that came %v late gave a skew of %g ± %g s", delay, summary.StartSkew, summary.StartSkewError)
 	}
 }
 

@@ -19,7 +19,7 @@ import (
 )
 
 // explainTimeout is how long Kubernetes has to notice what became of a pod.
-const explainTimeout = 10 * time.Second
+const explainTimeout = 30 * time.Second
 
 // A podLink is attached to a pod, as kubectl attach would be. Unlike a log, that stream is neither rotated nor cut into lines.
 type podLink struct {

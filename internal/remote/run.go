@@ -18,7 +18,7 @@ import (
 const CaveatUnevenShards results.CaveatCode = "uneven-shards"
 
 // abortTimeout is how long clients have to report what they did before an interrupt.
-const abortTimeout = 5 * time.Second
+const abortTimeout = 20 * time.Second
 
 // Run is load.Job's Run on the fleet. Workers and rate are totals, the hooks see the clients as one, and
 // the summary's times are by this machine's clock. A lost client fails the run without a summary.
