@@ -124,12 +124,9 @@ func conformOwned(t *testing.T, config runners.Config, data *ring, route string)
 	checkGraph(t, server, data) // the first server's writes are gone
 	check(t, server.Err())
 	check(t, server.Crash(t.Context()))
-	if second.Info().Vendor == postgresql.Name {
-		// A backend answers for a moment after its parent's death.
-		<-server.Died()
-	}
-	wantError(t, server.Err(), fault.ExitRun, "died", "Its log ends")
+	// A large process takes a while to end, and PostgreSQL's backends answer for a moment after that.
 	<-server.Died()
+	wantError(t, server.Err(), fault.ExitRun, "died", "Its log ends")
 	checkCleanUp(t, second, config)
 }
 

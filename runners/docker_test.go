@@ -13,6 +13,7 @@ import (
 
 	containers "github.com/docker/docker/api/types/container"
 
+	"github.com/benchgraph/benchgraph/internal/docker"
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/testsupport/testbed"
 	"github.com/benchgraph/benchgraph/results"
@@ -49,9 +50,16 @@ func TestOnlyLeftoversAreRemoved(t *testing.T) {
 	}
 	victim.kill()
 	check(t, newRunner(t, config).Close())
-	if left, spared := inDocker(t, engine, victims), inDocker(t, engine, engine.Name("bystander")); left != 0 || spared != 2 {
-		t.Errorf("%d leftovers stayed, and %d of 2 bystanders", left, spared)
+	awaitRemoval(t, engine, victims)
+	if spared := inDocker(t, engine, engine.Name("bystander")); spared != 2 {
+		t.Errorf("%d of 2 bystanders stayed", spared)
 	}
+}
+
+// awaitRemoval allows for another package's test, which may have begun to remove the same leftovers first.
+func awaitRemoval(t *testing.T, engine *docker.Engine, name string) {
+	t.Helper()
+	eventually(t, "the leftovers are gone", func() bool { return inDocker(t, engine, name) == 0 })
 }
 
 // A container may wait for its disk or for a name before it listens.
@@ -111,9 +119,10 @@ func TestEngineGone(t *testing.T) {
 	wantNone(t, config.CacheDir, "work")
 
 	t.Setenv("DOCKER_HOST", host)
-	if next := newRunner(t, config); !prepare(t, next, &ring{size: 10}).Import.Cached || inDocker(t, observer, name) > 0 {
-		t.Error("the next run lost the snapshot, or left the container")
+	if next := newRunner(t, config); !prepare(t, next, &ring{size: 10}).Import.Cached {
+		t.Error("the next run lost the snapshot")
 	}
+	awaitRemoval(t, observer, name)
 }
 
 func TestPublishedPort(t *testing.T) {

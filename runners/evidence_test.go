@@ -40,12 +40,20 @@ func checkProfile(t *testing.T, runner *runners.Runner, server *runners.Server, 
 		profiler, err := server.Profiler(t.Context(), time.Second)
 		check(t, err)
 		check(t, profiler.Start(t.Context()))
+		cpu := func() time.Duration {
+			cpu, err := server.CPU()
+			check(t, err)
+			return cpu
+		}
+		before := cpu()
 		meter := server.Meter(false)
-		for began := time.Now(); time.Since(began) < time.Second; {
+		// Samples and the kernel's ticks come with work, of which a second on a busy machine holds little.
+		for began, from := time.Now(), cpu(); time.Since(began) < time.Second || cpu()-from < 200*time.Millisecond; {
 			run(t, server.Conn(), busy)
 		}
 		usage, err := meter.Stop()
 		check(t, err)
+		around := cpu() - before
 		profiler.Stop(t.Context())
 		profile, err := profiler.Collect(t.Context())
 		check(t, err)
@@ -54,7 +62,7 @@ func checkProfile(t *testing.T, runner *runners.Runner, server *runners.Server, 
 		}) {
 			t.Errorf("no caller has a name in %d samples", profile.Samples())
 		}
-		if c := usage.Counters; c.Switches == 0 || c.UserSeconds+c.SystemSeconds < usage.CPUSeconds/2 || c.UserSeconds > usage.CPUSeconds+0.2 {
+		if c := usage.Counters; c.Switches == 0 || c.UserSeconds+c.SystemSeconds < usage.CPUSeconds/2 || c.UserSeconds > around.Seconds()+0.2 {
 			t.Errorf("counters %+v for %v s", c, usage.CPUSeconds)
 		}
 		live, err := server.LiveMemory(t.Context())

@@ -3,6 +3,7 @@ package runners
 import (
 	"context"
 	"syscall"
+	"time"
 )
 
 // Crash kills the server behind the runner's back.
@@ -40,3 +41,9 @@ func (s *Server) Died() <-chan struct{} {
 
 // Installation is that of the vendor.
 func (r *Runner) Installation() Installation { return r.installation }
+
+// CPU is the processor time that the server has taken so far.
+func (s *Server) CPU() (time.Duration, error) {
+	r, err := s.gauge.read()
+	return r.cpu, err
+}

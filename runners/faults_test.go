@@ -147,15 +147,33 @@ func TestPortTakenDuringStart(t *testing.T) {
 
 func TestServerThatIsNeverReady(t *testing.T) {
 	onBoth(t, func(t *testing.T, config runners.Config) {
-		config.Binary, config.StartTimeout = wrap(t, config.Binary, "echo still recovering; sleep 600"), time.Second
+		config.Binary, config.StartTimeout = wrap(t, config.Binary, "sleep 600"), 100*time.Millisecond
 		_, err := newRunner(t, config).Prepare(t.Context(), &ring{size: 10})
-		wantError(t, err, fault.ExitRun, "not ready within 1s", "connection refused", "still recovering")
+		wantError(t, err, fault.ExitRun, "not ready within 100ms")
 	})
 	t.Run("with its port open", func(t *testing.T) {
 		config := standIn(t)
 		config.Settings, config.StartTimeout = settings{faultFlag: "hang"}, time.Second
 		_, err := newRunner(t, config).Prepare(t.Context(), &ring{size: 10})
 		wantError(t, err, fault.ExitRun, "not ready within 1s")
+	})
+	// The time is up when the server is asked a second time, and so its first answer has been heard.
+	t.Run("its last answer and its log are quoted", func(t *testing.T) {
+		config := standIn(t)
+		config.Settings = settings{faultFlag: "recovering"}
+		runner := newRunner(t, config)
+		ctx, timeOut := context.WithCancelCause(t.Context())
+		defer timeOut(nil)
+		started := make(chan error, 1)
+		go func() {
+			_, err := runner.StartEmpty(ctx)
+			started <- err
+		}()
+		eventually(t, "the server is asked again", func() bool {
+			return len(started) > 0 || len(glob(t, string(rootOf(t, config.CacheDir)), "work", "*", "server-*", askedAgain)) > 0
+		})
+		timeOut(errors.New("the time is up"))
+		wantError(t, <-started, fault.ExitRun, "the time is up", "still recovering", "You are running Memgraph")
 	})
 }
 

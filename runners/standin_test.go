@@ -28,9 +28,11 @@ import (
 // files, snapshot files and traps, but its graph is only two counts. The tests that run onBoth keep it honest.
 
 const (
-	// faultFlag makes the stand-in "hang", start "late", claim to be a "debug" build, or stay "transactional".
+	// faultFlag makes the stand-in "hang", start "late", stay "recovering", claim to be a "debug" build, or stay "transactional".
 	faultFlag      = "stand-in-fault"
 	standInLicence = "stand-in licence"
+	// askedAgain is a file in the home of a stand-in that has twice said that it is recovering.
+	askedAgain = "asked-again"
 	// spikeQuery makes the stand-in take spikeBytes for a moment.
 	spikeQuery = "SPIKE"
 	spikeBytes = 64 << 20
@@ -155,6 +157,7 @@ type standInMemgraph struct {
 	door *standin.Server
 	// ungranted are the privileges that the user still lacks.
 	ungranted []string
+	asked     bool
 }
 
 func (m *standInMemgraph) admit(user, password string) {
@@ -200,6 +203,13 @@ func (m *standInMemgraph) answer(q standin.Query) standin.Reply {
 		name = "memgraph" // without a licence, every name is that of the one database
 	}
 	fault, mode := m.flags[faultFlag], m.flags["storage-mode"]
+	if fault == "recovering" {
+		if m.asked {
+			_ = os.WriteFile(filepath.Join(m.flags["data-directory"], "..", askedAgain), nil, 0o644)
+		}
+		m.asked = true
+		return refusal("still recovering")
+	}
 	if fault == "transactional" {
 		mode = string(results.Transactional)
 	}

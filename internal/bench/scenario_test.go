@@ -33,7 +33,7 @@ scenarios:
   three:
     duration: 1s
     streams: {a: {queries: {find: 1}}, b: {queries: {find: 1}, rate: 0.5, start: 200ms}, c: {queries: {find: 1}, rate: 100, start: 300ms}}
-  rush: {duration: 1s, streams: {a: {queries: {find: 1}, think: 10ms}, b: {queries: {buy: 1}}}}
+  rush: {duration: 1m, streams: {b: {queries: {buy: 1}}, c: {queries: {buy: 1}}}}
   flaky: {duration: 300ms, streams: {a: {queries: {find: 1}}, b: {queries: {flaky: 1}, think: 50ms}}}
 `
 

@@ -1,57 +1,64 @@
 package bench
 
 import (
+	"cmp"
+	"context"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
 	"github.com/benchgraph/benchgraph/internal/load"
-	"github.com/benchgraph/benchgraph/internal/progress"
 	"github.com/benchgraph/benchgraph/internal/testsupport/standin"
 	"github.com/benchgraph/benchgraph/results"
 	"github.com/benchgraph/benchgraph/runners"
 	"github.com/benchgraph/benchgraph/workloads"
 )
 
-// onStandIn measures with 4 workers on a stand-in that serves one query at a time, for 4 ms each, and so at most 250 a second.
-func onStandIn(t *testing.T, method Method) (*results.Run, standin.Counts) {
-	var serving sync.Mutex
+// warmUpOnStandIn measures with 4 workers on a stand-in for Neo4j, and tells during of its connections at each interval of the warm-up.
+func warmUpOnStandIn(ctx context.Context, t *testing.T, method Method, during func(connections int)) (*results.Run, error) {
 	server := standin.Start(t, standin.Config{Answer: func(q standin.Query) standin.Reply {
 		if strings.HasPrefix(q.Text, "CALL dbms.components") {
 			return standin.Reply{Rows: [][]any{{"5.26.0", "community"}}}
 		}
-		serving.Lock()
-		defer serving.Unlock()
-		time.Sleep(4 * time.Millisecond)
-		return standin.Value(1)
+		return standin.Reply{Rows: [][]any{{1}}, Delay: 10 * time.Millisecond}
 	}})
 	catalog, err := workloads.Load()
-	if err != nil {
-		t.Fatal(err)
-	}
-	method.Load, method.LowerBound, method.Restart, method.Repeat = load.Options{Workers: 4}, 30, Each, 1
-	var agenda Agenda
-	err = agenda.Add(Benchmark{
+	must(t, err)
+	method.Load, method.Count, method.Restart, method.Repeat = load.Options{Workers: 4}, 10, Each, 1
+	b := Benchmark{
 		Target:  Target{Name: "stand-in", Config: runners.Config{Place: results.External, Endpoint: server.Endpoint, NoImport: true}},
 		Catalog: catalog, Selectors: []string{"demo/default/test/get_node_by_id"},
 		Method: method,
-	})
-	if err != nil {
-		t.Fatal(err)
 	}
-	run, err := Run(t.Context(), agenda.Cases, Options{CacheDir: t.TempDir(), Progress: progress.Discard{}})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return run, server.Counts()
+	return Run(ctx, casesOf(t, b), Options{CacheDir: t.TempDir(), Interval: func(_ results.Key, warmingUp bool, _ results.Interval) {
+		if warmingUp {
+			during(server.Counts().Connections)
+		}
+	}})
 }
 
 func TestAJVMSeesConnectionsComeAndGoBeforeItIsMeasured(t *testing.T) {
 	t.Parallel()
-	_, cold := onStandIn(t, Method{WarmUp: Cold, Count: 10})
-	run, warm := onStandIn(t, Method{WarmUp: "3s", Count: 10})
-	if more := warm.Connections - cold.Connections; more < 2*4 || run.Measurements[0].Repetitions[0].WarmUpSeconds < 3 {
-		t.Errorf("the warm-up opened %d connections: %+v", more, run.Measurements[0].Repetitions[0])
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	var first, opened int
+	_, err := warmUpOnStandIn(ctx, t, Method{WarmUp: "20s"}, func(connections int) {
+		first = cmp.Or(first, connections)
+		if opened = connections - first; opened >= 4 {
+			stop()
+		}
+	})
+	if opened < 4 {
+		t.Errorf("the warm-up opened %d connections after its first: %v", opened, err)
+	}
+}
+
+func TestAWarmUpThatReconnectsLastsItsWholeTime(t *testing.T) {
+	t.Parallel()
+	const length = soonestReconnect + 200*time.Millisecond
+	run, err := warmUpOnStandIn(t.Context(), t, Method{WarmUp: WarmUp(length.String())}, func(int) {})
+	must(t, err)
+	if took := run.Measurements[0].Repetitions[0].WarmUpSeconds; took < length.Seconds() {
+		t.Errorf("it took %v s", took)
 	}
 }

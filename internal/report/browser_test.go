@@ -2,6 +2,7 @@ package report
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -89,11 +90,15 @@ func (b *browser) takeComplaints() []string {
 	return taken
 }
 
-// open shows a document until the end of the test, which fails on any complaint.
-func (b *browser) open(t *testing.T, d *Document) {
+func (b *browser) navigate(t *testing.T, d *Document) {
 	path := filepath.Join(t.TempDir(), "report.html")
 	check(t, Output{Path: path}.write(nil, d.HTML))
 	check(t, chromedp.Do(b.ctx, chromedp.Navigate("file://"+path)))
+}
+
+// open shows a document until the end of the test, which fails on any complaint.
+func (b *browser) open(t *testing.T, d *Document) {
+	b.navigate(t, d)
 	t.Cleanup(func() {
 		for _, complaint := range b.takeComplaints() {
 			t.Error(complaint)
@@ -176,11 +181,15 @@ func TestPageInChromium(t *testing.T) {
 		})
 	}
 	t.Run("a request would be noticed", func(t *testing.T) {
-		b.open(t, all["empty"])
-		evaluate[bool](t, b, `new Promise(done => Object.assign(new Image, {src: "other.png", onerror: () => setTimeout(done, 100, true)}))`)
-		if len(b.takeComplaints()) == 0 {
-			t.Error("no complaint")
-		}
+		// One request may bring several complaints, at any time, so this comes last.
+		b.navigate(t, all["empty"])
+		evaluate[bool](t, b, `(new Image).src = "other.png", true`)
+		eventually(t, func() error {
+			if !slices.ContainsFunc(b.takeComplaints(), func(complaint string) bool { return strings.Contains(complaint, "other.png") }) {
+				return errors.New("no complaint")
+			}
+			return nil
+		})
 	})
 }
 

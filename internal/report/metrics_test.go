@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -23,6 +22,7 @@ import (
 
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/metrics"
+	"github.com/benchgraph/benchgraph/internal/testsupport/testbed"
 	"github.com/benchgraph/benchgraph/results"
 )
 
@@ -169,10 +169,7 @@ func eventually(t *testing.T, attempt func() error) {
 
 // startService runs Prometheus or its Pushgateway on a free loopback port, and returns the address once it is ready.
 func startService(t *testing.T, path string, args ...string) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	check(t, err)
-	address := listener.Addr().String()
-	check(t, listener.Close())
+	address := testbed.FreeAddress(t)
 	ctx, stop := context.WithCancel(context.Background())
 	service := exec.CommandContext(ctx, path, append(args, "--web.listen-address="+address, "--log.level=error")...)
 	service.Dir, service.Stderr = t.TempDir(), t.Output()
@@ -259,8 +256,14 @@ func TestDashboardOnRealPrometheus(t *testing.T) {
 		fmt.Sprintf(`benchgraph_live_throughput_qps{query=%q}`, plain(hostile)): 25,
 		`absent(benchgraph_throughput_qps{query="replaced"})`:                   1,
 	} {
-		if got, err := query(prometheus, expression); err != nil || !slices.Equal(got, []string{fmt.Sprint(want)}) {
-			t.Errorf("%s = %v, %v; want %v", expression, got, err, want)
+		// A scrape that takes over a second hides its series until the next one.
+		var got []string
+		eventually(t, func() (err error) {
+			got, err = query(prometheus, expression)
+			return err
+		})
+		if !slices.Equal(got, []string{fmt.Sprint(want)}) {
+			t.Errorf("%s = %v, want %v", expression, got, want)
 		}
 	}
 }
