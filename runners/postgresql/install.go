@@ -99,14 +99,13 @@ var versionLine = regexp.MustCompile(`\(PostgreSQL\) (\S+)`)
 
 // Install sets what an administrator would for data in memory. PostgreSQL's own defaults suit a machine with 512 MB.
 func (Vendor) Install(ctx context.Context, s *runners.Site) (_ runners.Installation, err error) {
-	megabytes := func(bytes int64) string { return strconv.FormatInt(max(bytes>>20, 1), 10) + "MB" }
 	workers := cmp.Or(s.DatabaseWorkers, s.Processors)
 	durable := "on"
 	if s.Durability == results.NotDurable {
 		durable = "off"
 	}
 	p := &installation{Site: s, identity: results.Info{Source: s.Binary, Settings: map[string]string{
-		"shared_buffers": megabytes(s.RAM / 4), "effective_cache_size": megabytes(s.RAM / 4 * 3),
+		"shared_buffers": sizedBuffers, "effective_cache_size": megabytes(s.RAM / 4 * 3),
 		"work_mem": megabytes(min(s.RAM/64, 256<<20)), "maintenance_work_mem": megabytes(min(s.RAM/16, 1<<30)),
 		"random_page_cost": "1.1", "max_connections": "300", "max_wal_size": "4GB",
 		"max_parallel_workers": strconv.Itoa(workers), "max_worker_processes": strconv.Itoa(max(workers, 8)),
@@ -174,6 +173,9 @@ func (p *installation) Initialize(ctx context.Context, home string) error {
 func (p *installation) Command(l runners.Launch) (runners.Command, error) {
 	settings := maps.Clone(p.identity.Settings)
 	maps.Copy(settings, map[string]string{"listen_addresses": runners.Loopback, "port": strconv.Itoa(l.Port), "unix_socket_directories": ""})
+	if settings["shared_buffers"] == sizedBuffers {
+		settings["shared_buffers"] = buffersFor(l.Restored.Import.DiskBytes, p.RAM)
+	}
 	if p.Contained() {
 		// A container's /dev/shm is too small for parallel queries.
 		maps.Copy(settings, map[string]string{"listen_addresses": "*", "port": strconv.Itoa(port), "dynamic_shared_memory_type": "sysv"})
