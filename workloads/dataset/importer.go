@@ -142,7 +142,8 @@ func (d *Dataset) leaveSpaces(ctx context.Context, conn database.Conn) error {
 func removeFromAll(ctx context.Context, conn database.Conn, label string, properties ...string) error {
 	text := fmt.Sprintf("MATCH (n:%s) REMOVE n:%[1]s", cypher.Quote(label))
 	for _, property := range properties {
-		text += ", n." + cypher.Quote(property)
+		// The names are plain. In back quotes, ArcadeDB 26.11 would silently keep the property.
+		text += ", n." + property
 	}
 	text, err := conn.Adapt(ctx, text)
 	if err != nil {
