@@ -292,13 +292,16 @@ func conformExternal(t *testing.T, config runners.Config, data *ring) {
 	// What an application wrote meanwhile is not the run's to delete.
 	run(t, user, spoken(user, createTheirs))
 	_, err = runner.Prepare(t.Context(), data)
-	left := database.Counts{Nodes: 1}
-	if !inTables {
-		// Without tables of its own, the run cannot tell its part.
-		left = left.Plus(next.counts())
-	}
+	left := next.counts().Plus(database.Counts{Nodes: 1})
 	wantError(t, err, fault.ExitRun, left.String(), "deletes nothing")
 	wantCounts(t, server, left)
+	if inTables {
+		// After writes, which the server does not count, the run goes by the tables that it made.
+		server.Grew(database.Counts{})
+		_, err = runner.Prepare(t.Context(), data)
+		wantError(t, err, fault.ExitRun, "deletes nothing")
+		wantCounts(t, server, database.Counts{Nodes: 1})
+	}
 	run(t, user, spoken(user, deleteTheirs))
 	if inTables {
 		prepare(t, runner, next)

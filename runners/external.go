@@ -18,6 +18,8 @@ const connectTimeout = 30 * time.Second
 // Without --wipe, benchgraph deletes a graph only if the server holds exactly that.
 type external struct {
 	imported bool
+	// written says that the run has committed writes since the import.
+	written bool
 	// counts adds up the imports and the server's counters of this run's writes, over all databases.
 	counts database.Counts
 	// schemas has what the import added to each database.
@@ -28,6 +30,7 @@ type external struct {
 func (s *Server) Grew(growth database.Counts) {
 	if e := s.runner.external; e != nil {
 		e.counts = e.counts.Plus(growth)
+		e.written = true
 	}
 }
 
@@ -147,11 +150,11 @@ func (r *Runner) importExternal(ctx context.Context, s *Server, data Dataset) (r
 	for i := range s.conns {
 		r.external.schemas = append(r.external.schemas, after[i].Without(before[i]))
 		// A script need not say how much it makes, and then the graph may also hold what others wrote meanwhile.
-		if growth := tallies[i].growth; data.Verify(growth) == nil {
-			s.Grew(growth)
-		} else {
-			s.Grew(importer.figures.Counts)
+		growth := tallies[i].growth
+		if hasTables || data.Verify(growth) != nil {
+			growth = importer.figures.Counts
 		}
+		r.external.counts = r.external.counts.Plus(growth)
 	}
 	return importer.figures, nil
 }
@@ -176,7 +179,7 @@ func (r *Runner) emptyExternal(ctx context.Context, s *Server, where string) err
 		return err
 	}
 	schemas := r.external.schemas
-	if _, hasTables := r.vendor.(Loader); hasTables && r.external.imported && !r.site.Wipe {
+	if _, hasTables := r.vendor.(Loader); hasTables && r.external.written && r.external.imported && !r.site.Wipe {
 		return r.dropOwnTables(ctx, s, where)
 	}
 	switch e := r.external; {
@@ -202,7 +205,7 @@ func (r *Runner) emptyExternal(ctx context.Context, s *Server, where string) err
 	return nil
 }
 
-// dropOwnTables needs no count of this run's writes: the run made these tables, and it drops no other.
+// dropOwnTables serves where the server does not count this run's writes: the run made these tables, and it drops no other.
 func (r *Runner) dropOwnTables(ctx context.Context, s *Server, where string) error {
 	r.site.Progress.Note("dropping the tables that this run made in %s", where)
 	for i, schema := range r.external.schemas {
