@@ -1,7 +1,6 @@
 package compare_test
 
 import (
-	"flag"
 	"maps"
 	"math"
 	"slices"
@@ -12,11 +11,6 @@ import (
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/results"
 )
-
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1") // the command line may still choose another
-	m.Run()
-}
 
 type samples = map[results.Metric][]float64
 

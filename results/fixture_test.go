@@ -1,7 +1,6 @@
 package results_test
 
 import (
-	"flag"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,11 +13,6 @@ import (
 	"github.com/benchgraph/benchgraph/results"
 	"github.com/benchgraph/benchgraph/runners/memgraph"
 )
-
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1") // the command line may still choose another
-	m.Run()
-}
 
 const mib = 1 << 20
 
