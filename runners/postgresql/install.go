@@ -161,7 +161,7 @@ func (p *installation) Initialize(ctx context.Context, home string) error {
 		// It takes a second, and leaves shared memory behind if it is interrupted.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
 		defer cancel()
-		err = p.RunTool(ctx, c)
+		err = p.runInitdb(ctx, c)
 	}
 	if err != nil {
 		return fmt.Errorf("run %s: %w", program, err)
