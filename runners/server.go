@@ -171,10 +171,17 @@ func (s *Server) Confine(cpus []int) (release func()) {
 	return s.gauge.confine(cpus)
 }
 
-// Tidy makes a server of ours free the garbage of rolled-back transactions, if its vendor can.
+// Tidy frees the garbage of rolled-back transactions, if the vendor can: on a server of ours, or in the tables that this run made.
 func (s *Server) Tidy(ctx context.Context) error {
 	if tidier, ok := s.runner.installation.(Tidier); ok {
 		return s.explain(ctx, s.OnEach(ctx, tidier.Tidy))
+	}
+	if loader, ok := s.runner.vendor.(Loader); ok && s.runner.external != nil {
+		for i, made := range s.runner.external.schemas {
+			if err := loader.TidyTables(ctx, s.conns[i], made); err != nil {
+				return s.explain(ctx, err)
+			}
+		}
 	}
 	return nil
 }

@@ -54,6 +54,8 @@ type Installer interface {
 // They are items of its schema, so dropping what an import added deletes that graph and nothing else.
 type Loader interface {
 	Load(context.Context, *Importer) error
+	// TidyTables does what a Tidier does, to those tables alone.
+	TidyTables(context.Context, database.Conn, database.Schema) error
 }
 
 // A Numbered vendor's releases do not have three numbers.

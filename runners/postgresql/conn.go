@@ -115,13 +115,24 @@ func (c *conn) RefreshStatistics(ctx context.Context) error {
 	return c.vacuum(ctx, "VACUUM (ANALYZE) ", false)
 }
 
-// vacuum gives the command to the tables that have rows. Of an empty one, the planner would then believe that it stays so,
-// and scan it as it fills. With renew, such a table is made anew, unless another refers to it.
+func (Vendor) TidyTables(ctx context.Context, c database.Conn, made database.Schema) error {
+	return c.(*conn).vacuumTables(ctx, made, "VACUUM ", true)
+}
+
 func (c *conn) vacuum(ctx context.Context, command string, renew bool) error {
+	schema, err := c.Schema(ctx)
+	return cmp.Or(err, c.vacuumTables(ctx, schema, command, renew))
+}
+
+// vacuumTables gives the command to the tables that have rows. Of an empty one, the planner would then believe that it stays so,
+// and scan it as it fills. With renew, such a table is made anew, unless another refers to it.
+func (c *conn) vacuumTables(ctx context.Context, schema database.Schema, command string, renew bool) (err error) {
 	ctx = database.WithTimeout(ctx, database.ScanTimeout)
-	tables, err := c.tables(ctx)
-	for i := 0; i < len(tables) && err == nil; i++ {
-		name := sql.Quote(tables[i].name)
+	for i := 0; i < len(schema) && err == nil; i++ {
+		name, isTable := strings.CutPrefix(schema[i], dropTable)
+		if !isTable {
+			continue
+		}
 		var filled bool
 		if filled, err = database.Value[bool](ctx, c, "SELECT EXISTS (TABLE "+name+")"); filled {
 			err = database.Execute(ctx, c, command+name)
