@@ -63,9 +63,6 @@ func (v Vendors) Resolve(c Config) (Config, error) {
 	if c.Place == results.External {
 		return v.resolveExternal(c)
 	}
-	if c.Place == results.Native {
-		anchorPaths(c.Settings)
-	}
 	if c.Vendor = cmp.Or(c.Vendor, v.suggested(c)); c.Vendor == "" {
 		return c, fault.Input("cannot tell which vendor the image %s holds: add --vendor-name", c.Image)
 	}

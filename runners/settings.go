@@ -9,6 +9,7 @@ import (
 
 	"github.com/benchgraph/benchgraph/internal/fault"
 	"github.com/benchgraph/benchgraph/internal/secret"
+	"github.com/benchgraph/benchgraph/results"
 )
 
 // portSetting fixes the Bolt port of any vendor, as it does in mgbench.
@@ -40,19 +41,17 @@ func (c Config) ServerSettings() map[string]string {
 	return settings
 }
 
-var pathSetting = regexp.MustCompile(`-(directory|file|path)$|^server\.directories\.`)
-
-// anchorPaths makes paths absolute, because a server works in a directory of its own.
-func anchorPaths(settings map[string]string) {
-	for key, value := range settings {
-		if value == "" || !pathSetting.MatchString(Dashed(key)) {
+// AnchorPaths makes the values of some settings absolute, because a native server works in a directory of its own.
+func (c Config) AnchorPaths(keys *regexp.Regexp) {
+	for key, value := range c.Settings {
+		if c.Place != results.Native || value == "" || !keys.MatchString(Dashed(key)) {
 			continue
 		}
 		paths := strings.Split(value, ",")
 		for i, path := range paths {
 			paths[i], _ = filepath.Abs(path)
 		}
-		settings[key] = strings.Join(paths, ",")
+		c.Settings[key] = strings.Join(paths, ",")
 	}
 }
 

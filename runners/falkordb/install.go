@@ -161,8 +161,8 @@ func (f *installation) Command(l runners.Launch) (runners.Command, error) {
 func (*installation) Probe() string { return "RETURN 1" }
 
 // Check asks for the version, which the module tells only once it is loaded.
-func (f *installation) Check(ctx context.Context, conn database.Conn, l runners.Launch) error {
-	if !l.Importing || f.Version == "" {
+func (f *installation) Check(ctx context.Context, conn database.Conn, _ runners.Launch) error {
+	if f.Version == "" {
 		return nil
 	}
 	facts, err := Vendor{}.Describe(ctx, conn)

@@ -46,7 +46,10 @@ func (Vendor) Suggested(c runners.Config) runners.Fit {
 	return runners.Unfit
 }
 
+var pathFlag = regexp.MustCompile(`-(directory|file|path)$`)
+
 func (Vendor) Resolve(c runners.Config) (runners.Config, error) {
+	c.AnchorPaths(pathFlag)
 	c.StorageMode = cmp.Or(c.StorageMode, results.Transactional)
 	for key := range c.ServerSettings() {
 		if runners.Dashed(key) == "storage-mode" {

@@ -61,7 +61,10 @@ func (Vendor) Suggested(c runners.Config) runners.Fit {
 	return runners.FallBack
 }
 
+var pathSetting = regexp.MustCompile(`^server\.directories\.|-(directory|file|path)$`)
+
 func (Vendor) Resolve(c runners.Config) (runners.Config, error) {
+	c.AnchorPaths(pathSetting)
 	switch {
 	case c.DatabaseWorkers > 0:
 		return c, fault.Input("--database-workers does not apply: Neo4j has a thread for each busy connection, so bound it with --server-cpus")
