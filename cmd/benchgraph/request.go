@@ -164,9 +164,11 @@ func (r *request) measure(work func(context.Context, bench.Options) error) (err 
 }
 
 // asTyped returns the user's words without their secrets, which only the normalised form can tell from other values.
+// It returns that form if a secret is not found among the words.
 func asTyped(typed, normalised []string) []string {
 	typed = slices.Clone(typed)
-	for i, shown := range withoutSecrets(normalised) {
+	hidden := withoutSecrets(normalised)
+	for i, shown := range hidden {
 		value := normalised[i]
 		if shown == value {
 			continue
@@ -175,10 +177,15 @@ func asTyped(typed, normalised []string) []string {
 			_, value, _ = strings.Cut(value, "=")
 			_, shown, _ = strings.Cut(shown, "=")
 		}
+		found := false
 		for j, word := range typed {
-			if flag, found := strings.CutSuffix(word, value); found && (flag == "" || strings.HasSuffix(flag, "=")) {
-				typed[j] = flag + shown
+			if word == value || strings.HasSuffix(word, "="+value) {
+				typed[j] = strings.TrimSuffix(word, value) + shown
+				found = true
 			}
+		}
+		if !found {
+			return hidden
 		}
 	}
 	return typed

@@ -61,4 +61,7 @@ func TestTheRecordedCommandIsAsTyped(t *testing.T) {
 	if got := strings.Join(asTyped(typed[1:], normalised[1:]), " "); got != fmt.Sprintf(command, "(hidden)", "(hidden)", "") {
 		t.Errorf("got %s", got)
 	}
+	if got := asTyped([]string{"--var", "a=1 password=s3cret"}, []string{"--var=a=1", "--var=password=s3cret"}); strings.Contains(fmt.Sprint(got), "s3cret") {
+		t.Errorf("got %s", got)
+	}
 }
