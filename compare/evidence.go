@@ -58,8 +58,8 @@ func (p pair) noteLacks(row *Row, options Options, how design) {
 func (p pair) remedy(d Delta, options Options, how design) string {
 	const usualRuns, mostRuns = 10, 100
 	otherwise := "in a duel"
-	if p.key().Mode == results.Replayed || p.head.isSearch() {
-		// A duel takes neither.
+	if p.key().Mode == results.Replayed {
+		// A duel takes no log.
 		otherwise = "on a quieter machine"
 	}
 	switch runs := max(d.RunsNeeded, usualRuns); {

@@ -102,16 +102,8 @@ func TestAVeryLargeSample(t *testing.T) {
 }
 
 func TestADuelIsAdvisedOnlyWhereItCanRun(t *testing.T) {
-	for advice, changes := range map[string][]func(*results.Measurement){
-		"in a duel": {func(*results.Measurement) {}},
-		"on a quieter machine": {
-			func(m *results.Measurement) { m.Mode = results.Replayed },
-			func(m *results.Measurement) { m.Capacity = &results.Capacity{MaxRate: 1000} },
-		},
-	} {
-		for _, change := range changes {
-			once := side(with(query("q", samples{results.QPS: {1000}}), change))
-			wantError(t, compared(t, once, once).Err(), fault.ExitNoVerdict, "--repeat 10, or "+advice)
-		}
+	for mode, advice := range map[results.Mode]string{results.Isolated: "in a duel", results.Replayed: "on a quieter machine"} {
+		once := side(with(query("q", samples{results.QPS: {1000}}), func(m *results.Measurement) { m.Mode = mode }))
+		wantError(t, compared(t, once, once).Err(), fault.ExitNoVerdict, "--repeat 10, or "+advice)
 	}
 }
