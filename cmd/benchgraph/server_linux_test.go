@@ -102,9 +102,10 @@ func (t trial) result() *results.Run {
 	return run
 }
 
-// disturb starts a run, calls act once a line of progress has the text, and returns the exit code and the rest of the output.
-func (t trial) disturb(text string, act func(benchgraph *os.Process, server *process.Process) error, args ...string) (int, string) {
+// disturb starts a run, calls act once the quick query has been measured, and returns the exit code and the rest of the output.
+func (t trial) disturb(act func(benchgraph *os.Process, server *process.Process) error, args ...string) (int, string) {
 	t.Helper()
+	const text = "] marks/default/read/quick"
 	cmd := t.command(args...)
 	stderr, err := cmd.StderrPipe()
 	if err != nil {
@@ -207,16 +208,13 @@ func withoutRestartsTheyDo(t trial) {
 	}
 }
 
-// afterQuick is in the line of progress that follows the first measurement.
-const afterQuick = "] marks/default/read/quick"
-
 // slowAfterQuick keeps the server busy for long after the first measurement's line of progress.
 func slowAfterQuick(more ...string) []string {
 	return append([]string{"marks/default/read", "--query-count=300", "--warm-up=cold", "--restart=never"}, more...)
 }
 
 func aDyingServerFailsOneMeasurement(t trial) {
-	exit, output := t.disturb(afterQuick, func(_ *os.Process, server *process.Process) error { return server.Kill() }, slowAfterQuick("--repeat=2")...)
+	exit, output := t.disturb(func(_ *os.Process, server *process.Process) error { return server.Kill() }, slowAfterQuick("--repeat=2")...)
 	m := t.result().Measurements
 	if exit != 3 || m[1].Status != results.Failed || !strings.Contains(m[1].Reason, "died") || len(m[0].Metrics[results.QPS].Values) != 2 {
 		t.Errorf("exit code %d:\n%s", exit, output)
@@ -224,7 +222,7 @@ func aDyingServerFailsOneMeasurement(t trial) {
 }
 
 func interruptSavesAndStops(t trial) {
-	exit, output := t.disturb(afterQuick, func(benchgraph *os.Process, _ *process.Process) error { return benchgraph.Signal(os.Interrupt) }, slowAfterQuick()...)
+	exit, output := t.disturb(func(benchgraph *os.Process, _ *process.Process) error { return benchgraph.Signal(os.Interrupt) }, slowAfterQuick()...)
 	run := t.result()
 	if exit != 3 || !run.Interrupted || len(run.Measurements) != 1 || !strings.Contains(output, "--resume result.json") {
 		t.Errorf("exit code %d and %d measurements:\n%s", exit, len(run.Measurements), output)
@@ -232,7 +230,7 @@ func interruptSavesAndStops(t trial) {
 }
 
 func killLeavesNoServer(t trial) {
-	t.disturb(afterQuick, func(benchgraph *os.Process, _ *process.Process) error { return benchgraph.Kill() }, slowAfterQuick()...)
+	t.disturb(func(benchgraph *os.Process, _ *process.Process) error { return benchgraph.Kill() }, slowAfterQuick()...)
 	if run := t.result(); len(run.Measurements) != 1 || !run.Finished.IsZero() {
 		t.Errorf("the killed run saved %+v", run)
 	}
@@ -244,7 +242,7 @@ func TestResumeAfterASignal(t *testing.T) {
 			t := onFalkorDB(test)
 			// The schedule makes each measurement last for a second, however fast the server is.
 			args := []string{"marks/default/read", "--query-count=5", "--rate=4", "--warm-up=cold", "--restart=never"}
-			t.disturb(afterQuick, func(benchgraph *os.Process, _ *process.Process) error { return benchgraph.Signal(signal) }, args...)
+			t.disturb(func(benchgraph *os.Process, _ *process.Process) error { return benchgraph.Signal(signal) }, args...)
 			before := t.result()
 			if err := os.Rename(filepath.Join(t.dir, "result.json"), filepath.Join(t.dir, "part.json")); err != nil {
 				t.Fatal(err)
