@@ -146,6 +146,16 @@ func (q *Query) mustChange(vendor string) bool {
 	return (q.Expect.Changes == nil || *q.Expect.Changes) && slices.ContainsFunc(q.Text.For(vendor), changes)
 }
 
+// untranslatedInvariant says that an invariant is meant for every vendor, and yet this one could not check it.
+func (q *Query) untranslatedInvariant(dialect database.Dialect) string {
+	for _, invariant := range q.Expect.Invariants {
+		if own := invariant.Text.vendor(dialect.Name()); invariant.Text.Cypher != nil && own.Cypher == nil && own.Skip == "" {
+			return "an invariant has no text for " + dialect.Title() + ": give it sql, or sql: {skip: REASON}"
+		}
+	}
+	return ""
+}
+
 // invariantsFor leaves out the invariants that a vendor has no text for.
 func (q *Query) invariantsFor(dialect database.Dialect) (texts []Text) {
 	for _, invariant := range q.Expect.Invariants {

@@ -65,7 +65,7 @@ func (q *Query) errorf(format string, args ...any) error {
 
 // Unsupported returns why a server cannot run q, or nothing. An empty version is the newest.
 func (q *Query) Unsupported(dialect database.Dialect, serverVersion string) (reason string) {
-	return cmp.Or(q.Text.unsupported(dialect, serverVersion), q.data.Unsupported(dialect, serverVersion))
+	return cmp.Or(q.Text.unsupported(dialect, serverVersion), q.data.Unsupported(dialect, serverVersion), q.untranslatedInvariant(dialect))
 }
 
 // NeedsLocalServer reports whether q hands the server the path of a file on this machine.

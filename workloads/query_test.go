@@ -75,6 +75,20 @@ func TestUnsupported(t *testing.T) {
 	}
 }
 
+func TestAQueryDoesNotRunWithoutItsInvariant(t *testing.T) {
+	for invariant, runs := range map[string]bool{
+		"RETURN true": false,
+		"{cypher: RETURN true, sql: SELECT true}": true,
+		"{cypher: RETURN true, sql: {skip: why}}": true,
+		"{neo4j: RETURN true}":                    true,
+	} {
+		q := oneQuery(t, "{cypher: RETURN 1, sql: SELECT 1, expect: {invariants: ["+invariant+"]}}")
+		if reason := q.Unsupported(vendors.All().Named("postgresql"), ""); (reason == "") != runs {
+			t.Errorf("%s: got %q", invariant, reason)
+		}
+	}
+}
+
 func TestFingerprintCoversEveryVendor(t *testing.T) {
 	const body = `{neo4j: "RETURN $a", memgraph: "RETURN $a, $b", description: x, parameters: {a: {uniform: [1, 1000]}, b: 2}}`
 	fingerprint := func(body string, dialect string) string {
