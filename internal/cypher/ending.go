@@ -69,7 +69,8 @@ func outerTerms(text string) []term {
 	for c := newCursor(text); !c.done() && !c.token.is(";"); {
 		t := term{token: c.token}
 		// Where a name is expected, a keyword is only a name.
-		if t.kind == tokenWord && previous.isAny(".", ":", ",", "AS", "BY", "RETURN", "MEMORY") && !t.is("DISTINCT") {
+		isName := previous.isAny(".", ":", ",", "AS", "BY", "RETURN", "DISTINCT", "MEMORY") && !t.is("DISTINCT") || t.is("ORDER") && !c.peek().is("BY")
+		if t.kind == tokenWord && isName {
 			t.kind = tokenQuoted
 		}
 		previous = t.token

@@ -25,6 +25,10 @@ func TestReadEnding(t *testing.T) {
 			Columns: []Projection{n}, SortsEarlier: true,
 			Uncut: "CALL { MATCH (n) RETURN n ORDER BY n.age LIMIT 1 } RETURN n",
 		},
+		"MATCH (order) RETURN DISTINCT order.id, 1 + order.n": {
+			Columns: []Projection{{Text: "order . id", Owner: "order", Property: "id"}, {Text: "1 + order . n"}},
+			Uncut:   "MATCH (order) RETURN DISTINCT order.id, 1 + order.n",
+		},
 		"RETURN 'ORDER BY x LIMIT 1'": {
 			Columns: []Projection{{Text: "'ORDER BY x LIMIT 1'"}}, Uncut: "RETURN 'ORDER BY x LIMIT 1'",
 		},
