@@ -18,7 +18,7 @@ import (
 )
 
 // snapshotFormat rises when snapshots are made or described differently, or an import is corrected.
-const snapshotFormat = 3
+const snapshotFormat = 4
 
 // A Snapshot is a graph that servers can be started on.
 type Snapshot struct {

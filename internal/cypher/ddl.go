@@ -29,7 +29,7 @@ func (c SchemaChange) Apply(schema []Schema) []Schema {
 			if item.Label == "" && item.Type == "" {
 				return item.Name != "" && s.Name == item.Name || item.Native != "" && s.Native == item.Native
 			}
-			return s.Is(cmp.Or(item.Kind, Index)) && s.Covers(item) && (s.Name == item.Name || !s.Is(Text) && !s.Is(Vector))
+			return s.Is(cmp.Or(item.Kind, Index)) && s.Covers(item) && s.Substrings == item.Substrings && (s.Name == item.Name || !s.Is(Text) && !s.Is(Vector))
 		}
 		if c.Drop {
 			schema = slices.DeleteFunc(schema, same)
@@ -174,8 +174,8 @@ func (d *ddl) index(modifiers []string) []Schema {
 		d.item.Kind = Text
 		d.item.Name = cmp.Or(d.item.Name, "text_"+d.item.Label+d.item.Type)
 	}
-	// Neo4j's TEXT index finds substrings; elsewhere a plain index is the nearest.
-	if d.exotic || len(options) > 0 && !has("BTREE") || has("TEXT") && d.syntax == ForSyntax {
+	d.item.Substrings = has("TEXT") && d.syntax == ForSyntax
+	if d.exotic || len(options) > 0 && !has("BTREE") || d.item.Substrings {
 		d.item.Native, d.item.Only = d.text, d.syntax
 	}
 	if d.exotic || d.item.Is(Vector) && d.item.Dimensions == 0 && !d.drop {

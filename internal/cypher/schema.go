@@ -48,6 +48,8 @@ type Schema struct {
 	ValueType string `yaml:"-" json:"value_type,omitempty"`
 	// Unindexed marks a Unique that was written for Memgraph, where it builds no index.
 	Unindexed bool `yaml:"-" json:"unindexed,omitempty"`
+	// Substrings marks Neo4j's TEXT index, which can stand beside a plain one. Elsewhere a plain index is the nearest.
+	Substrings bool `yaml:"-" json:"substrings,omitempty"`
 	// Native is a script's own statement for something that only the syntax Only can say exactly.
 	Native string `yaml:"-" json:"native,omitempty"`
 	Only   Syntax `yaml:"-" json:"only,omitempty"`
@@ -68,6 +70,9 @@ func (s Schema) String() string {
 	}
 	noun := map[SchemaKind]string{Unique: "uniqueness constraint", Exists: "existence constraint", Typed: "type constraint",
 		Text: "text index " + s.Name, Vector: "vector index " + s.Name, Point: "point index"}[s.Kind]
+	if s.Substrings {
+		noun = "substring index"
+	}
 	on := ":" + s.Label
 	if s.Type != "" {
 		on = "[:" + s.Type + "]"

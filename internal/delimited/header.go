@@ -97,7 +97,7 @@ func (l Layout) replacedHeader(rows []row) (int, *doubt) {
 	if top < 0 {
 		return -1, nil
 	}
-	if restates(rows[top], given) {
+	if l.restates(rows[top], given) {
 		return top, l.dataAbove(rows, top, given)
 	}
 	if next := top + 1; next < len(rows) && alike(rows[next], given) == len(given) {
@@ -125,7 +125,7 @@ func alike(r row, given Columns) (count int) {
 
 // restates reports whether a row is certainly a header for the columns that the caller named:
 // it has mostly their names, or words wherever they have numbers and times.
-func restates(r row, given Columns) bool {
+func (l Layout) restates(r row, given Columns) bool {
 	if r.width() != len(given) || slices.ContainsFunc(r.cells, isNumber) {
 		return false
 	}
@@ -133,7 +133,7 @@ func restates(r row, given Columns) bool {
 	for i, c := range given {
 		if item, _ := c.Type.Item(); item != "" && item != celltype.String {
 			typed++
-			if _, err := c.Parse(r.cells[i]); err != nil && strings.IndexFunc(r.cells[i], unicode.IsLetter) == 0 {
+			if _, err := c.Parse(r.cells[i]); err != nil && strings.IndexFunc(r.cells[i], unicode.IsLetter) == 0 && !slices.Contains(l.NullMarkers, r.cells[i]) {
 				worded++
 			}
 		}

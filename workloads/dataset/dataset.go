@@ -219,6 +219,8 @@ func (d *Dataset) Import(ctx context.Context, conn database.Conn) error {
 // Find returns the absolute paths of the files of the first glob that matches any, sorted, or none.
 // It looks where the dataset's own files are, and generates a Parquet file of the Spec.
 func (d *Dataset) Find(ctx context.Context, globs ...string) ([]string, error) {
+	finder := *d.finder
+	finder.oneArchive = true
 	for _, glob := range globs {
 		for _, p := range d.spec.Data.Parquet {
 			if p.Name == glob {
@@ -226,7 +228,7 @@ func (d *Dataset) Find(ctx context.Context, globs ...string) ([]string, error) {
 				return []string{path}, err
 			}
 		}
-		if paths, err := d.finder.locate(ctx, []File{ParseFile(glob)}); err != nil || len(paths) > 0 {
+		if paths, err := finder.locate(ctx, []File{ParseFile(glob)}); err != nil || len(paths) > 0 {
 			return paths, err
 		}
 	}

@@ -35,11 +35,18 @@ func (e Edges) endsHint() string {
 
 // findEnds returns the columns that the Spec names, or those that the header does, or else the first two.
 func (e Edges) findEnds(s *sheet) (*endColumns, bool) {
-	pairs := [][2]string{{":" + delimited.StartID, ":" + delimited.EndID}, {"from", "to"}, {"source", "target"}, {"src", "dst"}, e.idsWithDirection(s)}
-	for _, pair := range pairs {
+	if columns, ok := e.endsCalled(s, [2]string{":" + delimited.StartID, ":" + delimited.EndID}); ok {
+		return &endColumns{columns: columns}, true
+	}
+	var named [][2]int
+	for _, pair := range [][2]string{{"from", "to"}, {"source", "target"}, {"src", "dst"}, e.idsWithDirection(s)} {
 		if columns, ok := e.endsCalled(s, pair); ok {
-			return &endColumns{columns: columns}, true
+			named = append(named, columns)
 		}
+	}
+	// Of src, dst, from and to, the last two may be years.
+	if len(named) > 0 {
+		return &endColumns{columns: named[0]}, len(slices.Compact(named)) == 1
 	}
 	var free []int
 	for i, c := range s.Columns {

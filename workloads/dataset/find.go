@@ -25,6 +25,9 @@ type finder struct {
 	dir, datasetDir string
 	archives        []File
 	store           *store
+	// oneArchive ends a search at the last archive with a match. Small ones, such as parameters,
+	// come last, so that finding those does not fetch the data.
+	oneArchive bool
 }
 
 func newFinder(spec Spec, options Options) (*finder, error) {
@@ -159,19 +162,25 @@ func (f *finder) inDatasetDir(ctx context.Context, glob string) ([]string, error
 	return f.inOneOf(ctx, others, glob)
 }
 
-// inArchives returns the matches in the last archive that has any. Small ones, such as
-// parameters, come last, so that finding those does not fetch the data.
-func (f *finder) inArchives(ctx context.Context, archives []File, glob string) ([]string, error) {
+// inArchives returns the matches as if the archives were unpacked over each other, in their order.
+func (f *finder) inArchives(ctx context.Context, archives []File, glob string) (found []string, _ error) {
+	later := map[string]bool{}
 	for _, archive := range slices.Backward(archives) {
 		dir, err := f.store.unpack(ctx, archive)
 		if err != nil {
 			return nil, err
 		}
-		if paths, err := search(dir, glob); err != nil || len(paths) > 0 {
+		paths, err := search(dir, glob)
+		if err != nil || f.oneArchive && len(paths) > 0 {
 			return paths, err
 		}
+		paths = slices.DeleteFunc(paths, func(path string) bool { return later[strings.TrimPrefix(path, dir)] })
+		for _, path := range paths {
+			later[strings.TrimPrefix(path, dir)] = true
+		}
+		found = append(paths, found...)
 	}
-	return nil, nil
+	return found, nil
 }
 
 // inOneOf is inArchives for archives that nobody named, of which only one may match.
@@ -215,10 +224,11 @@ func search(root, glob string) ([]string, error) {
 	return paths, nil
 }
 
-// filesUnder returns the files at any depth of root, other than hidden ones, sorted.
-func filesUnder(root string) (paths []string, err error) {
+// filesUnder returns the files at any depth of root, other than hidden ones, in a fixed order. It follows a link to a folder, once.
+func filesUnder(root string) (paths []string, _ error) {
 	listed := 0
-	err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+	links, walked := []string{root}, map[string]bool{}
+	visit := func(path string, entry fs.DirEntry, err error) error {
 		skip := path != root && hidden(filepath.Base(path))
 		switch listed++; {
 		case skip && entry.IsDir():
@@ -227,12 +237,27 @@ func filesUnder(root string) (paths []string, err error) {
 			return fault.Input("%w", err)
 		case listed > maxListed:
 			return fault.Input("%s holds more than %d files; name a directory nearer to the data", root, maxListed)
-		case !skip && !entry.IsDir():
+		case entry.IsDir():
+			target, _ := filepath.EvalSymlinks(path)
+			if walked[target] {
+				return fs.SkipDir
+			}
+			walked[target] = true
+		case skip:
+		case entry.Type()&fs.ModeSymlink != 0 && exists(path+"/."):
+			links = append(links, path+"/")
+		default:
 			paths = append(paths, path)
 		}
 		return nil
-	})
-	return paths, err
+	}
+	// Links come last, so that a folder within root keeps its own name.
+	for i := 0; i < len(links); i++ {
+		if err := filepath.WalkDir(links[i], visit); err != nil {
+			return nil, err
+		}
+	}
+	return paths, nil
 }
 
 // matchEnd returns what comes before the shortest end of path that matches.

@@ -16,7 +16,7 @@ import (
 const maxLookups = 1000
 
 // surveyFormat rises when a survey finds or checks something new.
-const surveyFormat = 9
+const surveyFormat = 10
 
 // A survey is what one reading of all the sources found. It is cached under the fingerprint and surveyFormat.
 type survey struct {

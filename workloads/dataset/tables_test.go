@@ -99,6 +99,7 @@ func TestEndsAreNeverGuessed(t *testing.T) {
 		{"id,a_id,b_id\n1,2,3\n", "", ask},
 		{"id,start,end\n1,2,3\n", "", ask},
 		{"to,x\n1,2\n", "", ask},
+		{"src,dst,from,to\n1,2,2,3\n", "", ask},
 		{"when,x,y\n2020,2,3\n", "", ask},
 	} {
 		spec := specOf(t, "data: {nodes: {labels: [A, B], files: n.csv, columns: {id: int}}, edges: {"+c[1]+" type: E, from: A, to: B, files: e.csv}}",
@@ -293,4 +294,34 @@ func TestArchiveUnderAnotherNameStandsBesideANamedOne(t *testing.T) {
 	d, err := Open(t.Context(), spec, Options{CacheDir: t.TempDir(), DatasetDir: dir})
 	must(t, err)
 	wantSame(t, records(t, d), []string{`: id="1"`})
+}
+
+func TestAGlobMatchesInEveryArchive(t *testing.T) {
+	beside := files{
+		"1.zip": zipped(t, files{"n_a.csv": "id\n1\n", "n_b.csv": "id\nreplaced\n"}),
+		"2.zip": zipped(t, files{"n_b.csv": "id\n2\n"}),
+	}
+	wantOutcome(t, specOf(t, "data: {archives: [1.zip, 2.zip], nodes: {files: 'n_*.csv'}}", beside), `: id="1" | : id="2"`)
+}
+
+func TestNullMarkersMakeNoHeader(t *testing.T) {
+	wantOutcome(t, specOf(t, "data: {nodes: {files: n.csv, header: [name, age, size], columns: {age: int, size: int}, null_markers: ['NULL']}}",
+		files{"n.csv": "Ann,NULL,NULL\nBo,1,2\n"}), "refused: n.csv:1: is this line a header or data?")
+}
+
+func TestALinkedFolderIsListedOnce(t *testing.T) {
+	root, other := files{"b/n.csv": ""}.write(t), files{"e.csv": ""}.write(t)
+	for link, target := range map[string]string{"a": filepath.Join(root, "b"), "edges": other, "loop": root} {
+		must(t, os.Symlink(target, filepath.Join(root, link)))
+	}
+	paths, err := filesUnder(root)
+	must(t, err)
+	wantSame(t, paths, []string{filepath.Join(root, "b/n.csv"), filepath.Join(root, "edges/e.csv")})
+}
+
+func TestATextIndexStandsBesideAPlainOne(t *testing.T) {
+	d := open(t, script(t, "CREATE INDEX a FOR (n:P) ON (n.name); CREATE TEXT INDEX b FOR (n:P) ON (n.name); CREATE (:P {name: 'x'});"))
+	if got := fmt.Sprint(d.survey.Schema); got != "[index on :P(name) substring index on :P(name)]" {
+		t.Error(got)
+	}
 }
