@@ -27,6 +27,8 @@ type Comparison struct {
 	Caveats []results.Caveat
 	// Rounds is how many times a duel ran both sides. It is zero for other comparisons.
 	Rounds int
+	// BrokeOff says that an interrupt or an error ended a duel's rounds, so that it cannot pass.
+	BrokeOff bool
 }
 
 // A Side describes the runs on one side.

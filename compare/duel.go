@@ -103,7 +103,7 @@ func (d *Duel) Run(ctx context.Context) (*Comparison, error) {
 	for ids := []string(nil); d.latest == nil || len(ids) > 0; ids = d.choose() {
 		round, err := d.Measure(ctx, ids)
 		if err = cmp.Or(err, ctx.Err()); err != nil {
-			return d.finish(), err
+			return d.breakOff(), err
 		}
 		d.book(round, ids)
 		if err := d.assess(); err != nil {
@@ -228,6 +228,15 @@ func (r Row) isDecided() bool {
 	return r.Fails() || !r.LacksEvidence() && !slices.ContainsFunc(r.Deltas, func(d Delta) bool {
 		return d.Gated && (d.Verdict == NotEnoughData || d.Verdict == Unproven)
 	})
+}
+
+func (d *Duel) breakOff() *Comparison {
+	c := d.finish()
+	if c != nil {
+		c.BrokeOff = true
+		c.Caveats = append(c.Caveats, results.NewCaveat(Unfinished, "The duel broke off after %s.", phrase.Counted(c.Rounds, "round")))
+	}
+	return c
 }
 
 func (d *Duel) finish() *Comparison {

@@ -128,7 +128,7 @@ func TestDuelCutShortKeepsWholeRounds(t *testing.T) {
 			}
 			return a.measure(ctx, ids)
 		}}
-		if c, err := duel.Run(t.Context()); !errors.Is(err, broke) || c.Rounds != 2 || len(c.Base.Runs) != 2 {
+		if c, err := duel.Run(t.Context()); !errors.Is(err, broke) || c.Rounds != 2 || len(c.Base.Runs) != 2 || c.Passed() {
 			t.Errorf("got %v after %d rounds", err, c.Rounds)
 		}
 	})

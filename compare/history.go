@@ -295,13 +295,20 @@ func spikeCaveats(shortest map[results.Metric]int) []results.Caveat {
 	return []results.Caveat{results.NewCaveat(Spiky, "Single runs spike so often that a step shows only once it has held for %s.", strings.Join(spiky, ", "))}
 }
 
+func (h *History) newest() Machine {
+	return slices.MaxFunc(h.Machines, func(a, b Machine) int {
+		return a.Runs[len(a.Runs)-1].Started.Compare(b.Runs[len(b.Runs)-1].Started)
+	})
+}
+
+// LatestFailure describes a measurement that failed in the latest result, or is empty.
+func (h *History) LatestFailure() string { return h.newest().lastFailure }
+
 // RecentErr returns the error of a failed gate, which has exit code 1, if a step for the worse began within the
 // last so many runs of the newest machine and still holds, or if a measurement failed in the last of them.
 // What could hide such a step leaves no verdict. Zero runs is no gate.
 func (h *History) RecentErr(runs int) error {
-	newest := slices.MaxFunc(h.Machines, func(a, b Machine) int {
-		return a.Runs[len(a.Runs)-1].Started.Compare(b.Runs[len(b.Runs)-1].Started)
-	})
+	newest := h.newest()
 	if runs == 0 {
 		return nil
 	}

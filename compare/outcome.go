@@ -94,6 +94,9 @@ func (c *Comparison) Err() error {
 	if i := slices.IndexFunc(c.Rows, func(r Row) bool { return r.State == NotStarted }); i >= 0 {
 		return fmt.Errorf("a server did not start: %s %s", c.Rows[i].Name, c.Rows[i].Reason)
 	}
+	if c.BrokeOff {
+		return errors.New("the duel broke off")
+	}
 	if lack := c.lack(); lack != "" {
 		return fault.WithCode(fault.ExitNoVerdict, errors.New(lack))
 	}
@@ -108,6 +111,8 @@ func (c *Comparison) Headline() string {
 		opening = "Regression"
 	case slices.ContainsFunc(c.Rows, Row.Fails):
 		opening = "Gate failed"
+	case c.BrokeOff:
+		opening = "Unfinished"
 	case !c.Passed():
 		opening = "Undecided"
 	case c.ruledOut() != "" && verdict == Faster:

@@ -159,6 +159,17 @@ func (m *Measurement) FailedChecks() []Check {
 	return slices.DeleteFunc(slices.Clone(m.Checks), func(c Check) bool { return c.Passed })
 }
 
+// Missed returns all that gives a run the exit code of a failed gate: FailedChecks, and each query that other vendors answered otherwise.
+func (m *Measurement) Missed() []Check {
+	missed := m.FailedChecks()
+	for _, check := range m.Answers {
+		if check.Agreement == AnswersDiffer {
+			missed = append(missed, Check{Condition: "the same answers to " + check.Query, Found: check.Detail})
+		}
+	}
+	return missed
+}
+
 // IsExpectation says that a check is the workload's own, on its answers, and not a limit on a figure.
 func (m *Measurement) IsExpectation(c Check) bool {
 	_, notThreshold := ParseThreshold(c.Condition)

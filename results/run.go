@@ -6,6 +6,8 @@
 package results
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 	"time"
 )
@@ -114,4 +116,9 @@ type Dataset struct {
 	Import
 	// LoadedRAM is the resident memory after a restart on the graph. Zero means unknown.
 	LoadedRAM int64 `json:"loaded_ram,omitempty"`
+}
+
+// CaveatsOf returns every caveat that bears on a measurement: the run's, its server's and its own.
+func (r *Run) CaveatsOf(m *Measurement) []Caveat {
+	return slices.Concat(r.Caveats, cmp.Or(r.TargetOf(m.Key), &Target{}).Caveats, m.Caveats)
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -94,7 +95,7 @@ func (f *duelFlags) duel(r *request) (comparison *compare.Comparison, err error)
 		return nil, err
 	}
 	outputs, err := outputsOf(r.Context, r.inputs)
-	if err != nil {
+	if err = cmp.Or(err, report.Comparison(nil).CheckFormats(outputs)); err != nil {
 		return nil, err
 	}
 	verdicts, err := verdictOptions(r.Context)

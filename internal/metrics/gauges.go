@@ -92,7 +92,7 @@ func (g *gauges) publish(run *results.Run) *gauges {
 	g.emptied(nil).setRun(run)
 	for _, m := range run.Measurements {
 		if old := g.groups[m]; old == nil || old.revision != m.Revision() {
-			g.emptied(m).setMeasurement(m)
+			g.emptied(m).setMeasurement(run, m)
 		}
 	}
 	if len(g.groups) > 1+len(run.Measurements) { // a measurement has left the run
@@ -121,12 +121,12 @@ func (g *group) setRun(run *results.Run) {
 	}
 }
 
-func (g *group) setMeasurement(m *results.Measurement) {
+func (g *group) setMeasurement(run *results.Run, m *results.Measurement) {
 	g.revision = m.Revision()
 	key := keyLabels(m.Key)
 	g.set(gauge{"measurement_status", "1 for the way in which a measurement ended: done, failed or skipped."}, keyLabels(m.Key, "status", string(m.Status)), 1)
-	g.set(gauge{"failed_checks", "The thresholds and expectations that a measurement missed."}, key, float64(len(m.FailedChecks())))
-	for _, c := range m.Caveats {
+	g.set(gauge{"failed_checks", "The thresholds and expectations that a measurement missed."}, key, float64(len(m.Missed())))
+	for _, c := range run.CaveatsOf(m) {
 		g.set(gauge{"caveat", "1 for each reason to read a measurement with care."}, keyLabels(m.Key, "code", string(c.Code)), 1)
 	}
 	// The figures of a failed measurement would pass for a trend.

@@ -72,10 +72,15 @@ func tableUnit(metric results.Metric) (name string, factor float64) {
 func CSV(w io.Writer, runs []*results.Run) error {
 	return writeCSV(w, measurementFields(&results.Run{}, &results.Measurement{}, nil), func(add func([]field)) {
 		for _, run := range runs {
-			for _, m := range withStreams(run.Measurements) {
-				add(measurementFields(run, m, nil))
-				for _, q := range queriesOf(m) {
-					add(measurementFields(run, m, q))
+			for _, whole := range run.Measurements {
+				for _, m := range withStreams([]*results.Measurement{whole}) {
+					if m != whole {
+						m.Caveats = whole.Caveats
+					}
+					add(measurementFields(run, m, nil))
+					for _, q := range queriesOf(m) {
+						add(measurementFields(run, m, q))
+					}
 				}
 			}
 		}
@@ -93,7 +98,7 @@ func keyFields(k results.Key) []field {
 
 // measurementFields describe a measurement or, if part is set, that query of its mix.
 func measurementFields(run *results.Run, m, part *results.Measurement) []field {
-	figures, partName := m, ""
+	figures, partName := m, m.Stream
 	if part != nil {
 		figures, partName = part, part.Query
 	}
@@ -130,15 +135,10 @@ func measurementFields(run *results.Run, m, part *results.Measurement) []field {
 			fields = append(fields, numberField(metric.Label()+" deviation ("+unit+")", spread.Deviation*factor, len(spread.Values) > 1))
 		}
 	}
-	missed := mapped(figures.FailedChecks(), func(c results.Check) string { return c.Condition })
-	fields = append(fields, textField("failed checks", strings.Join(missed, ", ")), textField("caveats", caveatCodes(caveatsOf(run, m))),
+	missed := mapped(figures.Missed(), func(c results.Check) string { return c.Condition })
+	fields = append(fields, textField("failed checks", strings.Join(missed, ", ")), textField("caveats", caveatCodes(run.CaveatsOf(m))),
 		textField("reason", figures.Reason), numberField("highest rate up to (queries/s)", cmp.Or(figures.Capacity, &results.Capacity{}).UpTo, figures.Unsettled()))
 	return append(fields, later...)
-}
-
-// caveatsOf returns every caveat that bears on a measurement.
-func caveatsOf(run *results.Run, m *results.Measurement) []results.Caveat {
-	return slices.Concat(run.Caveats, cmp.Or(run.TargetOf(m.Key), &results.Target{}).Caveats, m.Caveats)
 }
 
 func caveatCodes(caveats []results.Caveat) string {

@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/perf/benchfmt"
@@ -140,6 +141,21 @@ func TestJUnitFailsExactlyWhatFailsTheGate(t *testing.T) {
 	if suite.Failures != 2 || !strings.HasPrefix(outcomes["query_1"], "failure: throughput") || !strings.HasPrefix(outcomes["query_7"], "failure: vanished") || outcomes["query_2"] != "" {
 		t.Errorf("%d failures: %v", suite.Failures, outcomes)
 	}
+}
+
+func TestJUnitDoesNotPassWithoutEvidence(t *testing.T) {
+	m := newMaker(1)
+	m.end("q", results.Skipped, "it has no text")
+	m.run.Finished = m.run.Started.Add(time.Second)
+	if _, outcomes := junitOutcomes(t, written(t, Runs(m.run), AsJUnit)); outcomes["the"] != "error: Nothing was measured." {
+		t.Error(outcomes)
+	}
+	c := compared(t, suiteRun(1, 2, 10, usual), suiteRun(2, 2, 10, usual))
+	c.BrokeOff = true
+	if _, outcomes := junitOutcomes(t, written(t, Comparison(c), AsJUnit)); outcomes["the"] != "error: The duel did not finish." {
+		t.Error(outcomes)
+	}
+	wantLines(t, written(t, Comparison(c), AsText), `^Unfinished: `)
 }
 
 func TestBenchstatsReaderTakesEveryRepetition(t *testing.T) {

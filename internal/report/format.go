@@ -159,8 +159,7 @@ func Several(names []string, subjects []Subject) Subject {
 	}}
 }
 
-// Write writes every output, or none if the subject lacks one of their formats.
-func (s Subject) Write(stdout io.Writer, outputs []Output) error {
+func (s Subject) renderers() map[Format]func(io.Writer) error {
 	document := sync.OnceValue(s.document)
 	renderers := map[Format]func(io.Writer) error{
 		AsText:     func(w io.Writer) error { return document().Text(w) },
@@ -169,12 +168,27 @@ func (s Subject) Write(stdout io.Writer, outputs []Output) error {
 		AsHTML:     func(w io.Writer) error { return document().HTML(w) },
 	}
 	maps.Copy(renderers, s.others)
+	return renderers
+}
+
+// CheckFormats refuses a format that no subject of this kind has. It does not look at the content.
+func (s Subject) CheckFormats(outputs []Output) error {
+	renderers := s.renderers()
 	for _, o := range outputs {
 		if renderers[o.Format] == nil {
 			formats := mapped(slices.Sorted(maps.Keys(renderers)), func(f Format) string { return string(f) })
 			return fault.Input("there is no %s report of %s: choose from %s", o.Format, s.kind, strings.Join(formats, ", "))
 		}
 	}
+	return nil
+}
+
+// Write writes every output, or none if the subject lacks one of their formats.
+func (s Subject) Write(stdout io.Writer, outputs []Output) error {
+	if err := s.CheckFormats(outputs); err != nil {
+		return err
+	}
+	renderers := s.renderers()
 	for _, o := range outputs {
 		if err := o.write(stdout, renderers[o.Format]); err != nil {
 			return err

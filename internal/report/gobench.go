@@ -27,7 +27,7 @@ func GoBench(w io.Writer, runs []*results.Run) error {
 			}
 			name := benchmarkName(m.Key, withTarget)
 			// benchstat passes over these lines; a person who reads the file does not.
-			for _, c := range caveatsOf(run, m) {
+			for _, c := range run.CaveatsOf(m) {
 				fmt.Fprintf(out, "# %s: %s\n", name, plain(c.Message))
 			}
 			if m.Unsettled() || m.HeldNoRate() {

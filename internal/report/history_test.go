@@ -62,6 +62,17 @@ func TestAHistoryNamesItsCause(t *testing.T) {
 	}
 }
 
+func TestAHistoryOpensWithAFailureOfItsLatestResult(t *testing.T) {
+	v := historyVerdict(commits(t, func(i int, run *results.Run) {
+		if i == 23 {
+			run.Measurements[0].Status, run.Measurements[0].Reason = results.Failed, "it crashed"
+		}
+	}))
+	if v.tone != bad || !strings.Contains(v.headline, "failed") || !strings.Contains(v.detail, "query_0: it crashed. ") {
+		t.Errorf("%+v", v)
+	}
+}
+
 func TestAHistoryThatCouldFindNothingSaysSo(t *testing.T) {
 	if v := OfHistory(nightly(t, 4, 1)).verdict; v.tone != warning || !strings.HasPrefix(v.detail, "A change point needs at least") {
 		t.Errorf("%+v", v)

@@ -84,10 +84,16 @@ func JUnit(w io.Writer, runs []*results.Run) error {
 			suite.add(measurementCase(run, m))
 		}
 		if run.Unfinished() {
-			suite.add(junitCase{Class: "benchgraph", Name: "the whole run", Error: outcome("The run did not finish.")})
+			suite.add(errorOfTheRun("The run did not finish."))
+		} else if suite.Skipped == suite.Tests {
+			suite.add(errorOfTheRun("Nothing was measured."))
 		}
 		return suite
 	})...)
+}
+
+func errorOfTheRun(text string) junitCase {
+	return junitCase{Class: "benchgraph", Name: "the whole run", Error: outcome(text)}
 }
 
 func measurementCase(run *results.Run, m *results.Measurement) junitCase {
@@ -100,13 +106,13 @@ func measurementCase(run *results.Run, m *results.Measurement) junitCase {
 	if m.Capacity != nil && m.Status == results.Done {
 		figures = append(figures, capacitySentence(m.Capacity))
 	}
-	c := newJUnitCase(m.Key, figures, caveatsOf(run, m))
+	c := newJUnitCase(m.Key, figures, run.CaveatsOf(m))
 	var seconds float64
 	for _, r := range m.Counted() {
 		seconds += r.Load.Seconds
 	}
 	c.Seconds = fmt.Sprintf("%.3f", seconds)
-	missed := mapped(m.FailedChecks(), checkWords)
+	missed := mapped(m.Missed(), checkWords)
 	switch {
 	case m.Status == results.Failed:
 		c.Error = outcome(joinKnown("\n", append([]string{m.Reason}, missed...)...))
@@ -137,6 +143,9 @@ func comparisonJUnit(w io.Writer, c *compare.Comparison) error {
 			test.Skipped = outcome(joinKnown(": ", cmp.Or(rowVerdictCell(r).text, "not gated"), r.Reason))
 		}
 		suite.add(test)
+	}
+	if c.BrokeOff {
+		suite.add(errorOfTheRun("The duel did not finish."))
 	}
 	return writeJUnit(w, suite)
 }

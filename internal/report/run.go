@@ -120,8 +120,8 @@ func speedWords(m *results.Measurement) string {
 
 func (r runLayout) countChecks() (checks, missed int) {
 	for _, m := range r.Measurements {
-		checks += len(m.Checks)
-		missed += len(m.FailedChecks())
+		checks += len(m.Checks) - len(m.FailedChecks()) + len(m.Missed())
+		missed += len(m.Missed())
 	}
 	return checks, missed
 }
@@ -174,8 +174,9 @@ func (r runLayout) checkNotes() []note {
 			if c.Passed {
 				text := cmp.Or(when(len(r.Measurements) == 1, checkWords(c)), c.Condition)
 				passed = append(passed, remark{tone: good, label: "passed", kind: text, text: text, subject: r.subject(m)})
-				continue
 			}
+		}
+		for _, c := range m.Missed() {
 			failed = append(failed, note{tone: bad, label: "failed", text: joinKnown(": ", r.subject(m), checkWords(c))})
 		}
 	}
@@ -184,7 +185,7 @@ func (r runLayout) checkNotes() []note {
 
 func (r runLayout) firstFailedCheck() string {
 	for _, m := range r.Measurements {
-		if failed := m.FailedChecks(); len(failed) > 0 {
+		if failed := m.Missed(); len(failed) > 0 {
 			return joinKnown(" in ", "Failed", r.subject(m)) + ": " + checkWords(failed[0]) + "."
 		}
 	}

@@ -72,6 +72,17 @@ func TestAScenarioShowsEachStreamAndWhatItCosts(t *testing.T) {
 	}
 }
 
+func TestCSVCountsAScenarioOnce(t *testing.T) {
+	run := scenarioRun(exactMaker(), "back", 99)
+	run.Measurements = run.Measurements[:1]
+	run.Measurements[0].Caveats = []results.Caveat{{Code: "rate-not-held"}}
+	rows := records(t, written(t, Runs(run), AsCSV))
+	wantFields(t, rows[1], map[string]string{"query in mix": "front", "caveats": "rate-not-held"})
+	if wholes := filtered(rows, func(row map[string]string) bool { return row["query in mix"] == "" }); len(wholes) != 1 {
+		t.Errorf("%d rows stand for the whole", len(wholes))
+	}
+}
+
 func TestSavedScenariosAreJudgedByStreamAndQuery(t *testing.T) {
 	var paths []string
 	for seed, slowdown := range []float64{1, 2} {

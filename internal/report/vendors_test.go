@@ -46,6 +46,17 @@ func TestVendorsPageSaysWhoIsFasterInWords(t *testing.T) {
 	}
 }
 
+func TestAnswersThatDifferFailEveryReportOfTheRun(t *testing.T) {
+	run := threeVendors()
+	run.Targets[0].Caveats = []results.Caveat{{Code: "debug-build"}}
+	if suite, _ := junitOutcomes(t, written(t, Runs(run), AsJUnit)); suite.Failures != 3 {
+		t.Errorf("%d failures", suite.Failures)
+	}
+	wantFields(t, records(t, written(t, Runs(run), AsCSV))[0], map[string]string{"failed checks": "the same answers to sum"})
+	wantLines(t, written(t, Runs(run), AsPrometheus), `^benchgraph_failed_checks.* 1$`, `^benchgraph_caveat.*code="debug-build"`)
+	wantLines(t, written(t, Runs(run), AsText), `3 of 3 checks failed`)
+}
+
 func TestARunWithOneVendorLeftHasItsOwnReport(t *testing.T) {
 	run := threeVendors()
 	run.Measurements = run.Measurements[:1]
