@@ -84,7 +84,7 @@ func (s *session) resumeMeasurement(m *measurement) error {
 	case s.options.DifferentVendors:
 		// Every server is asked for its answers again, which also shows whose text was mended.
 		m.earlier = old
-	case s.options.Profile && old.Profile == nil:
+	case m.unobserved:
 		// Its pool has to be bound for the profile.
 		m.earlier = old
 	default:

@@ -67,16 +67,11 @@ func (s *slicing) warm(ctx context.Context) (err error) {
 		return nil
 	case m.Method.WarmUp == Vulcanic && m.Method.Count == 0 && m.Key.Mode == results.Isolated:
 		// The pool has no count here. It stands for what one worker does in a window.
-		options := s.untimedOptions(m)
-		options.Workers = 1
-		options.Duration = m.Method.SingleThreaded
-		err = s.rehearse(ctx, m, options, func(results.Interval) bool { return true })
+		err = s.warmUpFor(ctx, m, m.Method.SingleThreaded)
 	case m.Method.WarmUp != Steady:
 		err = s.warmUp(ctx, m)
 	case !slow || s.live.runner.Traits().JIT:
-		options := s.untimedOptions(m)
-		options.Duration = m.Method.WarmUpLimit
-		err = s.rehearse(ctx, m, options, func(results.Interval) bool { return true })
+		err = s.warmUpFor(ctx, m, m.Method.WarmUpLimit)
 	}
 	if err == nil && (m.result.Writes || m.Method.WarmUp == Hot) {
 		err = s.live.server.Tidy(ctx)

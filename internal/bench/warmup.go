@@ -21,7 +21,6 @@ const (
 
 // warmUp prepares the running server for a measurement that is not cold. It never changes the graph.
 func (st *stage) warmUp(ctx context.Context, m *measurement) error {
-	options := st.untimedOptions(m)
 	switch m.Method.WarmUp {
 	case Hot:
 		return st.warmUpHot(ctx)
@@ -31,10 +30,17 @@ func (st *stage) warmUp(ctx context.Context, m *measurement) error {
 			m.warn("not-settled", "The server was still getting faster after %s of warm-up. Raise --warm-up-limit.", m.Method.WarmUpLimit)
 		}
 		return err
-	case Vulcanic:
+	}
+	return st.warmUpFor(ctx, m, m.Method.WarmUp.fixed())
+}
+
+// warmUpFor rehearses the pool for a time, or for its count if that is zero.
+func (st *stage) warmUpFor(ctx context.Context, m *measurement, duration time.Duration) error {
+	options := st.untimedOptions(m)
+	options.Duration = duration
+	if m.Method.WarmUp == Vulcanic {
 		options.Workers = 1
 	}
-	options.Duration = m.Method.WarmUp.fixed()
 	return st.rehearse(ctx, m, options, func(results.Interval) bool { return true })
 }
 

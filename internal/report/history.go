@@ -39,10 +39,10 @@ func OfHistory(h *compare.History) *Document {
 }
 
 func historyVerdict(h *compare.History) verdict {
-	v := verdict{tone: muted, headline: strings.TrimSuffix(h.Headline(), ".")}
 	if failure := h.LatestFailure(); failure != "" {
 		return verdict{tone: bad, headline: "A measurement failed in the latest result", detail: joinKnown(" ", phrase.OneLine(strings.TrimSuffix(failure, "."))+".", h.Headline())}
 	}
+	v := verdict{tone: muted, headline: strings.TrimSuffix(h.Headline(), ".")}
 	shifts := h.Shifts()
 	if len(shifts) == 0 {
 		// Finding nothing is no comfort where a step was passed over, or could not have been found.
